@@ -1,0 +1,13 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+const TempPrefix = tempPrefix
+
+// OpenImpatient opens BUCKET/PREFIX with timeouts short enough to wait for in a test.
+func OpenImpatient(ctx context.Context, location string) (Store, error) {
+	return openS3(ctx, location, patience{open: time.Second, stall: 300 * time.Millisecond, pause: time.Millisecond, attempts: 4})
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// openS3 opens location, which is BUCKET or BUCKET/PREFIX.
+func openS3(ctx context.Context, location string, p patience) (Store, error) {
+	bucket, prefix, err := splitLocation(location)
+	if err != nil {
+		return nil, err
+	}
+	endpoint, err := findEndpoint()
+	if err != nil {
+		return nil, err
+	}
+	creds, err := findCredentials()
+	if err != nil {
+		return nil, err
+	}
+	secure := endpoint.Scheme == "https"
+	transport, err := p.transport(secure)
+	if err != nil {
+		return nil, err
+	}
+	client, err := minio.New(endpoint.Host, &minio.Options{
+		Creds:      creds,
+		Secure:     secure,
+		Transport:  transport,
+		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		MaxRetries: 1, // patience.retry does the rest, and also covers a body that breaks off
+	})
+	if err != nil {
+		return nil, invalid.Errorf("AWS_ENDPOINT_URL does not name an S3 server: %w", err)
+	}
+	s := &s3{client: client, bucket: bucket, prefix: prefix, patience: p}
+	if err := s.probe(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), s.explain(err))
+	}
+	return s, nil
+}
+
+func splitLocation(location string) (bucket, prefix string, err error) {
+	if colon := strings.Index(location, ":"); colon >= 0 && strings.Contains(location[colon:], "@") {
+		return "", "", invalid.Errorf("the store's address holds credentials; write s3://BUCKET/PREFIX, and set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	bucket, prefix, _ = strings.Cut(strings.TrimRight(location, "/"), "/")
+	if s3utils.CheckValidBucketName(bucket) != nil || strings.Contains(bucket, ":") {
+		return "", "", invalid.Errorf("store s3://%s: %q is not a bucket name; write s3://BUCKET/PREFIX, and put any server's address in AWS_ENDPOINT_URL", location, bucket)
+	}
+	if prefix == "" {
+		return bucket, "", nil
+	}
+	if !validName(prefix) {
+		return "", "", invalid.Errorf(`store s3://%s: %q is not a prefix; leave out "..", doubled slashes, backslashes and colons`, location, prefix)
+	}
+	return bucket, prefix + "/", nil
+}
+
+func findEndpoint() (*url.URL, error) {
+	u, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
+		// The value stays out of the message, as it may hold a secret.
+		return nil, invalid.Errorf("AWS_ENDPOINT_URL is not a server's address; write http://HOST:PORT or https://HOST, with no user, password or path")
+	}
+	return u, nil
+}
+
+func findCredentials() (*credentials.Credentials, error) {
+	// Half a pair is a mistake, not a wish to act as whoever the file names.
+	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
+		return nil, invalid.Errorf("only one of AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY is set; set both")
+	}
+	creds := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
+	if value, err := creds.GetWithContext(nil); err != nil || value.AccessKeyID == "" {
+		return nil, invalid.Errorf("found no S3 credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or add a profile to the shared credentials file (~/.aws/credentials)")
+	}
+	return creds, nil
+}
+
+// probe lists one key. Unlike a HEAD of the bucket, that is refused with a reason,
+// and is allowed to credentials that are confined to the prefix.
+func (s *s3) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.patience.open)
+	defer cancel()
+	brief := s.patience
+	brief.attempts = 3
+	return brief.retry(ctx, func() error {
+		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix, MaxKeys: 1}) {
+			return info.Err
+		}
+		return ctx.Err()
+	})
+}
+
+// explain turns a failed probe into its cause and cure.
+func (s *s3) explain(err error) error {
+	server := s.client.EndpointURL()
+	switch answer := answerIn(err); {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("cannot reach S3 at %s (no answer in %v); check AWS_ENDPOINT_URL and that the server is running", server, s.patience.open)
+	case transient(err):
+		return fmt.Errorf("cannot reach S3 at %s (%w); check AWS_ENDPOINT_URL and that the server is running", server, err)
+	case answer.Code == minio.NoSuchBucket:
+		return invalid.Errorf("there is no bucket %q at %s; create it, or name another", s.bucket, server)
+	case answer.Code == minio.AuthorizationHeaderMalformed || answer.Code == minio.InvalidRegion || answer.StatusCode == http.StatusMovedPermanently:
+		return invalid.Errorf("bucket %q at %s is in another region (%w); set AWS_REGION to %s", s.bucket, server, err, cmp.Or(answer.Region, "the bucket's"))
+	case answer.StatusCode == http.StatusForbidden || answer.StatusCode == http.StatusUnauthorized || strings.Contains(answer.Code, "Token"):
+		return invalid.Errorf("%s refused the credentials for %s (%w); check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, and that they may list the bucket", server, s, err)
+	default:
+		return invalid.Errorf("cannot open %s at %s (%w); check AWS_ENDPOINT_URL", s, server, err)
+	}
+}
