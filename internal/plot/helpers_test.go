@@ -1,0 +1,102 @@
+package plot
+
+import (
+	"bytes"
+	"encoding/xml"
+	"image"
+	"image/png"
+	"math/rand/v2"
+	"testing"
+)
+
+type circle struct {
+	X    float64 `xml:"cx,attr"`
+	Y    float64 `xml:"cy,attr"`
+	Fill string  `xml:"fill,attr"`
+}
+
+// svgPage is what a reader sees in an SVG.
+type svgPage struct {
+	Texts []string `xml:"text"`
+	Rects []struct {
+		Fill string `xml:"fill,attr"`
+	} `xml:"rect"` // the background, then the swatches
+	Images []struct {
+		Href string `xml:"href,attr"`
+	} `xml:"image"`
+	Views []struct {
+		Transform string   `xml:"transform,attr"`
+		Dots      []circle `xml:"circle"`
+	} `xml:"g"`
+}
+
+func render(t *testing.T, path string, s Scatter) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := Write(&out, path, s); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func parseSVG(t *testing.T, data []byte) svgPage {
+	t.Helper()
+	var page svgPage
+	if err := xml.Unmarshal(data, &page); err != nil {
+		t.Fatalf("the SVG is not well-formed: %v", err)
+	}
+	return page
+}
+
+func parsePNG(t *testing.T, data []byte) image.Image {
+	t.Helper()
+	img, err := png.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return img
+}
+
+func renderSVG(t *testing.T, s Scatter) svgPage {
+	t.Helper()
+	return parseSVG(t, render(t, "map.svg", s))
+}
+
+func labelled(names ...string) Labels {
+	var l Labels
+	codes := map[string]int32{}
+	for _, name := range names {
+		if _, seen := codes[name]; !seen {
+			codes[name] = int32(len(l.Levels))
+			l.Levels = append(l.Levels, name)
+		}
+		l.Codes = append(l.Codes, codes[name])
+	}
+	return l
+}
+
+// blob returns a map of Gaussian rows.
+func blob(rows, dims int) Scatter {
+	random := rand.New(rand.NewPCG(1, 2))
+	y := make([]float32, rows*dims)
+	for i := range y {
+		y[i] = float32(random.NormFloat64())
+	}
+	return Scatter{Dims: dims, Y: y}
+}
+
+// named returns a 2-D map with a row for each name.
+func named(names ...string) Scatter {
+	s := blob(len(names), 2)
+	s.Labels = labelled(names...)
+	return s
+}
+
+func extent(dots []circle) (x, y interval) {
+	x, y = emptyInterval(), emptyInterval()
+	for _, d := range dots {
+		x.include(d.X)
+		y.include(d.Y)
+	}
+	return x, y
+}

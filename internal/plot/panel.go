@@ -1,0 +1,100 @@
+package plot
+
+import (
+	"fmt"
+	"image"
+)
+
+const (
+	titleHeight = 60
+	noteHeight  = 40
+	viewGap     = 40
+)
+
+// A panel is one map with its title and notes.
+type panel struct {
+	Scatter
+	colours *colouring
+	frame   frame
+	outside int // rows left out of the frame
+	side    int // the width of one view
+}
+
+// views lists the pairs of axes that show a map of 2 or 3 dimensions.
+func views(dims int) [][2]int {
+	if dims == 3 {
+		return [][2]int{{0, 1}, {0, 2}, {1, 2}}
+	}
+	return [][2]int{{0, 1}}
+}
+
+func (p panel) width() int { return len(views(p.Dims))*(p.side+viewGap) - viewGap }
+
+// height leaves out the title, which the sheet places.
+func (p panel) height() int {
+	height := p.side
+	switch p.Dims {
+	case 1:
+		height = p.stripsHeight()
+	case 3:
+		height += noteHeight
+	}
+	if p.outside > 0 {
+		height += noteHeight
+	}
+	return height
+}
+
+func (p panel) draw(c canvas, corner image.Point) {
+	if p.Dims == 1 {
+		p.drawStrips(c, corner)
+	} else {
+		for i, axes := range views(p.Dims) {
+			p.drawView(c, corner.Add(image.Pt(i*(p.side+viewGap), 0)), axes[0], axes[1])
+		}
+	}
+	if p.outside > 0 {
+		note := commas(p.outside) + " points lie outside the frame"
+		if p.outside == 1 {
+			note = "1 point lies outside the frame"
+		}
+		c.text(corner.Add(image.Pt(p.width()/2, p.height()-noteHeight/4)), note, noteStyle)
+	}
+}
+
+func (p panel) drawView(c canvas, corner image.Point, across, up int) {
+	scale, half := p.scale(p.side), float64(p.side)/2
+	x0, y0 := p.frame[across].middle(), p.frame[up].middle()
+	box := image.Rect(0, 0, p.side, p.side).Add(corner)
+	c.cloud(p.cloud(box, func(i int) (x, y float64) {
+		row := p.row(i)
+		return half + (float64(row[across])-x0)*scale, half - (float64(row[up])-y0)*scale
+	}))
+	if p.Dims == 3 {
+		caption := fmt.Sprintf("%c across, %c up", "xyz"[across], "xyz"[up])
+		c.text(corner.Add(image.Pt(p.side/2, p.side+noteHeight*3/4)), caption, noteStyle)
+	}
+}
+
+// scale returns the pixels to a unit of the map that fit the frame in a box of the given width.
+func (p panel) scale(width int) float64 {
+	if p.frame.span() == 0 {
+		return 0
+	}
+	return float64(width-2*inset) / p.frame.span()
+}
+
+// cloud puts each row inside the frame where place says.
+func (p panel) cloud(box image.Rectangle, place func(row int) (x, y float64)) cloud {
+	return cloud{box: box, rows: p.rows(), dots: func(yield func(dot) bool) {
+		for i := range p.rows() {
+			if p.outside > 0 && !p.frame.contains(p.row(i)) {
+				continue
+			}
+			x, y := place(i)
+			if !yield(dot{x, y, p.colours.colour(i)}) {
+				return
+			}
+		}
+	}}
+}

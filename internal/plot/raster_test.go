@@ -1,0 +1,65 @@
+package plot
+
+import (
+	"bytes"
+	"image"
+	"image/color"
+	"slices"
+	"testing"
+)
+
+func inkShare(img image.Image, x0, y0, side int) float64 {
+	inked := 0
+	for i := range side * side {
+		if color.RGBAModel.Convert(img.At(x0+i%side, y0+i/side)) != white {
+			inked++
+		}
+	}
+	return float64(inked) / float64(side*side)
+}
+
+func checkColour(t *testing.T, what string, got color.Color, want color.RGBA) {
+	t.Helper()
+	c := color.RGBAModel.Convert(got).(color.RGBA)
+	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= 1 }
+	if !near(c.R, want.R) || !near(c.G, want.G) || !near(c.B, want.B) {
+		t.Errorf("%s is %v, want %v", what, c, want)
+	}
+}
+
+func TestPNGHasEachColourAtItsPlace(t *testing.T) {
+	s := Scatter{Dims: 2, Y: []float32{0, 0, 10, 0, 0, 10}, Labels: labelled("a", "b", "c")}
+	img := parsePNG(t, render(t, "map.png", s))
+	const near, far = margin + inset, margin + maxSide - inset
+	lone := cloud{rows: 3}.opacity()
+	checkColour(t, "bottom left", img.At(near, far), blend(white, rgb(palette[0]), lone))
+	checkColour(t, "bottom right", img.At(far, far), blend(white, rgb(palette[1]), lone))
+	checkColour(t, "top left", img.At(near, near), blend(white, rgb(palette[2]), lone))
+	checkColour(t, "top right", img.At(far, near), white)
+
+	legend := image.Pt(margin+maxSide+cellGap, img.Bounds().Dy()/2)
+	checkColour(t, "the middle swatch", img.At(legend.X+swatchSide/2, legend.Y), rgb(palette[1]))
+	if inkShare(img, legend.X+nameIndent, legend.Y-10, 20) == 0 {
+		t.Error("the legend has no name beside its swatch")
+	}
+}
+
+func TestRasterMixesColoursAndShadesByDensity(t *testing.T) {
+	red, blue := rgb(0xc80000), rgb(0x0000c8)
+	dots := []dot{{20, 20, red}, {40, 20, red}, {40, 20, red}}
+	dots = append(dots, slices.Repeat([]dot{{60, 20, red}}, 750)...)
+	dots = append(dots, slices.Repeat([]dot{{60, 20, blue}}, 250)...)
+	img := rasterise(cloud{box: image.Rect(0, 0, 80, 40), rows: 1e6, dots: slices.Values(dots)})
+
+	checkColour(t, "three parts red to one blue", img.At(60, 20), rgb(0x960032))
+	if one, two := img.RGBAAt(20, 20).G, img.RGBAAt(40, 20).G; one > 160 || two >= one || two == 0 {
+		t.Errorf("one dot leaves %d of white and two leave %d; want one visible and two darker", one, two)
+	}
+}
+
+func TestPNGShowsCharactersTheFontLacks(t *testing.T) {
+	titled := func(title string) []byte { return render(t, "a.png", Scatter{Title: title, Dims: 1, Y: []float32{0}}) }
+	if got := titled("a細"); !bytes.Equal(got, titled("a□")) || lacksGlyph('□') {
+		t.Error("the character is not drawn as a box")
+	}
+}

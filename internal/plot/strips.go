@@ -1,0 +1,48 @@
+package plot
+
+import (
+	"image"
+	"math"
+)
+
+// strips returns the categories that each get a strip in a 1-D map, or nil if all rows share one.
+func (p panel) strips() []group {
+	if len(p.colours.groupOf) == 0 {
+		return nil
+	}
+	return p.colours.groups
+}
+
+func (p panel) stripsHeight() int {
+	return min(p.side, max(p.side/4, len(p.strips())*p.side/14))
+}
+
+// drawStrips draws a 1-D map, with the rows jittered across their strip to show their density.
+func (p panel) drawStrips(c canvas, corner image.Point) {
+	const filled = 0.7 // of each strip's height
+	strips := p.strips()
+	box := image.Rect(0, 0, p.side, p.stripsHeight()).Add(corner)
+	pitch := float64(box.Dy()-2*inset) / float64(max(1, len(strips)))
+
+	style := textStyle{min(nameStyle.size, int(0.8*pitch)), ink, right}
+	gutter := 0
+	for _, g := range strips {
+		gutter = max(gutter, style.width(style.shorten(g.name, p.side/3)))
+	}
+	box.Min.X += gutter
+	for i, g := range strips {
+		baseline := box.Min.Y + inset + int((float64(i)+0.5)*pitch) + style.size/3
+		c.text(image.Pt(box.Min.X, baseline), style.shorten(g.name, gutter), style)
+	}
+
+	scale, half, x0 := p.scale(box.Dx()), float64(box.Dx())/2, p.frame[0].middle()
+	c.cloud(p.cloud(box, func(i int) (x, y float64) {
+		x = half + (float64(p.Y[i])-x0)*scale
+		jitter := float64(dot{x: x, colour: p.colours.colour(i)}.hash())/math.MaxUint64 - 0.5
+		strip := 0.5 + filled*jitter
+		if strips != nil {
+			strip += float64(p.colours.groupOf[p.colours.codes[i]])
+		}
+		return x, inset + strip*pitch
+	}))
+}

@@ -1,0 +1,102 @@
+package plot
+
+import (
+	"image/color"
+	"math"
+	"strings"
+	"sync"
+	"unicode"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"github.com/dustin/go-humanize"
+	"golang.org/x/image/font/opentype"
+	"gonum.org/v1/plot/font"
+)
+
+// An anchor says where text's position lies along it, in halves of its width.
+type anchor int
+
+const (
+	left anchor = iota
+	centre
+	right
+)
+
+type textStyle struct {
+	size   int
+	colour color.RGBA
+	anchor anchor
+}
+
+var (
+	titleStyle   = textStyle{34, ink, centre}
+	headingStyle = textStyle{28, ink, left}
+	nameStyle    = textStyle{24, ink, left}
+	countStyle   = textStyle{22, faintInk, right}
+	noteStyle    = textStyle{22, faintInk, centre}
+)
+
+// typeface has Arial's widths, so the layout also holds for an SVG viewer that lacks it.
+var typeface = sync.OnceValue(func() *opentype.Font {
+	f, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic(err) // The font is compiled in.
+	}
+	return f
+})
+
+func (t textStyle) face() font.Face {
+	return font.Face{Font: font.Font{Size: font.Length(t.size)}, Face: typeface()}
+}
+
+// width allows a full square for each character that the typeface lacks,
+// since an SVG viewer takes those from other fonts, and many are that wide.
+func (t textStyle) width(s string) int {
+	foreign := 0
+	known := strings.Map(func(r rune) rune {
+		if lacksGlyph(r) {
+			foreign++
+			return -1
+		}
+		return r
+	}, s)
+	face := t.face()
+	return int(math.Ceil(face.Width(known).Points())) + foreign*t.size
+}
+
+func lacksGlyph(r rune) bool {
+	glyph, err := typeface().GlyphIndex(nil, r)
+	return err != nil || glyph == 0
+}
+
+// maxRunes is more than any line has room for. It bounds the cost of measuring.
+const maxRunes = 200
+
+// shorten makes any string one printable line no wider than room. It cuts
+// from the middle, because long names often differ only at the end.
+func (t textStyle) shorten(s string, room int) string {
+	s = printable(s)
+	runes := []rune(s)
+	if len(runes) <= maxRunes && t.width(s) <= room {
+		return s
+	}
+	for keep := min(len(runes)-1, maxRunes); keep > 0; keep-- {
+		tail := keep / 3
+		if cut := string(runes[:keep-tail]) + "…" + string(runes[len(runes)-tail:]); t.width(cut) <= room {
+			return cut
+		}
+	}
+	return "…"
+}
+
+// printable folds white space, and replaces invalid UTF-8 and whatever XML forbids.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.Join(strings.Fields(s), " "))
+}
+
+func commas(n int) string { return humanize.Comma(int64(n)) }
