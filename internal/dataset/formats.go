@@ -1,0 +1,73 @@
+package dataset
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// readFunc reads one format, under the contract of Read.
+type readFunc func(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error)
+
+type format struct {
+	what       string
+	extensions []string
+	magic      string
+	read       readFunc // nil for a format that is only recognised
+	wayRound   string   // what to do instead, when read is nil
+}
+
+const npyMagic = "\x93NUMPY"
+
+// formats lists everything but delimited text, which is what remains.
+var formats = []format{
+	{what: "a NumPy array", extensions: []string{".npy"}, magic: npyMagic, read: readNPY},
+	{what: "an AnnData file", extensions: []string{".h5ad"},
+		wayRound: `save its matrix with numpy.save("cells.npy", adata.obsm["X_pca"]) or adata.to_df().to_csv("cells.csv")`},
+	{what: "an HDF5 file", extensions: []string{".h5", ".hdf5", ".loom"}, magic: "\x89HDF",
+		wayRound: "load the matrix with h5py or scanpy and save it with numpy.save"},
+	{what: "a Parquet file", extensions: []string{".parquet"}, magic: "PAR1\x15",
+		wayRound: `convert it with pandas.read_parquet(FILE).to_csv("table.csv")`},
+	{what: "an Arrow file", extensions: []string{".arrow", ".feather"}, magic: "ARROW1\x00",
+		wayRound: `convert it with pandas.read_feather(FILE).to_csv("table.csv")`},
+	{what: "a spreadsheet", extensions: []string{".xlsx", ".xlsm", ".ods"}, magic: "\xd0\xcf\x11\xe0",
+		wayRound: "save the sheet as CSV"},
+	{what: "a NumPy archive", extensions: []string{".npz"},
+		wayRound: "unzip it and name one of the .npy files inside"},
+	{what: "a Matrix Market file", extensions: []string{".mtx"}, magic: "%%MatrixMarket",
+		wayRound: `convert it with numpy.save("table.npy", scipy.io.mmread(FILE).toarray())`},
+	{what: "an R data file", extensions: []string{".rds", ".rdata", ".rda"},
+		wayRound: "save the table with write.csv"},
+	{what: "JSON", extensions: []string{".json", ".jsonl"},
+		wayRound: `convert it with pandas.read_json(FILE).to_csv("table.csv")`},
+	{what: "an archive", extensions: []string{".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"}, magic: "PK\x03\x04",
+		wayRound: "unpack it first (only gzip is read as it is)"},
+}
+
+// readerFor picks a format by extension, then by the first bytes.
+func readerFor(in *input) (readFunc, error) {
+	ext, _ := extension(in.name)
+	i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, ext) })
+	if i < 0 {
+		i = slices.IndexFunc(formats, func(f format) bool {
+			return f.magic != "" && bytes.HasPrefix(in.start, []byte(f.magic))
+		})
+	}
+	if i < 0 || len(in.start) == 0 {
+		return readText, nil
+	}
+	if f := formats[i]; f.read == nil {
+		return nil, invalid.Errorf("%s is %s, which sneq does not read; %s", in.name, f.what, f.wayRound)
+	}
+	return formats[i].read, nil
+}
+
+// extension returns a path's extension in lower case, looking past a final .gz.
+func extension(path string) (ext string, gzipped bool) {
+	path, gzipped = strings.CutSuffix(strings.ToLower(path), ".gz")
+	return filepath.Ext(path), gzipped
+}

@@ -1,0 +1,143 @@
+package dataset
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// ReadLabels reads a label file for a table with these rows: one label a line, with or without a
+// header line; a NumPy array of one column; or a CSV or TSV of id and label, which is matched by id
+// when ids is not nil and taken in order otherwise. A label without a header is named after the file.
+func ReadLabels(path string, rows int, ids []string) (Label, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return Label{}, invalid.Errorf("cannot read the label file: %w; check the path", err)
+	}
+	defer func() { _ = f.Close() }()
+	return readLabels(path, f, rows, ids)
+}
+
+func readLabels(path string, r io.Reader, rows int, ids []string) (Label, error) {
+	ctx := context.Background()
+	in, err := openInput(ctx, path, r)
+	if err != nil {
+		return Label{}, err
+	}
+	if _, err := readerFor(in); err != nil {
+		return Label{}, err
+	}
+	f := labelFile{path: path, rows: rows}
+	if bytes.HasPrefix(in.start, []byte(npyMagic)) {
+		return f.fromArray(ctx, in)
+	}
+	head, rest, err := readHead(path, decodeText(in))
+	if err != nil {
+		return Label{}, err
+	}
+	if m := sepLine.Find(head); m != nil {
+		head = head[len(m)-1:]
+	}
+	text := io.MultiReader(bytes.NewReader(head), rest)
+	delimiter, width := labelDelimiter(path, head)
+	if width < 2 {
+		return f.fromLines(text)
+	}
+	var records []record
+	for reader := newRecordReader(path, text, delimiter, 0); ; {
+		rec, err := reader.next()
+		if errors.Is(err, io.EOF) {
+			return f.fromTable(records, width, ids)
+		} else if err != nil {
+			return Label{}, err
+		}
+		records = append(records, rec)
+	}
+}
+
+// labelFile is a label file and the number of rows that it must cover.
+type labelFile struct {
+	path string
+	rows int
+}
+
+func (f labelFile) defaultName() string {
+	name, _, _ := strings.Cut(filepath.Base(f.path), ".")
+	if name == "" {
+		return "label"
+	}
+	return name
+}
+
+func (f labelFile) fromArray(ctx context.Context, in *input) (Label, error) {
+	b := newLabelBuilder(f.defaultName())
+	_, err := readNPY(ctx, in, Options{}, func(row []float64) error {
+		if len(row) != 1 {
+			return invalid.Errorf("%s has %d columns; save one label a row", f.path, len(row))
+		}
+		b.add(strconv.FormatFloat(row[0], 'f', -1, 64))
+		return nil
+	})
+	if err == nil && len(b.Codes) != f.rows {
+		err = f.wrongCount(len(b.Codes))
+	}
+	return b.Label, err
+}
+
+// fromLines takes each line whole, since a label may hold a comma or a quote.
+func (f labelFile) fromLines(text io.Reader) (Label, error) {
+	content, err := io.ReadAll(text)
+	if err != nil {
+		return Label{}, err
+	}
+	var values []string
+	gaps := false
+	for line := range strings.Lines(strings.TrimSpace(string(content))) {
+		line = tidyText(strings.TrimRight(trimCell(line), ",;"))
+		if line == "" {
+			gaps = true
+			continue
+		}
+		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
+			line = tidyText(strings.ReplaceAll(line[1:len(line)-1], `""`, `"`))
+		}
+		values = append(values, line)
+	}
+	if gaps && len(values) == f.rows && !slices.Contains(values[1:], values[0]) {
+		return Label{}, invalid.Errorf(`%s has blank lines, and %s could be a header or a label; remove the blank lines, or write "" for a row without a label`, f.path, quote(values[0]))
+	}
+	return f.inOrder(values)
+}
+
+var labelHeaders = setOf("label labels class cluster cell_type celltype")
+
+// inOrder takes one value a row, after a header if there is one value too many.
+func (f labelFile) inOrder(values []string) (Label, error) {
+	if len(values) == 0 {
+		return Label{}, f.wrongCount(0)
+	}
+	first, repeats := values[0], slices.Contains(values[1:], values[0])
+	switch {
+	case len(values) == f.rows && labelHeaders[strings.ToLower(first)] && !repeats:
+		return Label{}, f.wrongCount(f.rows - 1)
+	case len(values) == f.rows:
+		return NewLabel(f.defaultName(), values), nil
+	case len(values) == f.rows+1 && (first == "0" || first == ""): // pandas' name for a nameless series
+		return NewLabel(f.defaultName(), values[1:]), nil
+	case len(values) == f.rows+1 && !repeats:
+		return NewLabel(first, values[1:]), nil
+	}
+	return Label{}, f.wrongCount(len(values))
+}
+
+func (f labelFile) wrongCount(labels int) error {
+	return invalid.Errorf("%s has %d labels, but the table has %d rows; give one label a row, with no other lines but a header", f.path, labels, f.rows)
+}

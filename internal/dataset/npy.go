@@ -1,0 +1,130 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// npyBlockValues keeps a block and its decoded form in the processor's cache.
+const npyBlockValues = 1 << 15
+
+func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error) {
+	if opts.IDColumn != "" || len(opts.LabelColumns)+len(opts.Drop) > 0 {
+		return nil, invalid.Errorf("%s is a NumPy array, whose columns have no names; leave out --id-column and --drop, and give --labels a file", in.name)
+	}
+	a, err := readNPYHeader(in)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Transpose {
+		a.rows, a.columns, a.columnMajor = a.columns, a.rows, !a.columnMajor
+	}
+	if err := checkShape(in.name, int64(a.rows), a.columns); err != nil {
+		return nil, err
+	}
+	if a.rows == 0 {
+		return &Table{Columns: a.columns}, nil
+	}
+	if a.columns == 0 {
+		return nil, invalid.Errorf("%s has no columns; save an array of rows by features", in.name)
+	}
+	if in.size > 0 && in.size < a.bytes() {
+		return nil, a.cutShort()
+	}
+
+	var done int
+	emitFinite := func(row []float64) error {
+		done++
+		for j, v := range row {
+			if !isFinite(v) {
+				return a.notFinite(done, j+1, v, opts.Transpose)
+			}
+		}
+		return emit(row)
+	}
+	if a.columnMajor {
+		err = a.streamColumns(ctx, emitFinite)
+	} else {
+		err = a.streamRows(ctx, emitFinite)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Reading to the end also makes gzip verify its checksum.
+	if _, err := in.ReadByte(); err == nil {
+		return nil, invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save", in.name, a.rows, a.columns)
+	} else if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return &Table{Rows: int64(a.rows), Columns: a.columns}, nil
+}
+
+// npyArray is an array whose values are the rest of in.
+type npyArray struct {
+	in            *input
+	rows, columns int
+	columnMajor   bool
+	element
+}
+
+func (a *npyArray) bytes() int64 { return int64(a.rows) * int64(a.columns) * int64(a.size) }
+
+func (a *npyArray) streamRows(ctx context.Context, emit func([]float64) error) error {
+	block := min(a.rows, max(1, npyBlockValues/a.columns))
+	raw := make([]byte, block*a.columns*a.size)
+	values := make([]float64, block*a.columns)
+	for left := a.rows; left > 0; left -= block {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n := min(left, block) * a.columns
+		if _, err := io.ReadFull(a.in, raw[:n*a.size]); err != nil {
+			return a.explain(err)
+		}
+		a.decode(values[:n], raw)
+		for i := 0; i < n; i += a.columns {
+			if err := emit(values[i : i+a.columns : i+a.columns]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error) error {
+	s, err := newSpill()
+	if err != nil {
+		return err
+	}
+	defer s.remove()
+	if _, err := io.CopyN(s, a.in, a.bytes()); err != nil {
+		return a.explain(err)
+	}
+	columns := make([]int, a.columns)
+	for j := range columns {
+		columns[j] = j
+	}
+	return s.emitRows(ctx, a.element, a.rows, columns, emit)
+}
+
+func (a *npyArray) explain(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return a.cutShort()
+	}
+	return err
+}
+
+func (a *npyArray) cutShort() error {
+	return invalid.Errorf("%s is cut short: its header promises %d x %d values in %d bytes; copy or save the file again", a.in.name, a.rows, a.columns, a.bytes())
+}
+
+// notFinite names the place as it is in the file.
+func (a *npyArray) notFinite(row, column int, v float64, transposed bool) error {
+	if transposed {
+		row, column = column, row
+	}
+	return invalid.Errorf("%s row %d, column %d (counting from 1): %v is not a finite number; fill it in or remove the row", a.in.name, row, column, v)
+}

@@ -1,0 +1,95 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// Options say how to read a table. The zero value detects everything.
+// The JSON form is hashed into a cache key.
+type Options struct {
+	// Transpose says that the file has features as rows.
+	Transpose bool `json:"transpose,omitempty"`
+	// IDColumn names the column of ids; with Transpose, the column of feature names.
+	IDColumn string `json:"id_column,omitempty"`
+	// LabelColumns are kept as labels even when numeric; with Transpose, they name lines.
+	LabelColumns []string `json:"label_columns,omitempty"`
+	// Drop names columns to leave out; with Transpose, columns or lines.
+	Drop []string `json:"drop,omitempty"`
+	// Delimiter is "", ",", ";", "tab", "|" or "space".
+	Delimiter string `json:"delimiter,omitempty"`
+	// Decimal is "", "." or ",". Once it is given, the other mark may group thousands.
+	Decimal string `json:"decimal,omitempty"`
+	// Header is "", "auto", "yes" or "no".
+	Header string `json:"header,omitempty"`
+}
+
+var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "|": '|', "space": ' '}
+
+func (o Options) validate() error {
+	if _, ok := delimiterByName[o.Delimiter]; !ok && o.Delimiter != "" {
+		return invalid.Errorf(`--delimiter %q is not known; use ",", ";", "|", tab or space`, o.Delimiter)
+	}
+	if !slices.Contains([]string{"", ".", ","}, o.Decimal) {
+		return invalid.Errorf(`--decimal %q is not known; use "." or ","`, o.Decimal)
+	}
+	if !slices.Contains([]string{"", "auto", "yes", "no"}, o.Header) {
+		return invalid.Errorf("--header %q is not known; use auto, yes or no", o.Header)
+	}
+	return nil
+}
+
+// matchName returns the indices of the names equal to want, or failing that equal but for case.
+func matchName(names []string, want string) []int {
+	var exact, folded []int
+	want = tidyText(want)
+	for i, name := range names {
+		if name == want {
+			exact = append(exact, i)
+		} else if strings.EqualFold(name, want) {
+			folded = append(folded, i)
+		}
+	}
+	if exact != nil {
+		return exact
+	}
+	return folded
+}
+
+func unknownName(file, flag, want string, names []string) error {
+	return invalid.Errorf("%s has nothing named %q for %s; choose from %s", file, want, flag, quoteList(names, 30))
+}
+
+// quoteList quotes at most limit names for a message.
+func quoteList(names []string, limit int) string {
+	var quoted []string
+	for _, name := range names[:min(limit, len(names))] {
+		quoted = append(quoted, quote(name))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > limit {
+		list += fmt.Sprintf(" and %d more", len(names)-limit)
+	}
+	return list
+}
+
+// quote makes a file's text short and safe to print.
+func quote(text string) string {
+	if short := fmt.Sprintf("%.60s", text); len(short) < len(text) {
+		text = short + "..."
+	}
+	return strconv.Quote(text)
+}
+
+// flagValue spells a name as it would be typed after a flag.
+func flagValue(name string) string {
+	plain := strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-") == ""
+	if plain && name != "" {
+		return name
+	}
+	return quote(name)
+}

@@ -1,0 +1,83 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+const (
+	maxRows      = math.MaxInt32 // row ids are 32-bit
+	maxColumns   = 1 << 20
+	maxLineCells = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
+	maxLineBytes = 64 << 20
+)
+
+// Table describes what Read found.
+type Table struct {
+	Rows     int64
+	Features []string // nil for .npy
+	Columns  int      // the length of each row
+	Annotations
+	Notes []string // the automatic choices, one short sentence each
+}
+
+func (t *Table) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// Annotations are what a table says about its rows besides their numbers.
+type Annotations struct {
+	IDName string   // empty when the id column has no name
+	IDs    []string // nil when the input has none
+	Labels []Label
+}
+
+// Label is a categorical column.
+type Label struct {
+	Name   string
+	Levels []string // in order of first appearance
+	Codes  []int32  // for each row, an index into Levels
+}
+
+// NewLabel encodes one value a row.
+func NewLabel(name string, values []string) Label {
+	b := newLabelBuilder(name)
+	for _, v := range values {
+		b.add(v)
+	}
+	return b.Label
+}
+
+type labelBuilder struct {
+	Label
+	codeOf map[string]int32
+}
+
+func newLabelBuilder(name string) *labelBuilder {
+	return &labelBuilder{Label: Label{Name: name}, codeOf: map[string]int32{}}
+}
+
+func (b *labelBuilder) add(value string) {
+	code, ok := b.codeOf[value]
+	if !ok {
+		value = strings.Clone(value) // a cell would keep its whole line alive
+		code = int32(len(b.Levels))
+		b.codeOf[value] = code
+		b.Levels = append(b.Levels, value)
+	}
+	b.Codes = append(b.Codes, code)
+}
+
+// checkShape refuses a table that is past the limits.
+func checkShape(name string, rows int64, columns int) error {
+	if rows > maxRows {
+		return invalid.Errorf("%s has %d rows, and the limit is %d; check that the file is sound, or take a sample of it", name, rows, maxRows)
+	}
+	if columns > maxColumns {
+		return invalid.Errorf("%s has %d columns, and the limit is %d; keep fewer features, or check whether --transpose is right for it", name, columns, maxColumns)
+	}
+	return nil
+}

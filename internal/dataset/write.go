@@ -1,0 +1,112 @@
+package dataset
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// Map is an embedding with its rows' annotations.
+type Map struct {
+	Dims int
+	Y    []float32 // row-major
+	Annotations
+}
+
+func (m Map) rows() int { return len(m.Y) / m.Dims }
+
+// CheckMapPath refuses an extension that WriteMap does not know. "-" is CSV, as are devices such
+// as /dev/stdout.
+func CheckMapPath(path string) error {
+	_, err := mapWriter(path)
+	return err
+}
+
+// WriteMap writes m to w in the format that path's extension names. The columns are the ids if
+// there are any, tsne1 to tsneN, and the labels; .npy holds only the coordinates.
+func WriteMap(w io.Writer, path string, m Map) error {
+	write, err := mapWriter(path)
+	if err != nil {
+		return err
+	}
+	if err := m.check(); err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	if _, gzipped := extension(path); gzipped {
+		z := gzip.NewWriter(buffered)
+		err = errors.Join(write(z, m), z.Close())
+	} else {
+		err = write(buffered, m)
+	}
+	if err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func mapWriter(path string) (func(io.Writer, Map) error, error) {
+	switch ext, gzipped := extension(path); {
+	case ext == ".csv", path == "-", ext == "" && isStream(path):
+		return func(w io.Writer, m Map) error { return writeDelimited(w, m, ',') }, nil
+	case ext == ".tsv":
+		return func(w io.Writer, m Map) error { return writeDelimited(w, m, '\t') }, nil
+	case ext == ".npy" && !gzipped:
+		return writeNPY, nil
+	case (ext == ".arrow" || ext == ".feather") && !gzipped:
+		return writeArrow, nil
+	}
+	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .arrow or .feather", path)
+}
+
+func (m Map) check() error {
+	if m.Dims < 1 || len(m.Y)%m.Dims != 0 {
+		return fmt.Errorf("a map of %d values cannot have %d dimensions", len(m.Y), m.Dims)
+	}
+	if m.IDs != nil && len(m.IDs) != m.rows() {
+		return fmt.Errorf("the map has %d rows but %d ids", m.rows(), len(m.IDs))
+	}
+	for _, l := range m.Labels {
+		if len(l.Codes) != m.rows() {
+			return fmt.Errorf("the map has %d rows but %d values of label %q", m.rows(), len(l.Codes), l.Name)
+		}
+	}
+	if i := slices.IndexFunc(m.Y, func(v float32) bool { return !isFinite(float64(v)) }); i >= 0 {
+		return fmt.Errorf("row %d of the map is not finite", i/m.Dims+1)
+	}
+	return nil
+}
+
+// columnNames are distinct even ignoring case. In a clash the coordinates keep their names.
+func (m Map) columnNames() []string {
+	taken := map[string]bool{}
+	claim := func(name, fallback string) string {
+		if name == "" {
+			name = fallback
+		}
+		free := name
+		for n := 2; taken[strings.ToLower(free)]; n++ {
+			free = fmt.Sprintf("%s_%d", name, n)
+		}
+		taken[strings.ToLower(free)] = true
+		return free
+	}
+	var names []string
+	for d := range m.Dims {
+		names = append(names, claim(fmt.Sprintf("tsne%d", d+1), ""))
+	}
+	if m.IDs != nil {
+		names = slices.Insert(names, 0, claim(m.IDName, "id"))
+	}
+	for _, l := range m.Labels {
+		names = append(names, claim(l.Name, "label"))
+	}
+	return names
+}

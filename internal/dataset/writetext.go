@@ -1,0 +1,49 @@
+package dataset
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+)
+
+func writeDelimited(w io.Writer, m Map, delimiter rune) error {
+	out := csv.NewWriter(w)
+	out.Comma = delimiter
+	cells := m.columnNames()
+	for j, name := range cells {
+		cells[j] = inert(name)
+	}
+	if err := out.Write(cells); err != nil {
+		return err
+	}
+	for i := range m.rows() {
+		cells = cells[:0]
+		if m.IDs != nil {
+			cells = append(cells, inert(m.IDs[i]))
+		}
+		for _, v := range m.Y[i*m.Dims : (i+1)*m.Dims] {
+			cells = append(cells, strconv.FormatFloat(float64(v), 'g', -1, 32))
+		}
+		for _, l := range m.Labels {
+			cells = append(cells, inert(l.Levels[l.Codes[i]]))
+		}
+		if err := out.Write(cells); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func inert(text string) string {
+	start := strings.TrimLeft(text, " \t\r\n")
+	if len(start) < 2 || !strings.Contains("=+-@", start[:1]) {
+		return text
+	}
+	if _, isNumber := (notation{}).parsePlain(start); isNumber {
+		return text
+	}
+	return "'" + text
+}
