@@ -25,7 +25,7 @@ var (
 	idName = regexp.MustCompile(`(?i)^(id|index|barcodes?|row[_. ]?names?|unnamed: 0(\.\d+)?|.*[_. -](id|barcode)|(cell|sample|row)id)$`)
 	// These words could name a measurement, unless they come first.
 	firstIDNames = setOf("cell sample name row idx gene obs")
-	classNames   = setOf("label labels class cluster clusters target group batch leiden louvain seurat_clusters")
+	labelNames   = setOf("label labels class cluster clusters cell_type celltype target group batch leiden louvain seurat_clusters")
 )
 
 func isIDName(name string, first bool) bool {
@@ -82,6 +82,7 @@ func (l *layout) decideRoles(t *Table, rows []record, transposed bool) {
 		switch {
 		case l.unnamed[j] && p.count[empty] == p.cells && p.cells > 0:
 			l.roles[j] = spacer
+			t.notef("column %d has no name or values and is left out", j+1)
 		case !hasIDs && (index || (named || unique) && (transposed || !p.isCategory())):
 			l.roles[j], hasIDs = asID, true
 			l.noteIDs(t, j, transposed)
@@ -99,7 +100,7 @@ func (l *layout) decideRoles(t *Table, rows []record, transposed bool) {
 			t.notef("column %s is named like an id and is kept as a label", quote(name))
 		default:
 			l.roles[j] = asFeature
-			if classNames[strings.ToLower(name)] && !transposed {
+			if labelNames[strings.ToLower(name)] && !transposed {
 				t.notef("column %s holds numbers and is used as a feature; --labels %s makes it a label", quote(name), name)
 			}
 		}

@@ -21,7 +21,7 @@ var missingMarks = setOf("na n/a n.a. nan -nan <na> null none nd n.d. missing - 
 
 // dressedNumber matches amounts such as (1.5), 12 %, <0.1 and $1,200. They count as numbers, so
 // that a column of them is refused rather than taken for a label.
-var dressedNumber = regexp.MustCompile(`^[-+−–－(<>~'$€£ ]*\p{Nd}+([,.' \x{a0}\x{202f}]\d{3})*([.,．]\p{Nd}+)?[-)%$€£ ]*$`)
+var dressedNumber = regexp.MustCompile(`^[-+−–(<>~'$€£ ]*\p{Nd}+([,.' \x{a0}\x{202f}]\d{3})*([.,]\p{Nd}+)?[-)%$€£ ]*$`)
 
 func kindOf(cell string) kind {
 	if cell == "" {

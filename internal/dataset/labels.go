@@ -99,25 +99,38 @@ func (f labelFile) fromLines(text io.Reader) (Label, error) {
 		return Label{}, err
 	}
 	var values []string
-	gaps := false
-	for line := range strings.Lines(strings.TrimSpace(string(content))) {
-		line = tidyText(strings.TrimRight(trimCell(line), ",;"))
-		if line == "" {
-			gaps = true
+	lastGap := 0 // the number of values above the last blank line
+	blank := false
+	for line := range strings.Lines(string(content)) {
+		line = tidyText(line)
+		if strings.Trim(line, ",;") == "" || strings.HasPrefix(line, "```") || values == nil && strings.HasPrefix(line, "# ") {
+			blank = true
 			continue
 		}
-		if len(line) > 1 && line[0] == '"' && line[len(line)-1] == '"' {
-			line = tidyText(strings.ReplaceAll(line[1:len(line)-1], `""`, `"`))
+		if blank {
+			lastGap, blank = len(values), false
 		}
 		values = append(values, line)
 	}
-	if gaps && len(values) == f.rows && !slices.Contains(values[1:], values[0]) {
+	// A delimiter at the end of every line is no part of the labels.
+	trailing := !slices.ContainsFunc(values, func(v string) bool { return v == strings.TrimRight(v, ",;") })
+	for i, v := range values {
+		if trailing {
+			v = strings.TrimRight(v, ",;")
+		}
+		if len(v) > 1 && v[0] == '"' && v[len(v)-1] == '"' {
+			v = strings.ReplaceAll(v[1:len(v)-1], `""`, `"`)
+		}
+		values[i] = tidyText(v)
+	}
+	if lastGap > 0 && len(values)-lastGap == f.rows+1 && !slices.Contains(values[1:], values[0]) {
+		return f.inOrder(values[lastGap:]) // a title, a blank line, and then the header
+	}
+	if lastGap > 0 && len(values) == f.rows && !slices.Contains(values[1:], values[0]) {
 		return Label{}, invalid.Errorf(`%s has blank lines, and %s could be a header or a label; remove the blank lines, or write "" for a row without a label`, f.path, quote(values[0]))
 	}
 	return f.inOrder(values)
 }
-
-var labelHeaders = setOf("label labels class cluster cell_type celltype")
 
 // inOrder takes one value a row, after a header if there is one value too many.
 func (f labelFile) inOrder(values []string) (Label, error) {
@@ -126,7 +139,7 @@ func (f labelFile) inOrder(values []string) (Label, error) {
 	}
 	first, repeats := values[0], slices.Contains(values[1:], values[0])
 	switch {
-	case len(values) == f.rows && labelHeaders[strings.ToLower(first)] && !repeats:
+	case len(values) == f.rows && labelNames[strings.ToLower(first)] && !repeats:
 		return Label{}, f.wrongCount(f.rows - 1)
 	case len(values) == f.rows:
 		return NewLabel(f.defaultName(), values), nil

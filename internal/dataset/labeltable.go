@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
 )
@@ -16,11 +18,13 @@ func labelDelimiter(path string, head []byte) (delimiter rune, width int) {
 		for _, rec := range rows {
 			width = max(width, rec.filled())
 		}
-		// Ids differ from line to line, as the halves of "T cell, naive" do not.
-		for j := range width {
-			if width > 1 && 3*len(rows) >= 2*len(records) && !profileOf(columnOf(rows, j)).isCategory() {
-				return delimiter, width
-			}
+		if width < 2 || 3*len(rows) < 2*len(records) {
+			continue
+		}
+		// "T cell, naive" is one label, unless what comes before the comma differs like an id.
+		isProse := bytes.Contains(head, []byte{byte(delimiter), ' '}) && profileOf(columnOf(rows, 0)).isCategory()
+		if !isProse || len(rows) == len(records) && !profileOf(columnOf(rows, 1)).isCategory() {
+			return delimiter, width
 		}
 	}
 	return 0, 1
@@ -28,37 +32,16 @@ func labelDelimiter(path string, head []byte) (delimiter rune, width int) {
 
 // fromTable reads a file of ids and labels.
 func (f labelFile) fromTable(records []record, width int, ids []string) (Label, error) {
-	rowOf := make(map[string]int, len(ids))
-	for i, id := range ids {
-		rowOf[id] = i
+	idColumn, first := findIDs(records, width, ids)
+	// A title has fewer cells than the header, and R leaves out the name of the first column.
+	at := max(0, slices.IndexFunc(records[:max(first, 0)], func(rec record) bool { return rec.filled() == width }))
+	if len(records[at].cells) == width-1 && first != 0 {
+		records[at].cells = append([]string{""}, records[at].cells...)
 	}
-	idColumn, most := 0, 0
-	for j := range width {
-		matched := map[int]bool{}
-		for _, rec := range records {
-			if i, ok := rowOf[rec.cell(j)]; ok {
-				matched[i] = true
-			}
-		}
-		if len(matched) > most {
-			idColumn, most = j, len(matched)
-		}
-	}
-	// The header is the last line above the ids; R leaves out the name of its first column.
-	first := slices.IndexFunc(records, func(rec record) bool { _, ok := rowOf[rec.cell(idColumn)]; return ok })
-	header := records[0]
-	if i := slices.IndexFunc(records[:max(first, 0)], func(rec record) bool { return rec.filled() == width }); i >= 0 && header.filled() < width-1 {
-		header = records[i]
-	}
-	if len(header.cells) == width-1 {
-		header.cells = append([]string{""}, header.cells...)
-		records[0] = header
-	}
-	labelColumn := 1 - idColumn
-	if width == 3 && idColumn > 0 && header.cell(0) == "" {
-		labelColumn = 3 - idColumn // the first column is pandas' index
-	} else if width != 2 {
-		return Label{}, invalid.Errorf("%s has %d columns (%s); keep only the id and one label", f.path, width, quoteList(header.cells, 10))
+	header := records[at]
+	labelColumn, ok := findLabel(header, width, idColumn)
+	if !ok || ids == nil && profileOf(columnOf(records, 0)).isCategory() {
+		return Label{}, invalid.Errorf("%s has %d columns (%s), and it is not clear which holds the labels; keep only the id and one label", f.path, width, quoteList(header.cells, 10))
 	}
 	values := make([]string, len(records))
 	for i, rec := range records {
@@ -78,6 +61,50 @@ func (f labelFile) fromTable(records []record, width int, ids []string) (Label, 
 		records, values = records[first:], values[first:]
 	}
 	return f.byID(name, records, idColumn, values, ids)
+}
+
+// findIDs returns the column with the most of the table's ids, and the first record that has one
+// of them, or -1.
+func findIDs(records []record, width int, ids []string) (column, first int) {
+	known := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		known[id] = true
+	}
+	most := 0
+	for j := range width {
+		matched := map[string]bool{}
+		for _, rec := range records {
+			if cell := rec.cell(j); known[cell] {
+				matched[cell] = true
+			}
+		}
+		if len(matched) > most {
+			column, most = j, len(matched)
+		}
+	}
+	return column, slices.IndexFunc(records, func(rec record) bool { return known[rec.cell(column)] })
+}
+
+// findLabel returns the one column beside the ids, or else the one that is named like a label.
+func findLabel(header record, width, idColumn int) (column int, ok bool) {
+	var others, named []int
+	for j := range width {
+		isIndex := j == 0 && width > 2 && header.cell(0) == "" // as pandas writes it
+		if j == idColumn || isIndex {
+			continue
+		}
+		others = append(others, j)
+		if labelNames[strings.ToLower(header.cell(j))] {
+			named = append(named, j)
+		}
+	}
+	if len(others) > 1 {
+		others = named
+	}
+	if len(others) != 1 {
+		return 0, false
+	}
+	return others[0], true
 }
 
 // byID looks up the table's ids among the records, which may cover more.

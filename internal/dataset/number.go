@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -27,7 +29,7 @@ func (n notation) parse(cell string) (float64, bool) {
 	if v, ok := n.parsePlain(cell); ok {
 		return v, true
 	}
-	cell = strings.Replace(trimCell(cell), "\u2212", "-", 1)
+	cell = strings.Replace(width.Fold.String(trimCell(cell)), "\u2212", "-", 1)
 	if n.grouped && n.comma && groupedByPoints.MatchString(cell) {
 		cell = strings.ReplaceAll(cell, ".", "")
 	} else if n.grouped && !n.comma && groupedByCommas.MatchString(cell) {

@@ -105,6 +105,7 @@ type recordReader struct {
 	guard     *lineGuard
 	linesOver int // the lines above the reader's start
 	line      int // of the last record
+	blanks    int // the records skipped for having only empty cells
 }
 
 func newRecordReader(name string, r io.Reader, delimiter rune, linesOver int) *recordReader {
@@ -140,6 +141,7 @@ func (r *recordReader) next() (record, error) {
 		if rec := (record{r.line, cells}); rec.filled() > 0 {
 			return rec, nil
 		}
+		r.blanks++
 	}
 }
 

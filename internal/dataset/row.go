@@ -10,8 +10,8 @@ import (
 // checkCells refuses a record whose cells do not line up with the columns.
 func (l *layout) checkCells(rec record) error {
 	if !l.fits(rec) {
-		return invalid.Errorf("%s line %d has %d cells (%s), but the table has %d columns; complete or remove the line, and quote any cell that holds the delimiter",
-			l.file, rec.line, len(rec.cells), quoteList(rec.cells, 3), len(l.names))
+		return invalid.Errorf("%s line %d (%s) ends at column %d, but the table at column %d; complete or remove the line, and quote any cell that holds the delimiter",
+			l.file, rec.line, quoteList(rec.cells, 3), len(rec.cells), len(l.names))
 	}
 	for _, j := range l.spacers {
 		if cell := rec.cell(j); cell != "" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -43,7 +45,28 @@ func readText(ctx context.Context, in *input, opts Options, emit func([]float64)
 	if rows.comments > 0 {
 		t.notef("comment lines among the rows are skipped: %d", rows.comments)
 	}
+	if rows.records.blanks > 0 {
+		t.notef("lines with only empty cells are skipped: %d", rows.records.blanks)
+	}
+	for _, label := range t.Labels {
+		if a, b, ok := lookAlikes(label.Levels); ok {
+			t.notef("label %s has both %s and %s, which are kept apart", quote(label.Name), quote(a), quote(b))
+		}
+	}
 	return t, nil
+}
+
+// lookAlikes finds two levels that may be one category typed in two ways.
+func lookAlikes(levels []string) (a, b string, ok bool) {
+	seen := map[string]string{}
+	for _, level := range levels[:min(len(levels), sampleLines)] {
+		key := strings.ToLower(strings.TrimSuffix(width.Fold.String(level), "."))
+		if earlier, ok := seen[key]; ok {
+			return earlier, level, true
+		}
+		seen[key] = level
+	}
+	return "", "", false
 }
 
 // rowReader reads the records below the header.
