@@ -1,0 +1,172 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// timing holds every interval of the protocol.
+type timing struct {
+	beat    time.Duration // between signs of life, checks and retries
+	lost    time.Duration // of silence before the other side counts as gone
+	ackWait time.Duration // before a dead worker's task goes to another
+	expire  time.Duration // before a worker drops work that nobody asks after
+	refused time.Duration // of failures from a reachable JetStream before a job gives up
+	gather  time.Duration // for more workers to answer discovery, after the first
+}
+
+var defaultTiming = timing{
+	beat: time.Second, lost: 5 * time.Second, ackWait: 8 * time.Second,
+	expire: 15 * time.Second, refused: time.Minute, gather: 150 * time.Millisecond,
+}
+
+// Conn is a connection to NATS, safe for concurrent use.
+type Conn struct {
+	nc     *nats.Conn
+	js     jetstream.JetStream
+	log    *slog.Logger
+	timing timing
+	chunks *semaphore.Weighted // the chunks in flight, over all calls
+}
+
+// Connect connects to the servers in url, a comma-separated list, and from then on reconnects
+// for ever. A malformed URL, refused credentials and a server without JetStream match invalid.Err.
+// Neither errors nor the log, which may be nil, show the URL's credentials.
+func Connect(ctx context.Context, url string, log *slog.Logger) (*Conn, error) {
+	return connect(ctx, url, cmp.Or(log, slog.New(slog.DiscardHandler)), defaultTiming)
+}
+
+func connect(ctx context.Context, url string, log *slog.Logger, t timing) (*Conn, error) {
+	hosts, err := hostsOf(url)
+	if err != nil {
+		return nil, err
+	}
+	nc, err := dial(ctx, url, options(log.With("server", hosts), t))
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) || errors.Is(err, nats.ErrAuthRevoked):
+		return nil, invalid.Errorf("NATS at %s refused the credentials; give them as nats://USER:PASSWORD@HOST:PORT or nats://TOKEN@HOST:PORT", hosts)
+	default:
+		return nil, fmt.Errorf("cannot reach NATS at %s (%w); check the address and that nats-server is running", hosts, err)
+	}
+	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, t.lost)
+		defer cancel()
+		_, err = js.AccountInfo(ctx)
+	}
+	if err != nil {
+		nc.Close()
+		if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
+			return nil, invalid.Errorf("NATS at %s offers no JetStream; start nats-server with -js, and enable JetStream for the account", hosts)
+		}
+		return nil, fmt.Errorf("JetStream at %s does not answer: %w", hosts, err)
+	}
+	return &Conn{nc: nc, js: js, log: log, timing: t, chunks: semaphore.NewWeighted(connWindow)}, nil
+}
+
+// hostsOf checks a list of server URLs, and returns it without schemes and credentials.
+func hostsOf(list string) (string, error) {
+	var hosts []string
+	for address := range strings.SplitSeq(list, ",") {
+		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+			address = "nats://" + address
+		}
+		u, err := url.Parse(address)
+		if err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") ||
+			!slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
+			return "", invalid.Errorf("the NATS address is malformed; write nats://HOST:PORT or nats://USER:PASSWORD@HOST:PORT, and percent-encode any punctuation in the password")
+		}
+		hosts = append(hosts, u.Host)
+	}
+	return strings.Join(hosts, ","), nil
+}
+
+func options(log *slog.Logger, t timing) []nats.Option {
+	return []nats.Option{
+		nats.Name("sneq"),
+		nats.Timeout(t.lost),
+		nats.MaxReconnects(-1),
+		nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(t.beat / 2),
+		// The defaults take minutes to notice a server that vanished without closing its socket.
+		nats.PingInterval(2 * t.lost),
+		nats.FlusherTimeout(2 * t.lost),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS; reconnecting", "error", err) }),
+		nats.ReconnectHandler(func(*nats.Conn) { log.Info("reconnected to NATS") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reports an error", "error", err) }),
+	}
+}
+
+// dial is nats.Connect with a context.
+func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, error) {
+	var nc *nats.Conn
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		nc, err = nats.Connect(url, options...)
+	}()
+	select {
+	case <-done:
+		return nc, err
+	case <-ctx.Done():
+		go func() {
+			if <-done; err == nil {
+				nc.Close()
+			}
+		}()
+		return nil, ctx.Err()
+	}
+}
+
+// Close sends what is buffered and disconnects. Submit, Call and Serve then fail.
+func (c *Conn) Close() { c.nc.Close() }
+
+// limit returns the most bytes to put in one message, leaving room for headers.
+func (c *Conn) limit() int {
+	const headerRoom = 128
+	return max(1, int(c.nc.MaxPayload())-headerRoom)
+}
+
+// request sends data and waits for the answer until the other side counts as gone.
+func (c *Conn) request(ctx context.Context, subject string, data []byte) (*nats.Msg, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timing.lost)
+	defer cancel()
+	return c.nc.RequestWithContext(ctx, subject, data)
+}
+
+// checkToken refuses a name that cannot be one token of a subject and part of a consumer's name.
+func checkToken(kind, name string) error {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	if name == "" || len(name) > 128 || strings.Trim(name, allowed) != "" {
+		return fmt.Errorf(`%s %q is not 1 to 128 letters, digits, "-" and "_"`, kind, name)
+	}
+	return nil
+}
+
+// sleep waits for d, and reports false if ctx ends first.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

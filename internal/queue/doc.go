@@ -1,0 +1,15 @@
+// Package queue moves opaque bytes between coordinators and workers over NATS.
+//
+// There are two ways to give out work. [Conn.Submit] puts small tasks in a JetStream work queue,
+// for whichever worker of a pool is free. [Conn.Call] asks one worker, found by [Conn.Peers],
+// by core request and reply, and takes messages of any size. A worker answers both in [Conn.Serve].
+//
+// NATS may lose anything at any time, so a task may run twice and a call may fail with [ErrPeerLost].
+//
+// The subjects are:
+//
+//	sneq.task.POOL.JOB.INDEX     a task, in the stream SNEQ_TASKS, read by the consumer pool-POOL
+//	sneq.job.JOB.INDEX.EVENT     a worker's report to the coordinator: start, alive, return, result, error
+//	sneq.call.PEER.CALL.STEP.N   a step of a call: put, run, ping, get, end
+//	$SRV.PING.sneq               discovery
+package queue

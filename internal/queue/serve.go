@@ -1,0 +1,140 @@
+package queue
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Handler answers one task or call, and should stop soon after ctx ends. It may keep request.
+// The result is sent after it returns, so it must not change the result afterwards.
+type Handler func(ctx context.Context, request []byte) ([]byte, error)
+
+// Service describes a worker.
+type Service struct {
+	// Pools names the pools whose tasks it takes.
+	Pools []string
+	// Threads is how many tasks of each pool it runs at once. Calls are not limited.
+	Threads int
+	// About is shown to coordinators by Peers.
+	About map[string]string
+	// Task answers Submit, and Call answers Call.
+	Task, Call Handler
+	// Ready, if set, is called once the worker can be discovered.
+	Ready func()
+}
+
+// worker is one call of Serve.
+type worker struct {
+	*Conn
+	service  Service
+	stopping func() bool
+	holders  sync.WaitGroup // goroutines that owe someone an answer
+	handlers sync.WaitGroup // running handlers, which may outlive their holders
+}
+
+// Serve answers tasks and calls until ctx ends. It then cancels its handlers, hands their
+// tasks back, gives them a moment to return, and returns nil.
+func (c *Conn) Serve(ctx context.Context, s Service) error {
+	if s.Threads < 1 {
+		return fmt.Errorf("a worker needs at least one thread, not %d", s.Threads)
+	}
+	consumers := map[string]jetstream.Consumer{}
+	for _, pool := range s.Pools {
+		err := checkToken("pool", pool)
+		if err == nil {
+			consumers[pool], err = c.ensure(ctx, pool)
+		}
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+	w := &worker{Conn: c, service: s, stopping: func() bool { return ctx.Err() != nil }}
+	// Work ends only after fetching has, or a task handed back could come straight here again.
+	work, endWork := context.WithCancel(context.WithoutCancel(ctx))
+	defer func() {
+		endWork()
+		w.settle()
+	}()
+	id := rand.Text()
+	if err := w.answerCalls(work, id); err != nil {
+		return fmt.Errorf("listen for calls: %w", err)
+	}
+	announcement, err := c.announce(Peer{ID: id, Pools: s.Pools, Threads: s.Threads, About: s.About})
+	if err != nil {
+		return fmt.Errorf("announce the worker: %w", err)
+	}
+
+	fetching, endFetching := context.WithCancel(work)
+	var fetchers sync.WaitGroup
+	defer func() {
+		_ = announcement.Stop()
+		endFetching()
+		fetchers.Wait()
+	}()
+	for pool, consumer := range consumers {
+		fetchers.Go(func() { w.fetchTasks(fetching, work, pool, consumer) })
+	}
+	// After a round trip the server knows the subscriptions. If it is away, reconnecting sends them.
+	_ = c.nc.FlushTimeout(c.timing.lost)
+	if s.Ready != nil {
+		s.Ready()
+	}
+	for sleep(ctx, c.timing.beat) {
+		if c.nc.IsClosed() {
+			return errors.Join(nats.ErrConnectionClosed, c.nc.LastError())
+		}
+	}
+	return nil
+}
+
+// settle sends the last answers, and waits briefly for cancelled handlers.
+func (w *worker) settle() {
+	w.holders.Wait()
+	if w.nc.IsConnected() {
+		_ = w.nc.FlushTimeout(w.timing.beat)
+	}
+	idle, stop := context.WithCancel(context.Background())
+	go func() {
+		w.handlers.Wait()
+		stop()
+	}()
+	sleep(idle, w.timing.beat)
+}
+
+// start runs a handler in the background, and turns a panic into an error.
+func (w *worker) start(ctx context.Context, handler Handler, request []byte) <-chan outcome {
+	done := make(chan outcome, 1)
+	w.handlers.Go(func() {
+		var o outcome
+		defer func() {
+			if cause := recover(); cause != nil {
+				w.log.Error("a handler panicked", "cause", cause, "stack", string(debug.Stack()))
+				o.err = fmt.Errorf("the worker panicked: %v", cause)
+			}
+			done <- o
+		}()
+		o.result, o.err = handler(ctx, request)
+		// The rest of the process may stop a moment before ctx ends. What fails for that
+		// reason must count as cancelled, not as the task's own error.
+		if o.err != nil && w.stopping() {
+			<-ctx.Done()
+		}
+	})
+	return done
+}
+
+// errorText returns as much of err's text as fits a message.
+func (c *Conn) errorText(err error) []byte {
+	text := []byte(err.Error())
+	return text[:min(len(text), c.limit())]
+}

@@ -1,0 +1,128 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// fetchTasks takes a pool's tasks until ctx ends, and runs them under work. It asks for one
+// at a time and only when a thread is free, so the server deals tasks round the workers.
+func (w *worker) fetchTasks(ctx, work context.Context, pool string, consumer jetstream.Consumer) {
+	threads := make(chan struct{}, w.service.Threads)
+	for ctx.Err() == nil {
+		select {
+		case threads <- struct{}{}:
+		case <-ctx.Done():
+			return
+		}
+		msg, err := w.fetch(ctx, consumer)
+		if msg != nil {
+			w.holders.Go(func() {
+				w.hold(work, msg)
+				<-threads
+			})
+			continue
+		}
+		<-threads
+		if err != nil && ctx.Err() == nil {
+			w.restore(ctx, pool)
+		}
+	}
+}
+
+// fetch waits for a task. It returns neither a task nor an error when the wait runs out.
+func (w *worker) fetch(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
+	batch, err := consumer.Fetch(1, jetstream.FetchContext(ctx), jetstream.FetchHeartbeat(w.timing.beat))
+	if err != nil {
+		return nil, err
+	}
+	msg := <-batch.Messages()
+	return msg, batch.Error()
+}
+
+// restore brings back the stream and consumer after a failed fetch, in case NATS has lost them.
+func (w *worker) restore(ctx context.Context, pool string) {
+	for pause := w.timing.beat / 10; sleep(ctx, pause); pause = min(2*pause, w.timing.lost) {
+		if !w.nc.IsConnected() {
+			pause = w.timing.beat / 10
+			continue
+		}
+		_, err := w.ensure(ctx, pool)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		w.log.Warn("cannot fetch tasks; trying again", "error", err)
+	}
+}
+
+// hold sees one task through, and returns when its thread is free or ctx has ended.
+// Acknowledging a task is always safe: a coordinator that still wants it publishes it again.
+func (w *worker) hold(ctx context.Context, msg jetstream.Msg) {
+	_, task, _ := strings.Cut(strings.TrimPrefix(msg.Subject(), taskPrefix), ".")
+	reports := jobPrefix + task + "."
+	defer func() {
+		if ctx.Err() == nil {
+			_ = msg.Ack()
+			return
+		}
+		_ = w.nc.Publish(reports+eventReturn, nil)
+		_ = msg.Nak()
+	}()
+
+	// Asking first means that a dead coordinator's tasks cost a round trip each.
+	if answer, err := w.request(ctx, reports+eventStart, nil); err != nil || string(answer.Data) == answerDrop {
+		return
+	}
+	running, cancel := context.WithCancel(ctx)
+	defer cancel()
+	done := w.start(running, w.service.Task, msg.Data())
+	w.holders.Go(func() {
+		w.keepAlive(running, msg, reports+eventAlive)
+		cancel()
+	})
+	select {
+	case o := <-done:
+		// The error of a cancelled handler says nothing about the task.
+		if o.err == nil || running.Err() == nil {
+			w.report(ctx, reports, o)
+		}
+	case <-ctx.Done():
+	}
+}
+
+// keepAlive tells JetStream and the coordinator that a task is running, until ctx ends or the task is unwanted.
+func (w *worker) keepAlive(ctx context.Context, msg jetstream.Msg, subject string) {
+	heard := time.Now()
+	for sleep(ctx, w.timing.beat) {
+		_ = msg.InProgress()
+		brief, cancel := context.WithTimeout(ctx, w.timing.beat)
+		answer, err := w.nc.RequestWithContext(brief, subject, nil)
+		cancel()
+		switch {
+		case err == nil && string(answer.Data) != answerDrop:
+			heard = time.Now()
+		case err == nil, errors.Is(err, nats.ErrNoResponders), time.Since(heard) > w.timing.expire:
+			return
+		}
+	}
+}
+
+// report sends a task's outcome, and waits until the coordinator has it.
+func (w *worker) report(ctx context.Context, reports string, o outcome) {
+	if limit := w.limit(); o.err == nil && len(o.result) > limit {
+		o.err = fmt.Errorf("a task's result has %d bytes, and a NATS message holds %d; raise the server's max_payload", len(o.result), limit)
+	}
+	event, data := eventResult, o.result
+	if o.err != nil {
+		event, data = eventError, w.errorText(o.err)
+	}
+	if _, err := w.request(ctx, reports+event, data); err != nil {
+		w.log.Debug("the coordinator did not confirm a result", "error", err)
+	}
+}

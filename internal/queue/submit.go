@@ -1,0 +1,184 @@
+package queue
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// Submit runs tasks on the workers of pool and calls done once for each, serially, in any order.
+// A task and its result must each fit one message, and a task may run more than once.
+//
+// Submit waits as long as it takes for workers to appear and for NATS to come back. It returns
+// the first error from done or from a handler, or ctx's. On return its queued tasks are purged,
+// and handlers still running its tasks are soon cancelled.
+func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done func(i int, result []byte) error) error {
+	if err := checkToken("pool", pool); err != nil {
+		return err
+	}
+	limit := c.limit()
+	for i, task := range tasks {
+		if len(task) > limit {
+			return fmt.Errorf("task %d has %d bytes, and a NATS message holds %d; raise the server's max_payload", i, len(task), limit)
+		}
+	}
+	id := rand.Text()
+	j := &job{Conn: c, ledger: newLedger(len(tasks)), pool: pool, prefix: taskPrefix + pool + "." + id + ".", tasks: tasks}
+	reports, err := c.nc.Subscribe(jobPrefix+id+".*.*", j.hear)
+	if err != nil {
+		return fmt.Errorf("listen for results: %w", err)
+	}
+	defer func() {
+		_ = reports.Unsubscribe()
+		j.purge(ctx)
+	}()
+	return j.run(ctx, done)
+}
+
+// job is one call of Submit.
+type job struct {
+	*Conn
+	ledger  *ledger
+	pool    string
+	prefix  string // of its tasks' subjects
+	tasks   [][]byte
+	failing time.Time // since when JetStream has refused its tasks, if it does
+}
+
+func (j *job) run(ctx context.Context, done func(int, []byte) error) error {
+	audits := time.NewTicker(j.timing.beat)
+	defer audits.Stop()
+	for left := len(j.tasks); left > 0; {
+		if err := j.fill(ctx); err != nil {
+			return err
+		}
+		select {
+		case o := <-j.ledger.outcomes:
+			if o.err != nil {
+				return o.err
+			}
+			if err := done(o.index, o.result); err != nil {
+				return err
+			}
+			left--
+		case <-j.ledger.changed:
+		case <-audits.C:
+			if err := j.audit(ctx); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// hear answers a worker's report.
+func (j *job) hear(msg *nats.Msg) {
+	tokens := strings.Split(strings.TrimPrefix(msg.Subject, jobPrefix), ".")
+	var answer []byte
+	if index, err := strconv.Atoi(tokens[1]); err != nil || !j.ledger.record(index, tokens[2], msg.Data) {
+		answer = []byte(answerDrop)
+	}
+	_ = msg.Respond(answer)
+}
+
+// fill publishes tasks until the window is full. One that fails is left for audit to find.
+func (j *job) fill(ctx context.Context) error {
+	for ctx.Err() == nil && j.nc.IsConnected() {
+		index, ok := j.ledger.next()
+		if !ok {
+			break
+		}
+		err := j.publish(ctx, index)
+		if errors.Is(err, jetstream.ErrNoStreamResponse) {
+			if _, err = j.ensure(ctx, j.pool); err == nil {
+				err = j.publish(ctx, index)
+			}
+		}
+		if err != nil {
+			return j.bear(ctx, err)
+		}
+		j.failing = time.Time{}
+	}
+	return ctx.Err()
+}
+
+func (j *job) publish(ctx context.Context, index int) error {
+	ctx, cancel := context.WithTimeout(ctx, j.timing.lost)
+	defer cancel()
+	_, err := j.js.Publish(ctx, j.prefix+strconv.Itoa(index), j.tasks[index], jetstream.WithRetryAttempts(0))
+	return err
+}
+
+// audit finds the tasks that NATS has lost. A worker reports before it acknowledges, so a task
+// that is unfinished and not in the stream will never finish, unless it is running now.
+func (j *job) audit(ctx context.Context) error {
+	if j.nc.IsClosed() {
+		return nats.ErrConnectionClosed
+	}
+	if !j.nc.IsConnected() {
+		j.failing = time.Time{}
+		return nil
+	}
+	stored, err := j.stored(ctx)
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return j.bear(ctx, err)
+	}
+	if len(stored) > 0 {
+		j.failing = time.Time{}
+	}
+	inStream := func(index int) bool { return stored[j.prefix+strconv.Itoa(index)] > 0 }
+	if lost := j.ledger.reconcile(inStream, j.timing.lost); lost > 0 {
+		j.log.Warn("NATS lost tasks; sending them again", "tasks", lost)
+	}
+	return nil
+}
+
+// stored counts the job's messages in the stream, by subject.
+func (j *job) stored(ctx context.Context) (map[string]uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, j.timing.lost)
+	defer cancel()
+	stream, err := j.js.Stream(ctx, streamName)
+	if err != nil {
+		return nil, err
+	}
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(j.prefix+"*"))
+	if err != nil {
+		return nil, err
+	}
+	return info.State.Subjects, nil
+}
+
+// bear puts up with a failure of JetStream, and returns an error once failures have lasted too long.
+func (j *job) bear(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case j.failing.IsZero():
+		j.failing = time.Now()
+		j.log.Warn("JetStream is not taking tasks; trying again", "error", err)
+	case time.Since(j.failing) > j.timing.refused:
+		return fmt.Errorf("JetStream has taken no tasks for %v (%w); check the server's log and the account's limits", j.timing.refused, err)
+	}
+	return nil
+}
+
+// purge removes the job's tasks from the stream. If it fails, workers drop them on finding the job gone.
+func (j *job) purge(ctx context.Context) {
+	if !j.nc.IsConnected() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), j.timing.beat)
+	defer cancel()
+	if stream, err := j.js.Stream(ctx, streamName); err == nil {
+		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(j.prefix+"*"))
+	}
+}
