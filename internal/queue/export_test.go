@@ -1,0 +1,36 @@
+package queue
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	Ahead      = ahead
+	MaxDeaths  = maxDeaths
+	StreamName = streamName
+	// Quick is the ackWait, lost and expire of ConnectQuick.
+	Quick = 600 * time.Millisecond
+)
+
+// ConnectQuick connects with timeouts short enough to wait for in a test.
+func ConnectQuick(ctx context.Context, url string) (*Conn, error) {
+	return connect(ctx, url, slog.New(slog.DiscardHandler), timing{
+		beat: 60 * time.Millisecond, lost: Quick, ackWait: Quick, expire: Quick, refused: Quick, gather: 200 * time.Millisecond,
+	})
+}
+
+func StartBrokerWith(port int, jetStream bool, maxPayload int32) (*Broker, error) {
+	return startBroker(server.Options{Port: port, JetStream: jetStream, MaxPayload: maxPayload, Authorization: "hush"})
+}
+
+func (b *Broker) Dir() string                  { return b.dir }
+func (c *Conn) Limit() int                     { return c.limit() }
+func (c *Conn) NATS() *nats.Conn               { return c.nc }
+func (c *Conn) JetStream() jetstream.JetStream { return c.js }
+func (b *Broker) DisableJetStream() error      { return b.server.DisableJetStream() }
