@@ -123,8 +123,9 @@ func (f labelFile) fromLines(text io.Reader) (Label, error) {
 		}
 		values[i] = tidyText(v)
 	}
-	if lastGap > 0 && len(values)-lastGap == f.rows+1 && !slices.Contains(values[1:], values[0]) {
-		return f.inOrder(values[lastGap:]) // a title, a blank line, and then the header
+	// A title ends with a blank line, which a spreadsheet writes as "" in a file of one column.
+	if header := len(values) - f.rows - 1; header > 0 && (header == lastGap || values[header-1] == "") && !slices.Contains(values[1:], values[0]) {
+		return f.inOrder(values[header:])
 	}
 	if lastGap > 0 && len(values) == f.rows && !slices.Contains(values[1:], values[0]) {
 		return Label{}, invalid.Errorf(`%s has blank lines, and %s could be a header or a label; remove the blank lines, or write "" for a row without a label`, f.path, quote(values[0]))

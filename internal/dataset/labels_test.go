@@ -31,6 +31,7 @@ func TestReadLabels(t *testing.T) {
 		"by id, from R":  {"type\nc\tT\nNA\tB\n007\tNK\n", threeIDs, "type=NK|B|T"},
 		"ids second":     {",type,cell\n0,T,c\n1,B,NA\n2,NK,007\n", threeIDs, "type=NK|B|T"},
 		"named label":    {"id;note;cluster\nc;x;1\nNA;y;2\n007;z;3\n", threeIDs, "cluster=3|2|1"},
+		"with remarks":   {"label,note\nT,x\nT,y\nT,z\n", threeIDs, "label=T|T|T"},
 		"repeated ids":   {"a,T\na,B\nb,T\n", []string{"a", "a", "b"}, "kinds=T|B|T"},
 		"table, no ids":  {",type\n0,T\n1,B\n2,T\n", nil, "type=T|B|T"},
 		"NumPy, gzipped": {gzipped(t, npyFile("|u1", false, "(3,)", []byte{7, 1, 7})), nil, "kinds=7|1|7"},

@@ -40,7 +40,13 @@ func (f labelFile) fromTable(records []record, width int, ids []string) (Label, 
 	}
 	header := records[at]
 	labelColumn, ok := findLabel(header, width, idColumn)
-	if !ok || ids == nil && profileOf(columnOf(records, 0)).isCategory() {
+	byOrder := ids == nil
+	if first < 0 && profileOf(columnOf(records, 0)).isCategory() {
+		// The file has no ids, so its first column may be the label.
+		labelColumn, ok = findLabel(header, width, -1)
+		byOrder = true
+	}
+	if !ok {
 		return Label{}, invalid.Errorf("%s has %d columns (%s), and it is not clear which holds the labels; keep only the id and one label", f.path, width, quoteList(header.cells, 10))
 	}
 	values := make([]string, len(records))
@@ -50,7 +56,7 @@ func (f labelFile) fromTable(records []record, width int, ids []string) (Label, 
 		}
 		values[i] = tidyText(rec.cell(labelColumn))
 	}
-	if ids == nil {
+	if byOrder {
 		return f.inOrder(values)
 	}
 	name := f.defaultName()
