@@ -1,0 +1,176 @@
+package simd
+
+import (
+	"math/bits"
+
+	"golang.org/x/sys/cpu"
+)
+
+func native() []Kernels {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT {
+		return []Kernels{avx2{}}
+	}
+	return nil
+}
+
+// avx2 checks lengths, by slicing, and hands over to the assembly, which checks nothing.
+type avx2 struct{}
+
+func (avx2) Name() string { return "avx2" }
+
+// panelRows returns the number of rows in panels, once sure that dst and the queries match them.
+func panelRows(dst []float32, queries *[Queries][]float32, panels []float32) int {
+	width := len(queries[0])
+	m := len(panels) / width &^ (Panel - 1)
+	_, _, _, _ = dst[:Queries*m], queries[1][:width], queries[2][:width], queries[3][:width]
+	return m
+}
+
+func (avx2) Distances(dst []float32, queries *[Queries][]float32, panels []float32) {
+	if m := panelRows(dst, queries, panels); m > 0 {
+		distancesAVX2(dst, queries, panels, m)
+	}
+}
+
+func (avx2) Products(dst []float32, queries *[Queries][]float32, panels []float32) {
+	if m := panelRows(dst, queries, panels); m > 0 {
+		productsAVX2(dst, queries, panels, m)
+	}
+}
+
+// setLanes lists, for each comparison mask, the lanes that are set.
+var setLanes = func() (table [256][Lanes]uint8) {
+	for mask := range table {
+		for n, rest := 0, uint(mask); rest != 0; n, rest = n+1, rest&(rest-1) {
+			table[mask][n] = uint8(bits.TrailingZeros(rest))
+		}
+	}
+	return table
+}()
+
+func (avx2) Keep(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int {
+	return keepAVX2(kept[:len(values)], ids[:len(values)], values, first, limit, &setLanes)
+}
+
+func (avx2) Count(values []float32, limit float32) int { return countAVX2(values, limit) }
+
+func (avx2) Min(values []float32) float32 { return minAVX2(values) }
+
+func (avx2) Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup) {
+	if len(ends) == 0 {
+		return
+	}
+	_, _ = table[:stride*max(TableSize, len(ends))], dst[:stride*len(ends)]
+	first := &groups[:ends[len(ends)-1]][0].Columns
+	if stride == 2 {
+		attract2AVX2(dst, table, ends, first)
+	} else {
+		attract4AVX2(dst, table, ends, first)
+	}
+}
+
+func (avx2) Repel(t *Targets, dims int, sources []Source, self int) {
+	t.Force, t.Z = [3][Lanes]float32{}, [Lanes]float32{}
+	if len(sources) == 0 {
+		return
+	}
+	kernel := repel3AVX2
+	switch dims {
+	case 1:
+		kernel = repel1AVX2
+	case 2:
+		kernel = repel2AVX2
+	}
+	kernel(&t.Force, &t.Z, &t.At, &sources[0].At, len(sources), int32(self))
+}
+
+func (avx2) Bounds(points []float32) (low, high [2]float32) {
+	if len(points) < Lanes {
+		return portable{}.Bounds(points)
+	}
+	// The last vector overlaps the others, to cover the odd points.
+	var extremes [2 * Lanes]float32
+	boundsAVX2(&extremes, points, (*[Lanes]float32)(points[len(points)-Lanes:]))
+	return portable{}.Bounds(extremes[:])
+}
+
+func (avx2) Spread(g *Grid, points []float32) {
+	frame := g.frame()
+	spreadAVX2(g.Values[:g.Width*g.Height], g.Width, &frame, points)
+}
+
+func (avx2) Interpolate(dst []float32, g *Grid, points []float32, factor float32) float64 {
+	frame := g.frame()
+	return interpolateAVX2(g.Values[:g.Width*g.Height], g.Width, &frame, points, dst[:len(points)], factor)
+}
+
+type passKernel = func(data *[16]float32, runs, m int, twiddles *float32)
+
+// passes is indexed by radix, and then by whether there are twiddles to apply.
+type passes [5][2]passKernel
+
+var (
+	forwardPasses = passes{2: {forward2LastAVX2, forward2AVX2}, 3: {forward3LastAVX2, forward3AVX2}, 4: {forward4LastAVX2, forward4AVX2}}
+	inversePasses = passes{2: {inverse2LastAVX2, inverse2AVX2}, 3: {inverse3LastAVX2, inverse3AVX2}, 4: {inverse4LastAVX2, inverse4AVX2}}
+)
+
+func (p *passes) run(data []Complex, radix, m int, twiddles []Twiddle) {
+	if runs := len(data) / (radix * m); runs > 0 {
+		p[radix][Bit(m > 1)](lanes(data), runs, m, &twiddles[:m*(radix-1)][0].Re)
+	}
+}
+
+func lanes(data []Complex) *[16]float32 { return (*[16]float32)(&data[0]) }
+
+func (avx2) Forward(data []Complex, radix, m int, twiddles []Twiddle) {
+	forwardPasses.run(data, radix, m, twiddles)
+}
+
+func (avx2) Inverse(data []Complex, radix, m int, twiddles []Twiddle) {
+	inversePasses.run(data, radix, m, twiddles)
+}
+
+func (avx2) Multiply(data []Complex, factors []float32) {
+	multiplyAVX2(lanes(data), factors[:len(data)*Lanes])
+}
+
+// Untangle and Tangle trust places to lie within the spectrum.
+func (avx2) Untangle(dst, spectrum []Complex, places [][2]uint16) {
+	untangleAVX2(lanes(dst[:2*len(places)]), lanes(spectrum), places)
+}
+
+func (avx2) Tangle(spectrum, src []Complex, places [][2]uint16) {
+	tangleAVX2(lanes(src[:2*len(places)]), lanes(spectrum), places)
+}
+
+func (avx2) Transpose(dst []Complex, dstStep int, src []Complex, srcStep int) {
+	_, _ = &dst[(Lanes-1)*dstStep], &src[(Lanes-1)*srcStep]
+	transposeAVX2(lanes(dst), dstStep, lanes(src), srcStep)
+}
+
+// The step kernels leave what is short of a Period to their portable twins.
+func periods(values []float32) int { return len(values) / Period * Period }
+
+func (avx2) Blend(dst []float32, a float32, other []float32, b float32) {
+	n := periods(dst)
+	blendAVX2(dst[:n], other[:n], a, b)
+	portable{}.Blend(dst[n:], a, other[n:], b)
+}
+
+func (avx2) Accelerate(velocity, gains, gradient []float32, momentum, rate float32) float32 {
+	n := periods(gradient)
+	return max(accelerateAVX2(gradient[:n], velocity[:n], gains[:n], momentum, rate),
+		portable{}.Accelerate(velocity[n:], gains[n:], gradient[n:], momentum, rate))
+}
+
+func (avx2) Move(y, velocity []float32, sums, sizes *[Period]float32) {
+	n := periods(y)
+	moveAVX2(y[:n], velocity[:n], sums, sizes, n/Period)
+	portable{}.Move(y[n:], velocity[n:], sums, sizes)
+}
+
+func (avx2) Shift(y []float32, by *[Period]float32) {
+	n := periods(y)
+	shiftAVX2(y[:n], by, n/Period)
+	portable{}.Shift(y[n:], by)
+}

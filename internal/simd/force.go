@@ -1,0 +1,146 @@
+package simd
+
+import "math"
+
+// Lanes is the number of float32 values in a vector.
+const Lanes = 8
+
+// An EdgeGroup is eight edges of one row of P. Spare edges point at the row itself.
+type EdgeGroup struct {
+	Columns [Lanes]uint16
+	Weights [Lanes]Weight
+}
+
+// TableSize is the number of positions that an EdgeGroup can address.
+const TableSize = 1 << 16
+
+// A Weight is a number from MinWeight to just under 2, with 5 bits of exponent and 11 of fraction.
+type Weight uint16
+
+// MinWeight is the least value of a Weight.
+const MinWeight = 1.0 / (1 << 31)
+
+const (
+	weightBias  = 96 << 23
+	weightShift = 12
+)
+
+// NewWeight rounds v, which must be in range, by at most one part in 4,096.
+func NewWeight(v float32) Weight {
+	return Weight((math.Float32bits(v) - weightBias + 1<<(weightShift-1)) >> weightShift)
+}
+
+// Value returns the number that w stands for.
+func (w Weight) Value() float32 { return math.Float32frombits(uint32(w)<<weightShift | weightBias) }
+
+// A Source is a point that repels, or a cluster of Mass points at their centre.
+type Source struct {
+	At   [3]float32
+	Mass float32
+}
+
+// Targets are Lanes points, axis by axis, with the sums that Repel finds for them.
+type Targets struct {
+	At    [3][Lanes]float32
+	Force [3][Lanes]float32
+	Z     [Lanes]float32
+}
+
+// A Grid is a row-major mesh. Its node (1, 1) lies at Origin, and nodes are 1/Scale apart.
+// It is at least 4 by 4. A point whose 4 by 4 stencil would leave it is moved to its edge.
+type Grid struct {
+	Values        []float32
+	Width, Height int
+	Origin        [2]float32
+	Scale         float32
+}
+
+// frame returns the origin, scale and upper limit of both coordinates, a vector each.
+func (g *Grid) frame() [3][4]float32 {
+	limit := func(nodes int) float32 { return math.Nextafter32(float32(nodes-3), 0) }
+	return [3][4]float32{{g.Origin[0], g.Origin[1]}, {g.Scale, g.Scale}, {limit(g.Width), limit(g.Height)}}
+}
+
+// ForceKernels are the loops of t-SNE's gradient. Below, w = 1/(1+d²).
+type ForceKernels interface {
+	// Attract sets row i of dst to Σ p w (yᵢ - yⱼ) over groups[ends[i-1]:ends[i]], which may not be
+	// empty. Row i of table is yᵢ. Rows of dst and table have stride 2 or 4, with the fourth axis zero,
+	// and table has TableSize of them.
+	Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup)
+	// Repel sets Force to Σ mass w² (y - source) and Z to Σ mass w, on the first dims axes.
+	// Target i skips sources[self+i], which is itself; a self of -Lanes skips none.
+	Repel(t *Targets, dims int, sources []Source, self int)
+	// Bounds returns the least and greatest coordinates of one or more (x, y) pairs.
+	Bounds(points []float32) (low, high [2]float32)
+	// Spread adds a unit charge to the grid for each (x, y) pair, as a cubic B-spline.
+	Spread(g *Grid, points []float32)
+	// Interpolate reads the grid as cubic B-spline coefficients. It sets dst to factor times the
+	// gradient at each point, per node spacing, and returns the sum of the values there.
+	Interpolate(dst []float32, g *Grid, points []float32, factor float32) float64
+}
+
+func (portable) Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup) {
+	start := uint32(0)
+	for i, end := range ends {
+		if stride == 2 {
+			dst[2*i], dst[2*i+1] = attractPlane((*[2 * TableSize]float32)(table), i, groups[start:end])
+		} else {
+			*(*[4]float32)(dst[4*i:]) = attractSpace((*[4 * TableSize]float32)(table), i, groups[start:end])
+		}
+		start = end
+	}
+}
+
+func attractPlane(table *[2 * TableSize]float32, i int, groups []EdgeGroup) (fx, fy float32) {
+	x, y := table[2*i], table[2*i+1]
+	for g := range groups {
+		group := &groups[g]
+		for e, j := range &group.Columns {
+			dx, dy := x-table[2*int(j)], y-table[2*int(j)+1]
+			pw := group.Weights[e].Value() / (1 + dx*dx + dy*dy)
+			fx, fy = fx+pw*dx, fy+pw*dy
+		}
+	}
+	return fx, fy
+}
+
+func attractSpace(table *[4 * TableSize]float32, i int, groups []EdgeGroup) [4]float32 {
+	var fx, fy, fz float32
+	x, y, z := table[4*i], table[4*i+1], table[4*i+2]
+	for g := range groups {
+		group := &groups[g]
+		for e, j := range &group.Columns {
+			dx, dy, dz := x-table[4*int(j)], y-table[4*int(j)+1], z-table[4*int(j)+2]
+			pw := group.Weights[e].Value() / (1 + dx*dx + dy*dy + dz*dz)
+			fx, fy, fz = fx+pw*dx, fy+pw*dy, fz+pw*dz
+		}
+	}
+	return [4]float32{fx, fy, fz}
+}
+
+func (portable) Repel(t *Targets, dims int, sources []Source, self int) {
+	for i := range Lanes {
+		var fx, fy, fz, sum float32
+		x, y, z := t.At[0][i], t.At[1][i], t.At[2][i]
+		for j := range sources {
+			if j == self+i {
+				continue
+			}
+			s := &sources[j]
+			var dy, dz float32
+			dx := x - s.At[0]
+			if dims > 1 {
+				dy = y - s.At[1]
+			}
+			if dims > 2 {
+				dz = z - s.At[2]
+			}
+			w := 1 / (1 + dx*dx + dy*dy + dz*dz)
+			mw := s.Mass * w
+			sum += mw
+			mw *= w
+			fx, fy, fz = fx+mw*dx, fy+mw*dy, fz+mw*dz
+		}
+		t.Force[0][i], t.Force[1][i], t.Force[2][i], t.Z[i] = fx, fy, fz, sum
+	}
+}
