@@ -1,0 +1,94 @@
+// Package descent moves a map down a cost by gradient descent with momentum and gains
+// (van der Maaten and Hinton 2008). It knows nothing of where the gradient is computed.
+package descent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
+)
+
+// A Phase is a run of iterations with the same settings.
+type Phase struct {
+	Iterations int `json:"iterations"`
+	// Affinities names the P that attracts.
+	Affinities   string    `json:"affinities"`
+	Exaggeration float64   `json:"exaggeration"`
+	Optimiser    Optimiser `json:"optimiser"`
+}
+
+// An Objective is what a method of the SNE family minimises.
+type Objective interface {
+	// Gradient sets dst to the cost's gradient at y under the phase's P and exaggeration, without
+	// the constant factor that the method leaves to the learning rate.
+	Gradient(ctx context.Context, dst, y []float32, phase Phase) error
+	// Cost returns the cost at y under the phase's P, with no exaggeration.
+	Cost(ctx context.Context, y []float32, phase Phase) (float64, error)
+}
+
+// State is all that changes in a descent. A saved State continues to the same bytes.
+type State struct {
+	// Iteration is the number of iterations done.
+	Iteration          int
+	Y, Velocity, Gains []float32
+}
+
+// NewState returns a state at rest at y.
+func NewState(y []float32) *State {
+	return &State{Y: y, Velocity: make([]float32, len(y)), Gains: slices.Repeat([]float32{1}, len(y))}
+}
+
+// A Descent takes a State through its phases.
+type Descent struct {
+	Kernels   simd.Kernels
+	Pool      *par.Pool
+	Objective Objective
+	Phases    []Phase
+	Dims      int
+	Seed      uint64
+
+	gradient []float32
+}
+
+// Iterations returns the length of a list of phases.
+func Iterations(phases []Phase) (total int) {
+	for _, phase := range phases {
+		total += phase.Iterations
+	}
+	return total
+}
+
+// Step does the next iteration. If the objective fails, it leaves s as it was.
+func (d *Descent) Step(ctx context.Context, s *State) error {
+	phase, left := d.phaseAt(s.Iteration)
+	d.gradient = par.Resize(d.gradient, len(s.Y))
+	if err := d.Objective.Gradient(ctx, d.gradient, s.Y, phase); err != nil {
+		return err
+	}
+	summaries := make([]summary, par.Count(len(s.Y), chunk))
+	d.Pool.Ranges(len(s.Y), chunk, func(i, lo, hi int) {
+		summaries[i] = d.update(s, phase.Optimiser, lo, hi)
+	})
+	s.Iteration++
+	if !d.recentre(s, summaries) {
+		return fmt.Errorf("the map stopped being finite at iteration %d", s.Iteration)
+	}
+	if left == 1 && s.Iteration < Iterations(d.Phases) {
+		d.Jitter(s)
+	}
+	return nil
+}
+
+// phaseAt returns an iteration's phase, and how many of the phase's iterations are still to do.
+func (d *Descent) phaseAt(iteration int) (phase Phase, left int) {
+	left = -iteration
+	for _, phase = range d.Phases {
+		if left += phase.Iterations; left > 0 {
+			break
+		}
+	}
+	return phase, left
+}
