@@ -1,0 +1,59 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// The affinities stage calibrates partial rows of P, shuffles their reverse edges,
+// and merges both into whole symmetric rows.
+type affinities struct {
+	stage
+	affinitiesFacts
+	*run
+	neighbors *neighbors
+	options   affinitiesOptions
+}
+
+type affinitiesOptions struct {
+	Perplexity []float64 `json:"perplexity"`
+	Neighbors  int       `json:"neighbors"`
+}
+
+type affinitiesFacts struct {
+	TiedRows int `json:"tied_rows"`
+}
+
+func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
+	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors}}
+	r.add(&s.stage, "affinities", 1, s.options, &n.stage)
+	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
+	s.announce = func() {
+		if s.TiedRows > 0 {
+			r.note(fmt.Sprintf("%d rows have more equally near neighbours than the perplexity, and weight them evenly", s.TiedRows))
+		}
+	}
+	return s
+}
+
+func (s *affinities) p() task.Table { return s.neighbors.lists().At(s.object("p")) }
+
+func (s *affinities) symmetrise(ctx context.Context) error {
+	lists := s.neighbors.lists()
+	calibrate := task.Calibrate{Neighbors: lists, K: s.options.Neighbors, Perplexities: s.options.Perplexity, Out: lists.At(s.scratch("partial"))}
+	partial, err := s.each(ctx, "calibrating", lists.Blocks(), same(task.Task{Calibrate: &calibrate}))
+	if err != nil {
+		return err
+	}
+	s.TiedRows = 0
+	for _, result := range partial {
+		s.TiedRows += result.OddRows
+	}
+	return s.fill(ctx, "merging", s.p(), func(block int) task.Task {
+		own := partial[block].Batches[lists.Blocks()]
+		return task.Task{Merge: &task.Merge{Partial: own, Reverse: batchesFor(block, calibrate.Out, partial), Out: s.p()}}
+	})
+}

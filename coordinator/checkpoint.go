@@ -1,0 +1,69 @@
+package coordinator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sneq/sneq/internal/descent"
+	"github.com/sneq/sneq/internal/shard"
+)
+
+// The iteration is padded, so that names sort by it. The newest checkpoint is the last in a
+// listing, and only older ones are ever deleted, so a slower coordinator cannot move it back.
+const checkpointSuffix = "%07d.arrow"
+
+func (s *descend) checkpoints() string { return s.object("checkpoint-") }
+
+func (s *descend) save(ctx context.Context, state *descent.State) error {
+	name := s.checkpoints() + fmt.Sprintf(checkpointSuffix, state.Iteration)
+	checkpoint := shard.Checkpoint{Dims: s.options.Dims, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
+	if err := shard.Put(ctx, s.store, name, &checkpoint); err != nil {
+		return fmt.Errorf("saving a checkpoint: %w", err)
+	}
+	return s.removeAll(ctx, s.checkpoints(), name)
+}
+
+// saveOnCancel keeps the work done so far if the job has been interrupted.
+func (s *descend) saveOnCancel(ctx context.Context, state *descent.State) {
+	if ctx.Err() == nil || state.Iteration == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceTime)
+	defer cancel()
+	if err := s.save(ctx, state); err != nil {
+		s.Log.Warn("could not save a checkpoint", "error", err)
+		return
+	}
+	s.Log.Info("saved a checkpoint; the same command resumes from it", "iteration", state.Iteration)
+}
+
+// resume returns the newest sound checkpoint, or nil.
+func (s *descend) resume(ctx context.Context) (*descent.State, error) {
+	objects, err := s.store.List(ctx, s.checkpoints())
+	if err != nil {
+		return nil, err
+	}
+	for _, object := range slices.Backward(objects) {
+		var (
+			c         shard.Checkpoint
+			iteration int
+		)
+		if _, err := fmt.Sscanf(object.Name[len(s.checkpoints()):], checkpointSuffix, &iteration); err != nil {
+			continue
+		}
+		err := shard.Get(ctx, s.store, object.Name, &c)
+		if _, damaged := errors.AsType[*shard.Damaged](err); damaged {
+			s.Log.Warn("passing over a checkpoint", "error", err)
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.resumedFrom = iteration
+		s.note(fmt.Sprintf("resumed from the checkpoint at iteration %d", iteration))
+		return &descent.State{Iteration: iteration, Y: c.Y, Velocity: c.Velocity, Gains: c.Gains}, nil
+	}
+	return nil, nil
+}

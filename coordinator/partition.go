@@ -1,0 +1,95 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// The partition stage sorts the rows by k-means cell, so that neighbours share blocks.
+// Every later stage numbers the rows in that order.
+type partition struct {
+	stage
+	*run
+	project *project
+}
+
+func (r *run) planPartition(p *project) *partition {
+	s := &partition{run: r, project: p}
+	r.add(&s.stage, "partition", 1, nil, &p.stage)
+	s.build = s.regroup
+	return s
+}
+
+func (s *partition) index() task.Index {
+	return task.Index{Rows: s.project.rows().At(s.object("rows")), Cells: s.object("cells.arrow")}
+}
+
+// places has each input row's place in the new order.
+func (s *partition) places() task.Table { return s.project.rows().At(s.object("places")) }
+
+func (s *partition) regroup(ctx context.Context) error {
+	rows := s.project.rows()
+	assign := task.Assign{Rows: rows, Centres: s.scratch("centres.arrow"), Out: rows.At(s.scratch("nearest"))}
+	if _, err := s.each(ctx, "k-means", 1, same(task.Task{Train: &task.Train{Rows: rows, Out: assign.Centres}})); err != nil {
+		return err
+	}
+	if _, err := s.each(ctx, "assigning", rows.Blocks(), same(task.Task{Assign: &assign})); err != nil {
+		return err
+	}
+	if err := s.sort(ctx, assign); err != nil {
+		return err
+	}
+	deal := task.Deal{Rows: rows, Places: s.places(), Out: rows.At(s.scratch("dealt"))}
+	dealt, err := s.each(ctx, "dealing", rows.Blocks(), same(task.Task{Deal: &deal}))
+	if err != nil {
+		return err
+	}
+	return s.fill(ctx, "regrouping", s.index().Rows, func(block int) task.Task {
+		return task.Task{Regroup: &task.Regroup{Dealt: batchesFor(block, deal.Out, dealt), Out: s.index().Rows}}
+	})
+}
+
+// sort is a stable counting sort by cell. It writes the places and the cells.
+func (s *partition) sort(ctx context.Context, assign task.Assign) error {
+	var centres shard.Points
+	if err := shard.Get(ctx, s.store, assign.Centres, &centres); err != nil {
+		return err
+	}
+	places, err := s.indices(ctx, assign.Out)
+	if err != nil {
+		return err
+	}
+	cells := shard.Cells{Width: centres.Width, Centres: centres.Values, Sizes: make([]int64, len(centres.Values)/centres.Width)}
+	for _, cell := range places {
+		cells.Sizes[cell]++
+	}
+	next := make([]uint32, len(cells.Sizes)+1)
+	for cell, size := range cells.Sizes {
+		next[cell+1] = next[cell] + uint32(size)
+	}
+	for row, cell := range places {
+		places[row] = next[cell]
+		next[cell]++
+	}
+	if err := shard.Put(ctx, s.store, s.index().Cells, &cells); err != nil {
+		return err
+	}
+	out := s.places()
+	return concurrently(out.Blocks(), func(block int) error {
+		part := shard.Indices(places[out.First(block):out.First(block+1)])
+		return shard.Put(ctx, s.store, out.Object(block), &part)
+	})
+}
+
+// indices reads a whole table of indices.
+func (r *run) indices(ctx context.Context, t task.Table) ([]uint32, error) {
+	all := make([]uint32, t.Rows)
+	return all, concurrently(t.Blocks(), func(block int) error {
+		var part shard.Indices
+		err := shard.Get(ctx, r.store, t.Object(block), &part)
+		copy(all[t.First(block):], part)
+		return err
+	})
+}

@@ -1,0 +1,82 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/descent"
+	"github.com/sneq/sneq/internal/elementary"
+	"github.com/sneq/sneq/internal/force"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// tsnePhases is openTSNE's schedule. A short run keeps a third of its iterations for exaggeration.
+func tsnePhases(o job.Options, rows int, affinities string) []descent.Phase {
+	phase := func(iterations int, exaggeration float64) descent.Phase {
+		optimiser := descent.Optimiser{Rate: float64(rows) / exaggeration, Momentum: 0.8, MaxStep: 5}
+		return descent.Phase{Iterations: iterations, Affinities: affinities, Exaggeration: exaggeration, Optimiser: optimiser}
+	}
+	early := min(250, o.Iterations/3)
+	return []descent.Phase{phase(early, 12), phase(o.Iterations-early, 1)}
+}
+
+// tsne is the objective KL(P‖Q) with a Student-t Q. Its gradient leaves out the factor 4.
+// Workers sum the attraction while the coordinator finds the repulsion; exact repulsion is theirs too.
+type tsne struct {
+	*descend
+	repulsion force.Repulsion // nil when exact
+	repelled  []float32
+	sums      task.Sums
+}
+
+func (s *descend) newTSNE() *tsne {
+	t := &tsne{descend: s}
+	switch s.options.Repulsion {
+	case "mesh":
+		t.repulsion = force.NewMesh(s.kernels, s.Pool, s.options.Dims)
+	case "tree":
+		t.repulsion = force.NewTree(s.kernels, s.Pool, s.options.Dims)
+	}
+	return t
+}
+
+// round runs one round of force tasks, and returns the repulsion and Z.
+func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
+	f := task.Forces{Kernels: t.kernels.Name(), Dims: t.options.Dims, Exact: t.repulsion == nil, Cost: cost}
+	for _, a := range t.affinities {
+		if a.key == phase.Affinities {
+			f.P, f.End = a.p(), a.p().Blocks()
+		}
+	}
+	err = t.Executor.Forces(ctx, f, y, &t.sums, func() {
+		if !f.Exact {
+			t.repelled = par.Resize(t.repelled, len(y))
+			z = t.repulsion.Repel(t.repelled, y)
+		}
+	})
+	t.count(t.sums.Traffic)
+	if f.Exact {
+		return t.sums.Repulsion, force.Total(t.sums.Z), err
+	}
+	return t.repelled, z, err
+}
+
+func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) error {
+	repulsion, z, err := t.round(ctx, y, phase, false)
+	if err != nil {
+		return err
+	}
+	rows := float64(len(y) / t.options.Dims)
+	t.Pool.Ranges(len(dst), 1<<18, func(_, lo, hi int) {
+		copy(dst[lo:hi], t.sums.Attraction[lo:hi])
+		t.kernels.Blend(dst[lo:hi], float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
+	})
+	return nil
+}
+
+func (t *tsne) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
+	_, z, err := t.round(ctx, y, phase, true)
+	// Rounding can take a perfect fit, as with two rows, just below zero.
+	return max(force.Total(t.sums.Cost)+elementary.Log(z), 0), err
+}

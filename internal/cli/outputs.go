@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/plot"
+)
+
+// standardOutput is the path that stands for it.
+const standardOutput = "-"
+
+// outputs are the files of one map. Those that are not wanted are empty.
+type outputs struct{ table, plot, report string }
+
+func (o *outputs) add(cmd *cobra.Command) {
+	f := cmd.Flags()
+	f.StringVarP(&o.table, "output", "o", "", "write the `MAP` as .csv, .tsv, .npy or .arrow; - is CSV on standard output")
+	f.StringVar(&o.plot, "plot", "", "draw the map in this .png or .svg `FILE`")
+	f.StringVar(&o.report, "report", "", "write the run's options, quality and timings to this JSON `FILE`")
+}
+
+// check refuses, before any work, outputs that could not be written or would replace an input.
+func (o *outputs) check(inputs ...string) error {
+	if *o == (outputs{}) {
+		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
+	}
+	if o.table != "" {
+		if err := dataset.CheckMapPath(o.table); err != nil {
+			return err
+		}
+	}
+	if o.plot != "" {
+		if err := plot.CheckPath(o.plot); err != nil {
+			return err
+		}
+	}
+	return checkDestinations([]string{o.table, o.plot, o.report}, inputs)
+}
+
+func checkDestinations(paths, inputs []string) error {
+	for i, path := range paths {
+		same := func(other string) bool { return sameFile(path, other) }
+		switch {
+		case path == "":
+		case slices.ContainsFunc(paths[:i], same):
+			return invalid.Errorf("%s is given for two outputs; give each its own", path)
+		case path == standardOutput:
+		case slices.ContainsFunc(inputs, same):
+			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", path)
+		default:
+			if err := dataset.CheckWritable(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	absA, errA := filepath.Abs(a)
+	absB, errB := filepath.Abs(b)
+	return b != "" && errA == nil && errB == nil && absA == absB
+}
+
+// A file is an output and the means to write it.
+type file struct {
+	path  string
+	write func(io.Writer) error
+}
+
+func (o *outputs) write(ctx context.Context, stdout io.Writer, log *slog.Logger, input string, r *coordinator.Result, l *labels) error {
+	files := []file{
+		{o.table, func(w io.Writer) error {
+			return dataset.WriteMap(w, o.table, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: l.Annotations})
+		}},
+		{o.plot, func(w io.Writer) error {
+			title := fmt.Sprintf("t-SNE of %s", filepath.Base(input))
+			return plot.Write(w, o.plot, plot.Scatter{Title: title, Dims: r.Dims, Y: r.Y, Labels: l.colour})
+		}},
+		{o.report, func(w io.Writer) error { return writeJSON(w, r.Report) }},
+	}
+	written, err := publish(ctx, stdout, files)
+	if err == nil {
+		log.Info("wrote "+written, "kl", math.Round(r.Report.KL*1e4)/1e4)
+	}
+	return err
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// publish writes all of the files or none, and lists them. It skips those with no path.
+func publish(ctx context.Context, stdout io.Writer, files []file) (string, error) {
+	var (
+		staged dataset.Outputs
+		names  []string
+	)
+	defer staged.Discard()
+	for _, f := range files {
+		var err error
+		switch f.path {
+		case "":
+		case standardOutput:
+			names, err = append(names, "standard output"), f.write(stdout)
+		default:
+			names, err = append(names, f.path), staged.Add(f.path, f.write)
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return "", err
+		}
+	}
+	return strings.Join(names, ", "), staged.Commit()
+}

@@ -1,0 +1,109 @@
+// Package cli is the sneq command. It has a file for each subcommand.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/version"
+)
+
+// Exit codes. 2 is left to Go's own crashes.
+const (
+	exitFailure = 1
+	exitInvalid = 3
+)
+
+// Main runs a command line, and returns the exit code.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// Until a command starts, any error is in the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		started = true
+		return applyEnvironment(cmd.Flags())
+	}
+
+	cmd, err := root.ExecuteContextC(ctx)
+	code := exitFailure
+	switch {
+	case err == nil:
+		return 0
+	case !started:
+		err, code = fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath()), exitInvalid
+	case ctx.Err() != nil:
+		err = errors.New("interrupted; the same command carries on from the work that is stored")
+	case errors.Is(err, invalid.Err):
+		code = exitInvalid
+	}
+	_, _ = fmt.Fprintln(stderr, "sneq:", err)
+	return code
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sneq",
+		Short: "t-SNE maps of very large tables, on a laptop or a cluster",
+		Long: `sneq draws t-SNE maps of very large tables, on a laptop or on a cluster.
+
+Every flag has a variable: SNEQ_STORE for --store, and so on. The flag wins.
+Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
+		Example:       "  sneq embed cells.csv -o map.csv --plot map.png",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newEmbed(), newWorker(), newVersion())
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  sneq help embed"
+		case "completion":
+			cmd.Example = "  source <(sneq completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Example = fmt.Sprintf("  sneq completion %s > sneq.%[1]s", shell.Name())
+			}
+		}
+	}
+	return root
+}
+
+// applyEnvironment sets each flag that the command line left alone from its SNEQ_ variable.
+func applyEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		name := "SNEQ_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "help" && f.Name != "version" {
+			if failure := flags.Set(f.Name, value); failure != nil {
+				err = invalid.Errorf("%s: %w", name, failure)
+			}
+		}
+	})
+	return err
+}
+
+// named requires one argument for each name.
+func named(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < len(names) {
+			return fmt.Errorf("%s is missing: %s", names[len(args)], cmd.UseLine())
+		}
+		if len(args) > len(names) {
+			return fmt.Errorf("%q is one argument too many: %s", args[len(names)], cmd.UseLine())
+		}
+		return nil
+	}
+}

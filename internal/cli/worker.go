@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/worker"
+)
+
+func newWorker() *cobra.Command {
+	var (
+		config  worker.Config
+		display displayFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "worker --nats URL",
+		Short: "Compute the tasks of any job on a NATS server",
+		Long: `Compute the tasks of any job on a NATS server, until stopped.
+
+A worker takes only jobs that have its store and a kernel set that it can run.
+It may be started or stopped at any time.`,
+		Example: "  sneq worker --nats nats://127.0.0.1:4222 --store s3://maps/sneq",
+		Args:    named(),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if config.NATS == "" {
+				return invalid.Errorf("a worker needs a server; give --nats URL")
+			}
+			if config.Store, err = prepareMachine(config.Store, config.Threads); err != nil {
+				return err
+			}
+			d, err := display.open(cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			defer d.close()
+			config.Log = d.log
+			return worker.Run(cmd.Context(), config)
+		},
+	}
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&config.NATS, "nats", "", "the NATS server's `URL`")
+	addMachineFlags(cmd, &config.Store, &config.Threads)
+	addChoice(cmd, &config.Kernels, "kernels", job.Auto, "take only jobs of this kernel set")
+	display.add(cmd)
+	return cmd
+}

@@ -1,0 +1,147 @@
+// Package engine assembles a coordinator's store and executor: goroutines, an embedded NATS
+// server with its own workers, or the workers of a NATS server elsewhere.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/worker"
+)
+
+// Defaults and limits of the settings.
+const (
+	DefaultPatience        = 5 * time.Minute
+	DefaultCheckpointEvery = time.Minute
+	MaxThreads             = 4096
+	MaxWorkers             = 256
+)
+
+// Settings say where jobs run. None of them changes a map.
+type Settings struct {
+	Store string
+	// NATS and Workers choose the executor. At most one may be set.
+	NATS    string
+	Workers int
+	// Threads is 0 for all.
+	Threads int
+	// Patience is how long a job waits when it has no workers.
+	Patience        time.Duration
+	CheckpointEvery time.Duration
+	// Log and Progress may be nil.
+	Log      *slog.Logger
+	Progress func(job.Progress)
+}
+
+// CheckThreads refuses a thread count that is out of range.
+func CheckThreads(threads int) error {
+	if threads < 0 || threads > MaxThreads {
+		return invalid.Errorf("--threads %d is out of range; give 1 to %d, or 0 for all", threads, MaxThreads)
+	}
+	return nil
+}
+
+func (s Settings) check() error {
+	switch {
+	case s.NATS != "" && s.Workers != 0:
+		return invalid.Errorf("--nats and --workers both choose the workers; give one of them")
+	case s.Workers < 0 || s.Workers > MaxWorkers:
+		return invalid.Errorf("--workers %d is out of range; give 1 to %d, or leave it out", s.Workers, MaxWorkers)
+	case s.Patience < 0 || s.CheckpointEvery < 0:
+		return invalid.Errorf("--wait-for-workers and --checkpoint-every cannot be negative")
+	}
+	return CheckThreads(s.Threads)
+}
+
+// An Engine is a coordinator's Config, with whatever had to be started for it.
+type Engine struct {
+	coordinator.Config
+	closers []func()
+}
+
+// Start returns an engine for jobs of the named kernel set. It must be closed.
+func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err error) {
+	set, err := job.Kernels(kernels)
+	if err = cmp.Or(err, s.check()); err != nil {
+		return nil, err
+	}
+	e := &Engine{Config: coordinator.Config{
+		Pool: par.NewPool(cmp.Or(s.Threads, runtime.GOMAXPROCS(0))), CheckpointEvery: s.CheckpointEvery,
+		Log: cmp.Or(s.Log, slog.New(slog.DiscardHandler)), Progress: s.Progress,
+	}}
+	if e.Progress == nil {
+		e.Progress = func(job.Progress) {}
+	}
+	if e.Store, err = store.Open(ctx, s.Store); err != nil {
+		return nil, err
+	}
+	if s.NATS == "" && s.Workers == 0 {
+		local := worker.NewLocal(e.Store, e.Pool)
+		e.Executor, e.closers = local, []func(){local.Close}
+		return e, nil
+	}
+
+	defer func() {
+		if err != nil {
+			e.Close()
+		}
+	}()
+	if s.Workers > 0 {
+		if s.NATS, err = e.startCluster(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	conn, err := queue.Connect(ctx, s.NATS, e.Log)
+	if err != nil {
+		return nil, err
+	}
+	remote := coordinator.NewRemote(conn, task.Pool(simd.ID(set), e.Store), cmp.Or(s.Patience, DefaultPatience), e.Log)
+	e.Executor, e.closers = remote, append(e.closers, conn.Close, remote.Close)
+	return e, nil
+}
+
+// startCluster starts a NATS server on loopback and workers that share the threads. It returns the server's URL.
+func (e *Engine) startCluster(ctx context.Context, s Settings) (string, error) {
+	broker, err := queue.StartBroker()
+	if err != nil {
+		return "", err
+	}
+	var running sync.WaitGroup
+	ctx, stop := context.WithCancel(ctx)
+	e.closers = append(e.closers, broker.Close, running.Wait, stop)
+	started := make(chan error, 2*s.Workers)
+	for range s.Workers {
+		running.Go(func() {
+			started <- worker.Run(ctx, worker.Config{
+				NATS: broker.URL(), Store: s.Store, Threads: par.Count(e.Pool.Threads(), s.Workers),
+				Ready: func() { started <- nil },
+			})
+		})
+	}
+	for range s.Workers {
+		if err := <-started; err != nil {
+			return "", err
+		}
+	}
+	return broker.URL(), ctx.Err()
+}
+
+// Close stops what Start started.
+func (e *Engine) Close() {
+	for _, closer := range slices.Backward(e.closers) {
+		closer()
+	}
+}

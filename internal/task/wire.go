@@ -1,0 +1,148 @@
+package task
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
+)
+
+// Protocol is raised whenever a message's form, or the bytes that a task computes, change.
+const Protocol = 1
+
+// Pool names the workers that can serve a job: those with its protocol, kernel set and store.
+// All folders count as one store, since machines may mount a shared one at different paths.
+func Pool(kernelsID string, s store.Store) string {
+	location := s.String()
+	if !strings.HasPrefix(location, "s3://") {
+		location = "folder"
+	}
+	sum := sha256.Sum256(fmt.Appendln(nil, Protocol, kernelsID, location))
+	return hex.EncodeToString(sum[:8])
+}
+
+// A Call is the header of a request to one worker. Its body has the positions of the rows that the
+// blocks read, in row order: every row, for exact repulsion.
+type Call struct {
+	Forces Forces `json:"forces"`
+	// Reads asks which rows those are, and has no body. The reply's body is a RowSet.
+	Reads bool `json:"reads,omitempty"`
+}
+
+// A Reply is the header of the answer to a Task or a Call.
+type Reply struct {
+	Result  Result         `json:"result"`
+	Damaged *shard.Damaged `json:"damaged,omitempty"`
+}
+
+// Encode returns a message: a line of JSON, and then the body.
+func Encode(header any, body ...[]byte) ([]byte, error) {
+	line, err := json.Marshal(header)
+	return bytes.Join(append([][]byte{line, {'\n'}}, body...), nil), err
+}
+
+// Decode fills header from a message, and returns the body.
+func Decode(message []byte, header any) ([]byte, error) {
+	line, body, _ := bytes.Cut(message, []byte{'\n'})
+	decoder := json.NewDecoder(bytes.NewReader(line))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(header); err != nil {
+		return nil, fmt.Errorf("malformed message: %w", err)
+	}
+	return body, nil
+}
+
+// EncodeReply encodes the outcome of a task. Damage travels in the reply, so that it keeps its type.
+func EncodeReply(r Result, failure error, body ...[]byte) ([]byte, error) {
+	if damaged, ok := errors.AsType[*shard.Damaged](failure); ok {
+		return Encode(Reply{Damaged: damaged})
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	return Encode(Reply{Result: r}, body...)
+}
+
+// DecodeReply undoes EncodeReply.
+func DecodeReply(message []byte) (Result, []byte, error) {
+	var reply Reply
+	body, err := Decode(message, &reply)
+	if reply.Damaged != nil {
+		err = reply.Damaged
+	}
+	return reply.Result, body, err
+}
+
+// Body returns the memory of the sums, in the order that they travel.
+func (s *Sums) Body() [][]byte {
+	return [][]byte{arrow.GetBytes(s.Attraction), arrow.GetBytes(s.Repulsion), arrow.GetBytes(s.Z), arrow.GetBytes(s.Cost)}
+}
+
+// SetBody fills sums of the right size from a message's body.
+func (s *Sums) SetBody(body []byte) error {
+	wanted, found := 0, len(body)
+	for _, part := range s.Body() {
+		wanted += len(part)
+		body = body[copy(part, body):]
+	}
+	if found != wanted {
+		return fmt.Errorf("malformed message: %d bytes of sums, not %d", found, wanted)
+	}
+	return nil
+}
+
+// A RowSet has a bit for each row of a table, lowest first.
+type RowSet []byte
+
+// NewRowSet returns an empty set.
+func NewRowSet(rows int) RowSet { return make(RowSet, (rows+7)/8) }
+
+// Add puts a row in the set.
+func (s RowSet) Add(row uint32) { s[row/8] |= 1 << (row % 8) }
+
+// Rows lists the set in order.
+func (s RowSet) Rows() (rows []uint32) {
+	for i, b := range s {
+		for ; b != 0; b &= b - 1 {
+			rows = append(rows, uint32(8*i+bits.TrailingZeros8(b)))
+		}
+	}
+	return rows
+}
+
+// EncodePositions returns a Call with the given rows of the map y.
+func EncodePositions(f Forces, y []float32, rows []uint32) ([]byte, error) {
+	header, err := Encode(Call{Forces: f})
+	message := make([]byte, len(header)+4*f.Dims*len(rows))
+	body := message[copy(message, header):]
+	for i, row := range rows {
+		for axis, v := range y[int(row)*f.Dims:][:f.Dims] {
+			binary.LittleEndian.PutUint32(body[4*(i*f.Dims+axis):], math.Float32bits(v))
+		}
+	}
+	return message, err
+}
+
+// DecodePositions puts the body of such a Call into those rows of y.
+func DecodePositions(y []float32, dims int, rows []uint32, body []byte) error {
+	if len(body) != 4*dims*len(rows) {
+		return fmt.Errorf("malformed message: %d bytes of positions for %d rows", len(body), len(rows))
+	}
+	for i, row := range rows {
+		for axis := range dims {
+			y[int(row)*dims+axis] = math.Float32frombits(binary.LittleEndian.Uint32(body[4*(i*dims+axis):]))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package worker
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/sneq/sneq/internal/affinity"
+	"github.com/sneq/sneq/internal/knn"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *task.Result) (err error) {
+	var stored shard.Neighbors
+	if err := shard.Get(ctx, w.store, t.Neighbors.Object(block), &stored); err != nil {
+		return err
+	}
+	lists := knn.Lists(stored).Cut(t.K)
+	p := lists.Distances
+	r.OddRows = affinity.Calibrate(w.pool, p, lists.Distances, t.K, t.Perplexities)
+	partial := affinity.Conditional(w.pool, t.Neighbors.First(block), t.K, lists.IDs, p)
+
+	batches := make([]shard.Shard, t.Neighbors.Blocks(), t.Neighbors.Blocks()+1)
+	for to, edges := range affinity.Reverse(partial, len(batches), uint(bits.TrailingZeros(uint(t.Neighbors.BlockRows)))) {
+		if len(edges.Rows) > 0 {
+			batches[to] = (*shard.Edges)(&edges)
+		}
+	}
+	r.Batches, err = shard.PutBatches(ctx, w.store, t.Out.Object(block), append(batches, (*shard.Affinities)(&partial)))
+	return err
+}
+
+func (w *work) merge(ctx context.Context, t *task.Merge, block int) error {
+	partial := shard.Affinities{First: t.Out.First(block)}
+	if err := shard.GetBatch(ctx, w.store, t.Reverse.From.Object(block), t.Partial, &partial); err != nil {
+		return err
+	}
+	batches, err := fetch[shard.Edges](ctx, w, t.Reverse)
+	if err != nil {
+		return err
+	}
+	reverse := make([]affinity.Entries, len(batches))
+	for i, batch := range batches {
+		reverse[i] = affinity.Entries(batch)
+	}
+	p := affinity.Joint(affinity.Rows(partial), reverse, t.Out.Rows)
+	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Affinities)(&p))
+}

@@ -1,0 +1,115 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// referenceBytes bounds the rows that search keeps in memory. Past it, they are read again.
+const referenceBytes = 2 << 30
+
+// Local is the executor that runs tasks on this process's goroutines.
+type Local struct {
+	store store.Store
+	pool  *par.Pool
+	// reference has rows for search. held has blocks of P, which every iteration needs, so it has no bound.
+	reference, held *cache
+}
+
+// NewLocal returns an executor over a store. It must be closed.
+func NewLocal(objects store.Store, pool *par.Pool) *Local {
+	return &Local{objects, pool, newCache(referenceBytes, 15*time.Second), newCache(math.MaxInt, 2*time.Minute)}
+}
+
+// Close lets go of the cached shards.
+func (l *Local) Close() {
+	l.reference.close()
+	l.held.close()
+}
+
+// work is one task's view of a Local, with the task's kernels and a count of its traffic.
+type work struct {
+	*Local
+	store   *store.Meter
+	kernels simd.Kernels
+}
+
+func (l *Local) begin(kernels string) (*work, error) {
+	set, err := job.Kernels(kernels)
+	return &work{l, store.NewMeter(l.store), set}, err
+}
+
+// Run implements task.Executor.
+func (l *Local) Run(ctx context.Context, tasks []task.Task, done func(i int, r task.Result)) error {
+	var serial sync.Mutex
+	return l.pool.Try(len(tasks), func(i int) error {
+		_, result, err := l.run(ctx, tasks[i])
+		if err == nil {
+			serial.Lock()
+			defer serial.Unlock()
+			done(i, result)
+		}
+		return err
+	})
+}
+
+// Forces implements task.Executor.
+func (l *Local) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
+	w, err := l.begin(f.Kernels)
+	if err != nil {
+		return err
+	}
+	l.pool.For(2, func(i int) {
+		if i == 0 {
+			meanwhile()
+		} else {
+			err = w.forces(ctx, f, y, sums)
+		}
+	})
+	sums.Traffic = w.store.Traffic()
+	return err
+}
+
+func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Result, err error) {
+	w, err := l.begin(t.Kernels)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return "", r, err
+	}
+	switch {
+	case t.Moments != nil:
+		name, err = "moments", w.moments(ctx, t.Moments, t.Block, &r)
+	case t.Scatter != nil:
+		name, err = "scatter", w.scatter(ctx, t.Scatter, t.Block)
+	case t.Project != nil:
+		name, err = "project", w.project(ctx, t.Project, t.Block)
+	case t.Train != nil:
+		name, err = "train", w.train(ctx, t.Train)
+	case t.Assign != nil:
+		name, err = "assign", w.assign(ctx, t.Assign, t.Block)
+	case t.Deal != nil:
+		name, err = "deal", w.deal(ctx, t.Deal, t.Block, &r)
+	case t.Regroup != nil:
+		name, err = "regroup", w.regroup(ctx, t.Regroup, t.Block)
+	case t.Tune != nil:
+		name, err = "tune", w.tune(ctx, t.Tune, &r)
+	case t.Search != nil:
+		name, err = "search", w.search(ctx, t.Search, t.Block)
+	case t.Calibrate != nil:
+		name, err = "calibrate", w.calibrate(ctx, t.Calibrate, t.Block, &r)
+	case t.Merge != nil:
+		name, err = "merge", w.merge(ctx, t.Merge, t.Block)
+	default:
+		err = errors.New("the task names no work")
+	}
+	r.Traffic = w.store.Traffic()
+	return name, r, err
+}

@@ -1,0 +1,120 @@
+package worker
+
+import (
+	"context"
+	"sort"
+	"sync"
+
+	"github.com/sneq/sneq/internal/knn"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// pick returns the given rows of a table, which are in increasing order.
+func (w *work) pick(ctx context.Context, table task.Table, rows []int) (shard.Points, error) {
+	var (
+		picked shard.Points
+		sized  sync.Once
+	)
+	err := w.pool.Try(table.Blocks(), func(block int) error {
+		lo, hi := sort.SearchInts(rows, table.First(block)), sort.SearchInts(rows, table.First(block+1))
+		if lo == hi {
+			return nil
+		}
+		var all shard.Points
+		if err := shard.Get(ctx, w.store, table.Object(block), &all); err != nil {
+			return err
+		}
+		sized.Do(func() { picked = shard.Points{Width: all.Width, Values: make([]float32, len(rows)*all.Width)} })
+		for i := lo; i < hi; i++ {
+			copy(picked.Values[i*all.Width:], all.Values[(rows[i]-table.First(block))*all.Width:][:all.Width])
+		}
+		return ctx.Err()
+	})
+	return picked, err
+}
+
+func (w *work) train(ctx context.Context, t *task.Train) error {
+	cells := knn.CellCount(t.Rows.Rows)
+	sample, err := w.pick(ctx, t.Rows, random.Sample(0, t.Rows.Rows, cells*knn.SamplePerCell))
+	if err != nil {
+		return err
+	}
+	centres, err := knn.Train(ctx, w.kernels, w.pool, sample.Values, sample.Width, cells)
+	if err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Out, &shard.Points{Width: sample.Width, Values: centres})
+}
+
+func (w *work) assign(ctx context.Context, t *task.Assign, block int) error {
+	var rows, centres shard.Points
+	if err := shard.Get(ctx, w.store, t.Rows.Object(block), &rows); err != nil {
+		return err
+	}
+	if err := shard.Get(ctx, w.store, t.Centres, &centres); err != nil {
+		return err
+	}
+	nearest, err := knn.Assign(ctx, w.kernels, w.pool, rows.Values, centres.Values, rows.Width)
+	if err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Indices)(&nearest))
+}
+
+func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result) (err error) {
+	var (
+		rows   shard.Points
+		places shard.Indices
+	)
+	if err := shard.Get(ctx, w.store, t.Rows.Object(block), &rows); err != nil {
+		return err
+	}
+	if err := shard.Get(ctx, w.store, t.Places.Object(block), &places); err != nil {
+		return err
+	}
+	batches := make([]shard.Shard, t.Rows.Blocks())
+	for i, place := range places {
+		to := &batches[int(place)/t.Rows.BlockRows]
+		if *to == nil {
+			*to = &shard.Moving{Width: rows.Width}
+		}
+		batch := (*to).(*shard.Moving)
+		batch.Places, batch.Values = append(batch.Places, place), append(batch.Values, rows.Values[i*rows.Width:][:rows.Width]...)
+	}
+	r.Batches, err = shard.PutBatches(ctx, w.store, t.Out.Object(block), batches)
+	return err
+}
+
+// fetchWidth is how many small reads a task has in flight, to hide the store's latency.
+const fetchWidth = 8
+
+// fetch reads one block's batches of a shuffle.
+func fetch[T any, S interface {
+	*T
+	shard.Shard
+}](ctx context.Context, w *work, from task.Batches) ([]T, error) {
+	batches := make([]T, len(from.Spans))
+	return batches, par.NewPool(fetchWidth).Try(len(batches), func(i int) error {
+		return shard.GetBatch(ctx, w.store, from.From.Object(i), from.Spans[i], S(&batches[i]))
+	})
+}
+
+func (w *work) regroup(ctx context.Context, t *task.Regroup, block int) error {
+	batches, err := fetch[shard.Moving](ctx, w, t.Dealt)
+	if err != nil {
+		return err
+	}
+	var out shard.Points
+	for _, batch := range batches {
+		if out.Width == 0 {
+			out = shard.Points{Width: batch.Width, Values: make([]float32, t.Out.Len(block)*batch.Width)}
+		}
+		for i, place := range batch.Places {
+			copy(out.Values[(int(place)-t.Out.First(block))*out.Width:], batch.Values[i*out.Width:][:out.Width])
+		}
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), &out)
+}

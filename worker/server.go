@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/sneq/sneq/internal/force"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// A server turns messages into a Local's work.
+type server struct {
+	*Local
+	log     *slog.Logger
+	buffers par.Scratch[callBuffers]
+}
+
+type callBuffers struct {
+	y    []float32 // the whole map, of which only the rows that were sent are read
+	sums task.Sums
+}
+
+func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
+	var t task.Task
+	if _, err := task.Decode(message, &t); err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	name, result, err := s.run(ctx, t)
+	if err == nil {
+		s.log.Info("task done", "task", name, "block", t.Block, "seconds", time.Since(start).Round(time.Millisecond).Seconds())
+	} else if ctx.Err() == nil {
+		s.log.Warn("task failed", "task", name, "block", t.Block, "error", err)
+	}
+	return task.EncodeReply(result, err)
+}
+
+func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
+	var call task.Call
+	body, err := task.Decode(message, &call)
+	if err != nil {
+		return nil, err
+	}
+	f := call.Forces
+	w, err := s.begin(f.Kernels)
+	if err != nil {
+		return nil, err
+	}
+	reads, err := w.reads(ctx, f)
+	if err != nil {
+		return task.EncodeReply(task.Result{}, err)
+	}
+	if call.Reads {
+		s.log.Info("summing forces", "first_block", f.First, "blocks", f.End-f.First, "rows_read", len(reads.rows))
+		return task.EncodeReply(task.Result{Traffic: w.store.Traffic()}, nil, reads.set)
+	}
+	b := s.buffers.Get()
+	defer s.buffers.Put(b)
+	b.y = par.Resize(b.y, f.P.Rows*f.Dims)
+	if err := task.DecodePositions(b.y, f.Dims, reads.rows, body); err != nil {
+		return nil, err
+	}
+	err = w.forces(ctx, f, b.y, &b.sums)
+	return task.EncodeReply(task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body()...)
+}
+
+// A readSet is the rows whose positions a run of blocks reads.
+type readSet struct {
+	set  task.RowSet
+	rows []uint32
+}
+
+func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
+
+func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
+	return cached(ctx, w.held, fmt.Sprint("reads ", f.P.Prefix, f.First, f.End, f.Exact), func() (*readSet, error) {
+		blocks := make([]*force.Edges, f.End-f.First)
+		err := w.pool.Try(len(blocks), func(i int) (err error) {
+			blocks[i], err = w.edges(ctx, f.P, f.First+i)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		set := task.NewRowSet(f.P.Rows)
+		for _, edges := range blocks {
+			edges.Reads(set.Add)
+		}
+		for row := 0; f.Exact && row < f.P.Rows; row++ {
+			set.Add(uint32(row))
+		}
+		return &readSet{set, set.Rows()}, nil
+	})
+}

@@ -1,0 +1,79 @@
+// Package worker computes sneq's tasks: the projection, the neighbours, the rows of P and the
+// partial force sums. Run takes them from NATS. Local runs the same code on goroutines.
+package worker
+
+import (
+	"context"
+	"log/slog"
+	"runtime"
+	"strings"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/version"
+)
+
+// Config says where a worker finds its tasks and their data.
+type Config struct {
+	// NATS is the server's URL.
+	NATS string
+	// Store is the folder or s3://BUCKET/PREFIX that the coordinators use.
+	Store string
+	// Threads is the number of threads, or 0 for all.
+	Threads int
+	// Kernels limits the worker to jobs of one kernel set. Empty or "auto" takes any that the CPU can run.
+	Kernels string
+	// Log may be nil.
+	Log *slog.Logger
+	// Ready, if set, is called once coordinators can find the worker.
+	Ready func()
+}
+
+// Run serves tasks until ctx ends, and then returns nil. Tasks that it had begun go to other workers.
+func Run(ctx context.Context, c Config) error {
+	sets := simd.Available()
+	if c.Kernels != "" && c.Kernels != job.Auto {
+		only, err := job.Kernels(c.Kernels)
+		if err != nil {
+			return err
+		}
+		sets = []simd.Kernels{only}
+	}
+	if c.Threads <= 0 {
+		c.Threads = runtime.GOMAXPROCS(0)
+	}
+	if c.Log == nil {
+		c.Log = slog.New(slog.DiscardHandler)
+	}
+	objects, err := store.Open(ctx, c.Store)
+	if err != nil {
+		return err
+	}
+	conn, err := queue.Connect(ctx, c.NATS, c.Log)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	local := NewLocal(objects, par.NewPool(c.Threads))
+	defer local.Close()
+	server := &server{Local: local, log: c.Log}
+	service := queue.Service{Threads: c.Threads, Task: server.task, Call: server.call}
+	var ids []string
+	for _, set := range sets {
+		ids = append(ids, simd.ID(set))
+		service.Pools = append(service.Pools, task.Pool(simd.ID(set), objects))
+	}
+	service.About = map[string]string{"version": version.String(), "kernels": strings.Join(ids, ","), "store": objects.String()}
+	service.Ready = func() {
+		c.Log.Info("waiting for tasks", "store", objects.String(), "kernels", service.About["kernels"], "threads", c.Threads)
+		if c.Ready != nil {
+			c.Ready()
+		}
+	}
+	return conn.Serve(ctx, service)
+}
