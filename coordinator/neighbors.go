@@ -11,7 +11,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-var (
+const (
 	// Lists are stored at least this long, which serves perplexities up to 50.
 	leastLength = 150
 	// Up to sharedLength, the budget is tuned at tunedLength whatever the length asked for.
@@ -19,7 +19,7 @@ var (
 	sharedLength = 300
 	tunedLength  = 90
 	// targetRecall is the share of true neighbours that the budget is tuned to find.
-	TargetRecall = 0.98
+	targetRecall = 0.98
 	// budgetFloor is the fewest candidates for each neighbour that the budget is tuned at.
 	budgetFloor = 10
 )
@@ -86,7 +86,7 @@ func (s *neighbors) search(ctx context.Context) error {
 	index := s.partition.index()
 	s.Budget, s.Recall = index.Rows.Rows, 1
 	if k := s.options.TunedAt; k > 0 {
-		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1), Floor: budgetFloor * k, Target: TargetRecall}
+		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1), Floor: budgetFloor * k, Target: targetRecall}
 		results, err := s.each(ctx, "measuring recall", 1, same(task.Task{Tune: &tune}))
 		if err != nil {
 			return err

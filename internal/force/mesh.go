@@ -8,9 +8,9 @@ import (
 	"github.com/sneq/sneq/internal/simd"
 )
 
-var Spacing = 0.4
-
 const (
+	// maxSpacing is the distance between nodes in a grown map, for a force error of about 1%.
+	maxSpacing = 0.4
 	// minCells is the fewest cells that a map may span. Below that the spacing is halved.
 	minCells = 32
 	// minSpacing ends the halving for points that all coincide.
@@ -95,7 +95,7 @@ func (m *Mesh) bounds(y []float32) box {
 }
 
 func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
-	span, h := max(b.side(0), b.side(1)), Spacing
+	span, h := max(b.side(0), b.side(1)), maxSpacing
 	for span < minCells*h && h > minSpacing {
 		h /= 2
 	}

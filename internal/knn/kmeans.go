@@ -10,7 +10,7 @@ import (
 	"github.com/sneq/sneq/internal/simd"
 )
 
-var (
+const (
 	// SamplePerCell is how many rows Train needs for each cell.
 	SamplePerCell = 24
 	lloydRounds   = 5
