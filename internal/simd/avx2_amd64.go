@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"golang.org/x/sys/cpu"
 )
@@ -120,7 +121,7 @@ func (p *passes) run(data []Complex, radix, m int, twiddles []Twiddle) {
 	}
 }
 
-func lanes(data []Complex) *[16]float32 { return (*[16]float32)(&data[0]) }
+func lanes(data []Complex) *[16]float32 { return (*[16]float32)(unsafe.SliceData(data)) }
 
 func (avx2) Forward(data []Complex, radix, m int, twiddles []Twiddle) {
 	forwardPasses.run(data, radix, m, twiddles)
