@@ -10,9 +10,7 @@ func Sources(dst []simd.Source, y []float32, dims int) []simd.Source {
 	dst = par.Resize(dst, len(y)/dims)
 	for i := range dst {
 		dst[i] = simd.Source{Mass: 1}
-		for axis, v := range y[i*dims:][:dims] {
-			dst[i].At[axis] = v
-		}
+		copy(dst[i].At[:], y[i*dims:][:dims])
 	}
 	return dst
 }

@@ -17,6 +17,9 @@ const (
 	minSpacing = 1e-18
 	// maxNodes bounds the mesh's memory, at about 40 bytes a node.
 	maxNodes = 1 << 23
+	// minCrowding is the least Z for each point that the mesh can measure. It finds a point's w with
+	// itself only to about 0.5%, which in a sparser map swamps the forces and can make Z negative.
+	minCrowding = 2
 	// margin keeps the fold of the periodic kernel, which rings, away from offsets that occur.
 	margin = 8
 	// chunk is the number of rows in one piece of parallel work.
@@ -37,7 +40,7 @@ type Mesh struct {
 	charges   []float32
 	plane     struct{ y, dst []float32 } // a 1-D map as a 2-D one
 	outliers  outliers
-	tree      *Tree // for a map too wide for any mesh
+	tree      *Tree // for a map too wide or too sparse for a mesh
 }
 
 type meshKernel struct {
@@ -123,7 +126,11 @@ func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
 	m.pool.Ranges(len(y), 2*chunk, func(i, lo, hi int) {
 		sums[i] = m.kernels.Interpolate(dst[lo:hi], &grid, y[lo:hi], float32(-unit/(2*h)))
 	})
-	return unit*Total(sums) + offset
+	z := unit*Total(sums) + offset
+	if z < minCrowding*n {
+		return m.tree.Repel(dst, y)
+	}
+	return z
 }
 
 // spread returns the charges on a grid. Runs of rows go to grids of their own, which are added in
