@@ -2,6 +2,7 @@ package knn
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/sneq/sneq/internal/par"
@@ -63,6 +64,9 @@ func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, e
 		}
 		for j := range s.best {
 			b := &s.best[j]
+			if b.n < k {
+				return fmt.Errorf("query %d has only %d of %d neighbours at a finite distance", i*batch+j, b.n, k)
+			}
 			s.sorter.sort(b)
 			copy(lists.IDs[(i*batch+j)*k:], b.ids[:k])
 			copy(lists.Distances[(i*batch+j)*k:], b.distances[:k])
@@ -163,6 +167,9 @@ func (s *search) eachProbe(visit func(query, cell, seen int)) {
 					cell := int(s.cells.ids[rank])
 					visit(lo+q, cell, seen)
 					seen += s.Cells.size(cell)
+				}
+				if s.cells.n < wanted {
+					break // no other cell is at a finite distance
 				}
 			}
 		}

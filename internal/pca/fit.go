@@ -86,6 +86,7 @@ func leading(a mat.Symmetric, subspace *mat.Dense, count int) (Axes, error) {
 	axes := Axes{Squares: eigen.Values(nil)[m-count:]}
 	slices.Reverse(axes.Squares)
 	for i := count - 1; i >= 0; i-- {
+		axes.Squares[i] = max(axes.Squares[i], 0) // past the table's rank, rounding gives either sign
 		direction := top.RawRowView(i)
 		if -floats.Min(direction) > floats.Max(direction) {
 			floats.Scale(-1, direction)

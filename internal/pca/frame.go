@@ -87,6 +87,10 @@ func (f Frame) Narrow(rows []float64) []float32 {
 func Normalise(rows []float64, width int) (zeros int) {
 	for row := range slices.Chunk(rows, width) {
 		length := floats.Norm(row, 2)
+		if math.IsInf(length, 1) {
+			floats.Scale(0x1p-64, row)
+			length = floats.Norm(row, 2)
+		}
 		if length == 0 {
 			zeros++
 			continue
