@@ -25,18 +25,19 @@ func (s *descend) save(ctx context.Context, state *descent.State) error {
 	return s.removeAll(ctx, s.checkpoints(), name)
 }
 
-// saveOnCancel keeps the work done so far if the job has been interrupted.
-func (s *descend) saveOnCancel(ctx context.Context, state *descent.State) {
-	if ctx.Err() == nil || state.Iteration == 0 {
-		return
+// rescue returns failure, having first saved the work done so far if there is one.
+func (s *descend) rescue(ctx context.Context, state *descent.State, failure error) error {
+	if failure == nil || state.Iteration == 0 {
+		return failure
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), graceTime)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	if err := s.save(ctx, state); err != nil {
 		s.Log.Warn("could not save a checkpoint", "error", err)
-		return
+	} else {
+		s.Log.Info("saved a checkpoint; the same command resumes from it", "iteration", state.Iteration)
 	}
-	s.Log.Info("saved a checkpoint; the same command resumes from it", "iteration", state.Iteration)
+	return failure
 }
 
 // resume returns the newest sound checkpoint, or nil.

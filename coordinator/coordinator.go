@@ -23,7 +23,7 @@ type Config struct {
 	Executor task.Executor
 	// Pool has the coordinator's own threads.
 	Pool *par.Pool
-	// CheckpointEvery is the time between checkpoints, or 0 for none but the one at cancellation.
+	// CheckpointEvery is the time between checkpoints, or 0 for none but the one when a job stops early.
 	CheckpointEvery time.Duration
 	Log             *slog.Logger
 	// Progress is called from one goroutine at a time.
@@ -52,8 +52,6 @@ func Run(ctx context.Context, c Config, j Job) (*Result, error) {
 		return nil, err
 	}
 	r := newRun(c)
-	defer r.removeScratch(ctx)
-
 	table, err := r.ingest(ctx, j)
 	if err != nil {
 		return nil, err
@@ -68,12 +66,14 @@ func Run(ctx context.Context, c Config, j Job) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Dims: options.Dims}
-	err = r.mending(ctx, func() (err error) {
+	err = r.mending(ctx, func() error {
 		if err := r.ensure(ctx, &g.descent.stage); err != nil {
 			return err
 		}
-		result.Y, err = g.descent.load(ctx)
-		return err
+		return r.charge(&g.descent.stage, func() (err error) {
+			result.Y, err = g.descent.load(ctx)
+			return err
+		})
 	})
 	if err != nil {
 		return nil, err

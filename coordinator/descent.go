@@ -40,7 +40,7 @@ func (r *run) planDescent(p *partition, a *affinities, o job.Options) *descend {
 	s := &descend{run: r, partition: p, affinities: []*affinities{a}}
 	s.options = descentOptions{o.Method, o.Dims, o.Repulsion, o.Seed, tsnePhases(o, p.places().Rows, a.key)}
 	r.add(&s.stage, "descent", 1, s.options, &p.stage, &a.stage)
-	s.build, s.facts = s.optimise, &s.descentFacts
+	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
 	return s
 }
 
@@ -62,29 +62,33 @@ func (s *descend) optimise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.iterate(ctx, d, state); err != nil {
+		return err
+	}
+	if s.KL, err = d.Objective.Cost(ctx, state.Y, d.Phases[len(d.Phases)-1]); err == nil {
+		err = s.putMap(ctx, state.Y, places)
+	}
+	return s.rescue(ctx, state, err)
+}
 
+// iterate takes the state through the iterations that are left.
+func (s *descend) iterate(ctx context.Context, d *descent.Descent, state *descent.State) error {
 	total, saved := descent.Iterations(d.Phases), time.Now()
-	for s.progress("iterations", state.Iteration, total); state.Iteration < total; s.progress("iterations", state.Iteration, total) {
-		if err := d.Step(ctx, state); err != nil {
-			s.saveOnCancel(ctx, state)
-			return err
+	s.progress("iterations", state.Iteration, total)
+	for done := state.Iteration; done < total; done++ {
+		err := d.Step(ctx, state)
+		if err != nil && state.Iteration > done {
+			return err // the step itself went wrong, so the state is not worth keeping
 		}
-		if s.CheckpointEvery > 0 && time.Since(saved) >= s.CheckpointEvery {
-			if err := s.save(ctx, state); err != nil {
-				s.saveOnCancel(ctx, state)
-				return err
-			}
-			saved = time.Now()
+		if err == nil && s.CheckpointEvery > 0 && time.Since(saved) >= s.CheckpointEvery {
+			err, saved = s.save(ctx, state), time.Now()
 		}
+		if err != nil {
+			return s.rescue(ctx, state, err)
+		}
+		s.progress("iterations", state.Iteration, total)
 	}
-	if s.KL, err = d.Objective.Cost(ctx, state.Y, d.Phases[len(d.Phases)-1]); err != nil {
-		s.saveOnCancel(ctx, state)
-		return err
-	}
-	if err := s.putMap(ctx, state.Y, places); err != nil {
-		return err
-	}
-	return s.removeAll(ctx, s.checkpoints(), "")
+	return nil
 }
 
 // start puts each row at its first principal components, scaled down, plus a little jitter.

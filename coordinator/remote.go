@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,10 @@ import (
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/task"
 )
+
+// maxLosses is how often one round of forces may lose workers. Without a bound, blocks that
+// are too large for the workers would crash each new one for ever.
+const maxLosses = 10
 
 // Remote is the executor that hands tasks to the workers of a NATS server.
 // It serves one job at a time.
@@ -38,18 +43,18 @@ func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r 
 			return err
 		}
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
+	staffed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go func() { cancel(r.roster.watch(ctx, false)) }()
-	err = r.conn.Submit(ctx, r.roster.pool, messages, func(i int, reply []byte) error {
+	go func() { cancel(r.roster.watch(staffed, false)) }()
+	err = r.conn.Submit(staffed, r.roster.pool, messages, func(i int, reply []byte) error {
 		result, _, err := task.DecodeReply(reply)
 		if err == nil {
 			done(i, result)
 		}
 		return err
 	})
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
+	if err != nil && staffed.Err() != nil {
+		return cmp.Or(ctx.Err(), context.Cause(staffed))
 	}
 	return err
 }
@@ -81,7 +86,7 @@ func divide(workers []queue.Peer, first, end int) (shares []share) {
 func (r *Remote) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	sums.Resize(f)
 	meanwhile = sync.OnceFunc(meanwhile)
-	for {
+	for range maxLosses {
 		workers, err := r.roster.await(ctx)
 		if err != nil {
 			return err
@@ -103,6 +108,7 @@ func (r *Remote) Forces(ctx context.Context, f task.Forces, y []float32, sums *t
 			sums.Traffic.Requests += parts[i].Traffic.Requests
 			if errors.Is(err, queue.ErrPeerLost) {
 				r.roster.drop(shares[i].worker)
+				r.reads.Delete(shares[i].worker)
 				lost = true
 			} else if err != nil {
 				return err
@@ -112,6 +118,7 @@ func (r *Remote) Forces(ctx context.Context, f task.Forces, y []float32, sums *t
 			return nil
 		}
 	}
+	return fmt.Errorf("one round of forces lost its workers %d times; look in the workers' logs for a crash or a lack of memory", maxLosses)
 }
 
 // ask sends a worker the positions that its blocks read, and fills sums from the answer.

@@ -136,20 +136,32 @@ func (r *run) scratch(name string) string {
 	return r.attempt + name
 }
 
-// removeScratch ends an attempt. What it fails to delete only takes up room.
+// withGrace returns a context that ends graceTime after ctx does, or after now if it already has.
+func withGrace(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
+// removeScratch ends an attempt.
 func (r *run) removeScratch(ctx context.Context) {
-	if r.attempt == "" {
+	r.discard(ctx, r.attempt)
+	r.attempt = ""
+}
+
+// discard deletes the objects under a prefix, if there is one. What it fails to delete only takes up room.
+func (r *run) discard(ctx context.Context, prefix string) {
+	if prefix == "" {
 		return
 	}
-	if ctx.Err() != nil {
-		var cancel func()
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), graceTime)
-		defer cancel()
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	if err := r.removeAll(ctx, prefix, ""); err != nil {
+		r.Log.Warn("could not delete objects that are no longer needed", "prefix", prefix, "error", err)
 	}
-	if err := r.removeAll(ctx, r.attempt, ""); err != nil {
-		r.Log.Warn("could not delete scratch objects", "folder", r.attempt, "error", err)
-	}
-	r.attempt = ""
 }
 
 // removeAll deletes the objects under a prefix whose names sort before a limit, if there is one.

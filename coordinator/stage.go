@@ -23,6 +23,8 @@ type stage struct {
 	// build writes the entry's objects and fills facts, which the manifest keeps.
 	build func(ctx context.Context) error
 	facts any
+	// interim, if set, is the prefix of objects that are needed only until the manifest is written.
+	interim string
 	// announce, if set, tells the user of the facts, whether they are fresh or cached.
 	announce func()
 
@@ -84,12 +86,18 @@ func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
 		return err
 	}
 	s.cost.Cached = false
-	r.removeScratch(ctx)
+	defer r.removeScratch(ctx)
 	if err := s.build(ctx); err != nil {
 		return err
 	}
-	r.removeScratch(ctx)
-	return shard.PutJSON(ctx, r.store, s.object(shard.ManifestName), shard.Manifest{Recipe: s.recipe, Facts: s.facts})
+	// An interrupt at this point must not throw the whole stage away.
+	lasting, cancel := withGrace(ctx)
+	defer cancel()
+	if err := shard.PutJSON(lasting, r.store, s.object(shard.ManifestName), shard.Manifest{Recipe: s.recipe, Facts: s.facts}); err != nil {
+		return err
+	}
+	r.discard(ctx, s.interim)
+	return nil
 }
 
 // charge adds the time and traffic of some work to a stage's cost.

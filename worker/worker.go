@@ -35,6 +35,13 @@ type Config struct {
 
 // Run serves tasks until ctx ends, and then returns nil. Tasks that it had begun go to other workers.
 func Run(ctx context.Context, c Config) error {
+	if err := serve(ctx, c); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func serve(ctx context.Context, c Config) error {
 	sets := simd.Available()
 	if c.Kernels != "" && c.Kernels != job.Auto {
 		only, err := job.Kernels(c.Kernels)

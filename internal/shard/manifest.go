@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -46,10 +47,9 @@ func (r Recipe) Key() string {
 	return hex.EncodeToString(sum[:16])
 }
 
-type envelope struct {
-	Format   int             `json:"format"`
-	Checksum uint32          `json:"crc32c"`
-	Body     json.RawMessage `json:"body"`
+// envelop puts the format and a checksum round a JSON value.
+func envelop(body []byte) []byte {
+	return fmt.Appendf(nil, `{"format":%d,"crc32c":%d,"body":%s}`+"\n", Format, crc32.Checksum(body, castagnoli), body)
 }
 
 // PutJSON writes a value as checksummed JSON.
@@ -58,19 +58,18 @@ func PutJSON(ctx context.Context, to store.Store, name string, value any) error 
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", name, err)
 	}
-	const layout = `{"format":%d,"crc32c":%d,"body":%s}` + "\n"
-	return to.Put(ctx, name, fmt.Appendf(nil, layout, Format, crc32.Checksum(body, castagnoli), body))
+	return to.Put(ctx, name, envelop(body))
 }
 
 // GetJSON reads what PutJSON wrote. It returns a *Damaged if that is missing or corrupt.
 func GetJSON(ctx context.Context, from store.Store, name string, value any) error {
 	data, err := from.Get(ctx, name)
 	return damaged(name, err, func() error {
-		var e envelope
+		var e struct{ Body json.RawMessage }
 		if err := json.Unmarshal(data, &e); err != nil {
 			return err
 		}
-		if e.Format != Format || e.Checksum != crc32.Checksum(e.Body, castagnoli) {
+		if !bytes.Equal(data, envelop(e.Body)) {
 			return errors.New("its checksum or format does not match")
 		}
 		return json.Unmarshal(e.Body, value)

@@ -21,14 +21,14 @@ import (
 // Protocol is raised whenever a message's form, or the bytes that a task computes, change.
 const Protocol = 1
 
-// Pool names the workers that can serve a job: those with its protocol, kernel set and store.
+// Pool names the workers that can serve a job: those with its protocol, formats, kernel set and store.
 // All folders count as one store, since machines may mount a shared one at different paths.
 func Pool(kernelsID string, s store.Store) string {
 	location := s.String()
 	if !strings.HasPrefix(location, "s3://") {
 		location = "folder"
 	}
-	sum := sha256.Sum256(fmt.Appendln(nil, Protocol, kernelsID, location))
+	sum := sha256.Sum256(fmt.Appendln(nil, Protocol, shard.Format, kernelsID, location))
 	return hex.EncodeToString(sum[:8])
 }
 

@@ -1,0 +1,137 @@
+package coordinator_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/job"
+)
+
+// A table is an input in memory.
+type table struct {
+	width  int
+	values []float64
+	dataset.Annotations
+}
+
+func (m table) Fingerprint(context.Context) (string, error) {
+	return fmt.Sprintf("%x", sha256.Sum256(append(fmt.Append(nil, m.width, m.Annotations), arrow.GetBytes(m.values)...))), nil
+}
+
+func (m table) Read(_ context.Context, emit func([]float64) error, _ func(_, _ int64)) (*dataset.Table, error) {
+	for row := range slices.Chunk(m.values, m.width) {
+		if err := emit(row); err != nil {
+			return nil, err
+		}
+	}
+	return &dataset.Table{Rows: int64(len(m.values) / m.width), Columns: m.width, Annotations: m.Annotations}, nil
+}
+
+const clusters = 4
+
+// blobs returns unit Gaussians that lie far apart. Row i is from blob i % clusters.
+func blobs(rows, width int) table {
+	random := rand.New(rand.NewPCG(1, 2))
+	centres := make([]float64, clusters*width)
+	for i := range centres {
+		centres[i] = 10 * random.NormFloat64()
+	}
+	m := table{width: width, values: make([]float64, rows*width)}
+	for i := range m.values {
+		m.values[i] = centres[i%len(centres)] + random.NormFloat64()
+	}
+	return m
+}
+
+// oneBlock and threeBlocks are quick jobs on tables of that many blocks.
+func oneBlock() coordinator.Job    { return quick(blobs(120, 5), 30) }
+func threeBlocks() coordinator.Job { return quick(blobs(8300, 4), 4) }
+
+func quick(m table, iterations int) coordinator.Job {
+	o := job.Defaults()
+	o.Perplexity, o.Iterations = []float64{5}, iterations
+	return coordinator.Job{Input: m, Options: o}
+}
+
+func run(t *testing.T, c coordinator.Config, j coordinator.Job) *coordinator.Result {
+	t.Helper()
+	result, err := coordinator.Run(t.Context(), c, j)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// undisturbed runs a job on goroutines, in a store of its own.
+func undisturbed(t *testing.T, j coordinator.Job) *coordinator.Result {
+	t.Helper()
+	return run(t, threads(2)(t, t.TempDir()), j)
+}
+
+func wantSame(t *testing.T, got, want *coordinator.Result) {
+	t.Helper()
+	if !slices.Equal(arrow.GetBytes(got.Y), arrow.GetBytes(want.Y)) || got.Report.KL != want.Report.KL {
+		t.Errorf("the maps differ: KL is %v, and should be %v", got.Report.KL, want.Report.KL)
+	}
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("the error is %v, and should say %q", err, text)
+	}
+}
+
+// built names the stages that did not come from the store.
+func built(r *coordinator.Result) string {
+	var names []string
+	for _, s := range r.Report.Stages {
+		if !s.Cached {
+			names = append(names, s.Name)
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+// atIteration returns c with act to be called whenever the descent has done that many iterations.
+func atIteration(c coordinator.Config, iteration int, act func()) coordinator.Config {
+	earlier := c.Progress
+	c.Progress = func(p job.Progress) {
+		if earlier(p); p.Stage == "descent" && p.Done == int64(iteration) {
+			act()
+		}
+	}
+	return c
+}
+
+// purity returns the share of rows whose nearest in a map of blobs is from the same blob.
+func purity(r *coordinator.Result) float64 {
+	rows, pure := len(r.Y)/r.Dims, 0
+	for i := range rows {
+		nearest, least := 0, math.Inf(1)
+		for j := range rows {
+			squared := 0.0
+			for axis := range r.Dims {
+				d := float64(r.Y[i*r.Dims+axis] - r.Y[j*r.Dims+axis])
+				squared += d * d
+			}
+			if j != i && squared < least {
+				nearest, least = j, squared
+			}
+		}
+		if nearest%clusters == i%clusters {
+			pure++
+		}
+	}
+	return float64(pure) / float64(rows)
+}
