@@ -47,10 +47,11 @@ func (c *colouring) colour(row int) color.RGBA {
 	return c.colours[c.codes[row]]
 }
 
-// useRamp colours by value, if the levels in use are numbers and outnumber the palette.
+// useRamp colours by value, if the levels in use are many numbers. Integers that fit the palette are cluster ids.
 func (c *colouring) useRamp(levels []string, counts []int) bool {
 	values := make([]float64, len(levels))
 	scale, numbers, missing := emptyInterval(), 0, 0
+	mostCategories := len(palette)
 	for level, name := range levels {
 		values[level] = math.NaN()
 		v, ok := number(name)
@@ -59,13 +60,16 @@ func (c *colouring) useRamp(levels []string, counts []int) bool {
 			values[level] = v
 			scale.include(v)
 			numbers++
+			if v != math.Trunc(v) {
+				mostCategories = plainColours
+			}
 		case counts[level] == 0 || missingNumber(name):
 			missing += counts[level]
 		default:
 			return false
 		}
 	}
-	if numbers <= len(palette) || scale.span() == 0 || math.IsInf(scale.span(), 0) {
+	if numbers <= mostCategories || scale.span() == 0 || math.IsInf(scale.span(), 0) {
 		return false
 	}
 	for level, v := range values {
@@ -108,16 +112,12 @@ func (c *colouring) usePalette(levels []string, counts []int) {
 			pooled = append(pooled, level)
 		}
 	}
-	if len(pooled) == 1 {
-		add(levels[pooled[0]], pooledGrey, pooled...)
-	} else {
-		add(fmt.Sprintf("other (%s labels)", commas(len(pooled))), pooledGrey, pooled...)
-	}
+	add(fmt.Sprintf("other (%s labels)", commas(len(pooled))), pooledGrey, pooled...)
 	add("(no label)", blankGrey, blanks...)
 }
 
-// commonest returns the named levels with the most rows, as many as the palette
-// has colours. It avoids a full sort, since every row may have a level of its own.
+// commonest returns the named levels, or if they outnumber the palette, the few with the most
+// rows. It avoids a full sort, since every row may have a level of its own.
 func commonest(levels []string, counts []int) []int {
 	var best []int
 	for level, name := range levels {
@@ -128,7 +128,10 @@ func commonest(levels []string, counts []int) []int {
 			return cmp.Or(counts[b]-counts[a], strings.Compare(levels[a], levels[b]))
 		})
 		best = slices.Insert(best, at, level)
-		best = best[:min(len(best), len(palette))]
+		best = best[:min(len(best), len(palette)+1)]
+	}
+	if len(best) > len(palette) {
+		return best[:plainColours]
 	}
 	return best
 }

@@ -35,7 +35,7 @@ func newLegend(c *colouring, height int) legend {
 	for _, g := range c.groups {
 		g.name = nameStyle.shorten(g.name, maxNameWidth)
 		l.groups = append(l.groups, g)
-		l.lineWidth = max(l.lineWidth, nameIndent+nameStyle.width(g.name)+countGap+countStyle.width(commas(g.rows)))
+		l.lineWidth = max(l.lineWidth, nameIndent+nameStyle.room(g.name)+countGap+countStyle.width(commas(g.rows)))
 	}
 	if len(l.groups) > 0 {
 		columns := ceilDiv(len(l.groups), max(shortestColumn, (height-headingHeight)/lineHeight))
@@ -49,7 +49,7 @@ func ceilDiv(a, b int) int { return (a + b - 1) / b }
 func (l legend) size() image.Point {
 	var size image.Point
 	if l.heading != "" {
-		size = image.Pt(headingStyle.width(l.heading), headingHeight)
+		size = image.Pt(headingStyle.room(l.heading), headingHeight)
 	}
 	if l.bar != nil {
 		size = image.Pt(max(size.X, l.bar.width()), size.Y+barHeight+lineHeight)

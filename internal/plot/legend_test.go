@@ -31,12 +31,12 @@ func TestNoLabelsMeansNoLegend(t *testing.T) {
 
 func TestRarestLabelsArePooled(t *testing.T) {
 	var names []string
-	for i := range 35 {
+	for i := range 101 {
 		names = append(names, slices.Repeat([]string{fmt.Sprint("t", i)}, i+1)...)
 	}
 	page := renderSVG(t, named(names...))
-	if first, last := page.Texts[:2], page.Texts[60:]; !slices.Equal(first, []string{"t5", "6"}) ||
-		!slices.Equal(last, []string{"other (5 labels)", "15"}) {
+	if first, last := page.Texts[:2], page.Texts[60:]; !slices.Equal(first, []string{"t71", "72"}) ||
+		!slices.Equal(last, []string{"other (71 labels)", "2,556"}) {
 		t.Fatalf("the legend runs from %q to %q", first, last)
 	}
 	dots := map[string]int{}
@@ -44,7 +44,7 @@ func TestRarestLabelsArePooled(t *testing.T) {
 		dots[d.Fill]++
 	}
 	for i, swatch := range page.Rects[1:] {
-		if got, want := strconv.Itoa(dots[swatch.Fill]), page.Texts[2*i+1]; got != want {
+		if got, want := strconv.Itoa(dots[swatch.Fill]), page.Texts[2*i+1]; got != strings.ReplaceAll(want, ",", "") {
 			t.Errorf("%s has %s dots of its colour, and the legend says %s", page.Texts[2*i], got, want)
 		}
 	}
@@ -83,6 +83,27 @@ func TestManyNumbersGetAColourBar(t *testing.T) {
 	names[25] = "word"
 	if page := renderSVG(t, named(names...)); len(page.Images) != 0 {
 		t.Error("labels with a word among them got a colour bar")
+	}
+}
+
+func TestClusterIDsAreCategories(t *testing.T) {
+	for _, c := range []struct {
+		format string
+		levels int
+		ramp   bool
+	}{{"%d", 31, false}, {"%d", 100, false}, {"%d.0", 100, false}, {"%d", 101, true}, {"%d.5", 30, false}, {"%d.5", 31, true}} {
+		var names []string
+		for i := range c.levels {
+			names = append(names, fmt.Sprintf(c.format, i-1))
+		}
+		page := renderSVG(t, named(names...))
+		swatches := map[string]bool{}
+		for _, swatch := range page.Rects[1:] {
+			swatches[swatch.Fill] = true
+		}
+		if ramp := len(page.Images) > 0; ramp != c.ramp || !ramp && len(swatches) != c.levels {
+			t.Errorf("%+v: got %d colour bars and %d swatches", c, len(page.Images), len(swatches))
+		}
 	}
 }
 

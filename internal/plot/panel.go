@@ -50,7 +50,11 @@ func (p panel) draw(c canvas, corner image.Point) {
 		p.drawStrips(c, corner)
 	} else {
 		for i, axes := range views(p.Dims) {
-			p.drawView(c, corner.Add(image.Pt(i*(p.side+viewGap), 0)), axes[0], axes[1])
+			view := corner.Add(image.Pt(i*(p.side+viewGap), 0))
+			p.drawView(c, view, axes[0], axes[1])
+			if i > 0 {
+				c.fill(image.Rect(-viewGap/2-1, 0, -viewGap/2+1, p.side).Add(view), ruleGrey)
+			}
 		}
 	}
 	if p.outside > 0 {

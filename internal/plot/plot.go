@@ -15,8 +15,8 @@ import (
 // Labels gives row i the label Levels[Codes[i]]. The zero value draws every
 // row in one colour, with no legend.
 //
-// Up to 30 labels get a colour each, and the rarest of any more share a grey.
-// More than 30 labels that are all numbers get a colour ramp instead.
+// Up to 100 labels get a colour each. Of any more, the 30 commonest do and the rest share a grey.
+// Numbers get a colour ramp instead when there are over 100, or over 30 and not all are integers.
 type Labels struct {
 	Name   string
 	Levels []string

@@ -29,7 +29,7 @@ func (p panel) drawStrips(c canvas, corner image.Point) {
 	for _, g := range strips {
 		gutter = max(gutter, style.width(style.shorten(g.name, p.side/3)))
 	}
-	box.Min.X += gutter
+	box.Min.X += gutter + gutter/fallbackShare
 	for i, g := range strips {
 		baseline := box.Min.Y + inset + int((float64(i)+0.5)*pitch) + style.size/3
 		c.text(image.Pt(box.Min.X, baseline), style.shorten(g.name, gutter), style)

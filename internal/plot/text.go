@@ -64,6 +64,12 @@ func (t textStyle) width(s string) int {
 	return int(math.Ceil(face.Width(known).Points())) + foreign*t.size
 }
 
+// A viewer without Arial's widths commonly has DejaVu Sans, which is wider by up to one part in this.
+const fallbackShare = 6
+
+// room is the width to leave for text, so that it fits in a viewer's wider font.
+func (t textStyle) room(s string) int { return t.width(s) + t.width(s)/fallbackShare }
+
 func lacksGlyph(r rune) bool {
 	glyph, err := typeface().GlyphIndex(nil, r)
 	return err != nil || glyph == 0
