@@ -18,7 +18,7 @@ const (
 	asLabel // asked for
 	asText  // a label by its content
 	dropped
-	spacer // without a name or values, and refused if it gains any
+	spacer // without values, and refused if it gains any
 )
 
 var (
@@ -83,6 +83,9 @@ func (l *layout) decideRoles(t *Table, rows []record, transposed bool) {
 		case l.unnamed[j] && p.count[empty] == p.cells && p.cells > 0:
 			l.roles[j] = spacer
 			t.notef("column %d has no name or values and is left out", j+1)
+		case p.count[empty] == p.cells && p.cells > 0 && !transposed:
+			l.roles[j] = spacer
+			t.notef("column %s is empty and is left out", quote(name))
 		case !hasIDs && (index || (named || unique) && (transposed || !p.isCategory())):
 			l.roles[j], hasIDs = asID, true
 			l.noteIDs(t, j, transposed)

@@ -20,7 +20,7 @@ type Options struct {
 	LabelColumns []string `json:"label_columns,omitempty"`
 	// Drop names columns to leave out; with Transpose, columns or lines.
 	Drop []string `json:"drop,omitempty"`
-	// Delimiter is "", ",", ";", "tab", "|" or "space".
+	// Delimiter is "", ",", ";", "|", "space", or a tab as "tab", `\t` or itself.
 	Delimiter string `json:"delimiter,omitempty"`
 	// Decimal is "", "." or ",". Once it is given, the other mark may group thousands.
 	Decimal string `json:"decimal,omitempty"`
@@ -28,7 +28,7 @@ type Options struct {
 	Header string `json:"header,omitempty"`
 }
 
-var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "|": '|', "space": ' '}
+var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}
 
 func (o Options) validate() error {
 	if _, ok := delimiterByName[o.Delimiter]; !ok && o.Delimiter != "" {
@@ -61,6 +61,9 @@ func matchName(names []string, want string) []int {
 }
 
 func unknownName(file, flag, want string, names []string) error {
+	if flag == "--drop" && strings.Contains(want, ",") {
+		return invalid.Errorf("%s has nothing named %q for --drop; to leave out several, repeat --drop for each", file, want)
+	}
 	return invalid.Errorf("%s has nothing named %q for %s; choose from %s", file, want, flag, quoteList(names, 30))
 }
 

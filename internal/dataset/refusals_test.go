@@ -45,6 +45,7 @@ func TestTextRefusals(t *testing.T) {
 		"percentages":      {"a,b\n1,5%\n2,6%\n", Options{}, "plain number"},
 		"mostly missing":   {"a,b\n1,NA\n2,NA\n3,1\n", Options{}, `"NA" is not a number`},
 		"words then data":  {late, Options{}, `line 2, column "b": "pending"`},
+		"filled late":      {"a,k\n" + strings.Repeat("1,\n", sampleLines) + "1,u\n", Options{}, "keep it with --labels k"},
 		"filled spacer":    {"a,,b\n" + strings.Repeat("1,,2\n", sampleLines) + "1,5,2\n", Options{}, "line 1002"},
 		"no numbers":       {"a,b\nx,y\nz,w\n", Options{}, "no column of numbers"},
 		"thousands":        {"a;b\n1,234;2\n5,678;3\n", Options{}, "--decimal"},

@@ -15,7 +15,8 @@ func (l *layout) checkCells(rec record) error {
 	}
 	for _, j := range l.spacers {
 		if cell := rec.cell(j); cell != "" {
-			return invalid.Errorf("%s line %d: %s is in column %d, which has no name and is empty above; remove it, or leave the column out with --drop %s", l.file, rec.line, quote(cell), j+1, l.names[j])
+			return invalid.Errorf("%s line %d: %s is in column %d, which is empty above; leave the column out with --drop %s, or keep it with --labels %[5]s",
+				l.file, rec.line, quote(cell), j+1, flagValue(l.names[j]))
 		}
 	}
 	return nil

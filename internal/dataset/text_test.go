@@ -86,6 +86,7 @@ func TestRolesOfColumns(t *testing.T) {
 		"a measured index":   {"a,index\n1,0.5\n2,0.7\n", Options{}, "[] [a index] [] [[1 0.5] [2 0.7]]"},
 		"category first":     {"k,a\nu,1\nv,2\nu,3\nv,4\n", Options{}, "[] [a] [k=u|v|u|v] [[1] [2] [3] [4]]"},
 		"sparse label":       {"a,b,k\n1,2,\n3,4,u\n5,6,\n", Options{}, "[] [a b] [k=|u|] [[1 2] [3 4] [5 6]]"},
+		"empty column":       {"a,notes,b\n1,,2\n3,,4\n", Options{}, "[] [a b] [] [[1 2] [3 4]]"},
 		"headerless":         {"1,2\n3,4\n", Options{}, "[] [column1 column2] [] [[1 2] [3 4]]"},
 		"headerless ids":     {"x,2\ny,4\n", Options{}, "[x y] [column2] [] [[2] [4]]"},
 		"one column":         {"my value\n1.5\n2\n", Options{}, "[] [my value] [] [[1.5] [2]]"},
