@@ -46,8 +46,12 @@ func (b *bars) update(p job.Progress) {
 	}
 }
 
+// returnCursor undoes the echo of typed keys, such as ^C, after which a redraw would keep the bar's first letters.
+func (b *bars) returnCursor() { _, _ = io.WriteString(b.out, "\r") }
+
 func (b *bars) erase() {
 	if b.frame != nil {
+		b.returnCursor()
 		b.bar.Abort(true)
 		b.frame.Wait()
 		b.frame = nil
@@ -58,6 +62,7 @@ func (b *bars) Write(line []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.frame != nil {
+		b.returnCursor()
 		return b.frame.Write(line)
 	}
 	return b.out.Write(line)

@@ -48,7 +48,9 @@ cached in the store, so a second run repeats only what its options change.`,
 }
 
 func (e *embed) run(ctx context.Context, cmd *cobra.Command, path string) (err error) {
-	e.labels.prepare(&e.read)
+	if err := e.labels.prepare(&e.read); err != nil {
+		return err
+	}
 	if err := cmp.Or(e.options.Check(), e.outputs.check(path, e.labels.file)); err != nil {
 		return err
 	}

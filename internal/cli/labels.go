@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
 )
 
@@ -25,14 +26,18 @@ func (l *labels) add(cmd *cobra.Command) {
 }
 
 // prepare decides whether the flag is a file or a column, which the reader must then keep as a label.
-func (l *labels) prepare(read *dataset.Options) {
+func (l *labels) prepare(read *dataset.Options) error {
 	info, err := os.Stat(l.flag)
 	looksLikeFile := slices.Contains([]string{".txt", ".csv", ".tsv", ".npy", ".gz"}, strings.ToLower(filepath.Ext(l.flag)))
-	if err == nil && !info.IsDir() || looksLikeFile {
+	switch {
+	case err == nil && !info.IsDir():
 		l.file = l.flag
-	} else if l.flag != "" {
+	case err != nil && looksLikeFile:
+		return invalid.Errorf("cannot read the label file: %w; check the path", err)
+	case l.flag != "":
 		read.LabelColumns = []string{l.flag}
 	}
+	return nil
 }
 
 // annotate runs before the costly stages, so that a bad label file is refused early.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"log/slog"
 	"math"
@@ -21,8 +20,8 @@ import (
 	"github.com/sneq/sneq/internal/plot"
 )
 
-// standardOutput is the path that stands for it.
-const standardOutput = "-"
+// standardStream is the path that stands for standard input or output.
+const standardStream = "-"
 
 // outputs are the files of one map. Those that are not wanted are empty.
 type outputs struct{ table, plot, report string }
@@ -59,7 +58,7 @@ func checkDestinations(paths, inputs []string) error {
 		case path == "":
 		case slices.ContainsFunc(paths[:i], same):
 			return invalid.Errorf("%s is given for two outputs; give each its own", path)
-		case path == standardOutput:
+		case path == standardStream:
 		case slices.ContainsFunc(inputs, same):
 			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", path)
 		default:
@@ -94,7 +93,10 @@ func (o *outputs) write(ctx context.Context, stdout io.Writer, log *slog.Logger,
 			return dataset.WriteMap(w, o.table, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: l.Annotations})
 		}},
 		{o.plot, func(w io.Writer) error {
-			title := fmt.Sprintf("t-SNE of %s", filepath.Base(input))
+			title := "t-SNE"
+			if input != standardStream {
+				title += " of " + filepath.Base(input)
+			}
 			return plot.Write(w, o.plot, plot.Scatter{Title: title, Dims: r.Dims, Y: r.Y, Labels: l.colour})
 		}},
 		{o.report, func(w io.Writer) error { return writeJSON(w, r.Report) }},
@@ -123,7 +125,7 @@ func publish(ctx context.Context, stdout io.Writer, files []file) (string, error
 		var err error
 		switch f.path {
 		case "":
-		case standardOutput:
+		case standardStream:
 			names, err = append(names, "standard output"), f.write(stdout)
 		default:
 			names, err = append(names, f.path), staged.Add(f.path, f.write)

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/version"
@@ -65,6 +62,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return explainValue(err) })
 	root.AddCommand(newEmbed(), newWorker(), newVersion())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -74,25 +72,14 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 			cmd.Example = "  sneq help embed"
 		case "completion":
 			cmd.Example = "  source <(sneq completion bash)"
+			// Left to cobra, an unknown shell gets the help as its script.
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 			for _, shell := range cmd.Commands() {
 				shell.Example = fmt.Sprintf("  sneq completion %s > sneq.%[1]s", shell.Name())
 			}
 		}
 	}
 	return root
-}
-
-// applyEnvironment sets each flag that the command line left alone from its SNEQ_ variable.
-func applyEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(f *pflag.Flag) {
-		name := "SNEQ_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed && f.Name != "help" && f.Name != "version" {
-			if failure := flags.Set(f.Name, value); failure != nil {
-				err = invalid.Errorf("%s: %w", name, failure)
-			}
-		}
-	})
-	return err
 }
 
 // named requires one argument for each name.

@@ -105,7 +105,7 @@ func (o Options) Check() error {
 // a note for each that departs from a stated default.
 func (o Options) Resolve(rows, columns int) (resolved Options, notes []string, err error) {
 	if rows < 2 {
-		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2", rows)
+		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2; check that it is the right table", rows)
 	}
 	if notes, err = o.resolvePerplexity(rows); err != nil {
 		return o, nil, err

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// rivals are flags that make the same choice, so that one on the command line beats the other's variable.
+var rivals = map[string]string{"nats": "workers", "workers": "nats"}
+
+// applyEnvironment sets each flag that the command line left alone from its SNEQ_ variable.
+func applyEnvironment(flags *pflag.FlagSet) error {
+	var open []string
+	flags.VisitAll(func(f *pflag.Flag) {
+		if !f.Changed && !flags.Changed(rivals[f.Name]) && f.Name != "help" && f.Name != "version" {
+			open = append(open, f.Name)
+		}
+	})
+	for _, flag := range open {
+		variable := "SNEQ_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+		if value := os.Getenv(variable); value != "" {
+			if err := flags.Set(flag, value); err != nil {
+				return invalid.Errorf("%s: %w", variable, explainValue(err))
+			}
+		}
+	}
+	return nil
+}
+
+// valueForms says what each type of flag takes.
+var valueForms = map[string]string{
+	"bool":         "true or false",
+	"duration":     "a time with its unit, such as 30s or 5m",
+	"float64Slice": "a number, or several with commas between",
+	"int":          "a whole number",
+	"int64":        "a whole number",
+}
+
+// explainValue puts the cure in place of the parser's own words about a flag's value.
+func explainValue(err error) error {
+	bad, ok := errors.AsType[*pflag.InvalidValueError](err)
+	if !ok {
+		return err
+	}
+	flag := bad.GetFlag()
+	if form, ok := valueForms[flag.Value.Type()]; ok {
+		return fmt.Errorf("--%s cannot be %q; give %s", flag.Name, bad.GetValue(), form)
+	}
+	return err
+}
