@@ -1,0 +1,135 @@
+package task_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand"
+	"reflect"
+	"slices"
+	"testing"
+	"testing/quick"
+
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+func encode(t testing.TB, header any, body ...[]byte) []byte {
+	t.Helper()
+	message, err := task.Encode(header, body...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return message
+}
+
+// roundTrips fills every field at random, so it covers those that are added later.
+func roundTrips[T any](t *testing.T) {
+	err := quick.Check(func(want T, body []byte) bool {
+		var got T
+		rest, err := task.Decode(encode(t, want, body), &got)
+		// An empty list that is left out comes back nil, so compare what the values say.
+		return err == nil && slices.Equal(rest, body) && (reflect.DeepEqual(got, want) || fmt.Sprint(got) == fmt.Sprint(want))
+	}, &quick.Config{Rand: rand.New(rand.NewSource(1))})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestHeadersRoundTrip(t *testing.T) {
+	t.Run("task", roundTrips[task.Task])
+	t.Run("call", roundTrips[task.Call])
+	t.Run("result", roundTrips[task.Result])
+}
+
+func TestDamageKeepsItsType(t *testing.T) {
+	want := &shard.Damaged{Object: "a", Reason: "is missing"}
+	message, err := task.EncodeReply(task.Result{}, fmt.Errorf("block 3: %w", want))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, err = task.DecodeReply(message)
+	if got, _ := errors.AsType[*shard.Damaged](err); !reflect.DeepEqual(got, want) {
+		t.Errorf("the damage came back as %v", err)
+	}
+	if _, err := task.EncodeReply(task.Result{}, store.ErrNotFound); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("another failure came back as %v", err)
+	}
+}
+
+func TestMalformedHeadersAreRefused(t *testing.T) {
+	for _, message := range []string{"", "\n{}", "{", "[]", `{"block":"1"}`, `{"newer":1}`, `{"merge":{"newer":1}}`} {
+		if _, err := task.Decode([]byte(message), &task.Task{}); err == nil {
+			t.Errorf("%q was taken for a task", message)
+		}
+	}
+}
+
+func TestPositionsRoundTrip(t *testing.T) {
+	set := task.NewRowSet(9)
+	for _, row := range []uint32{8, 0, 7, 8} {
+		set.Add(row)
+	}
+	for dims := 1; dims <= 3; dims++ {
+		y, want, got := make([]float32, 9*dims), make([]float32, 9*dims), make([]float32, 9*dims)
+		for i := range y {
+			y[i] = math.Float32frombits(0x0a0a0a00 + uint32(i)) // full of newlines
+		}
+		copy(want, y)
+		clear(want[dims : 7*dims])
+		message, err := task.EncodePositions(task.Forces{Dims: dims}, y, set.Rows())
+		var call task.Call
+		body, decoding := task.Decode(message, &call)
+		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {
+			t.Errorf("in %d dimensions, got %v and error %v", dims, got, err)
+		}
+		if task.DecodePositions(got, dims, set.Rows(), body[1:]) == nil {
+			t.Error("a short body was taken")
+		}
+	}
+}
+
+func TestSumsRoundTrip(t *testing.T) {
+	want := task.Sums{Attraction: []float32{1, 2, 3}, Repulsion: []float32{4, 5, 6}, Z: []float64{7, 8}}
+	f := task.Forces{P: task.Table{Rows: 5, BlockRows: 2}, First: 1, End: 3, Dims: 1, Exact: true}
+	var got task.Sums
+	got.Resize(f)
+	for block := f.First; block < f.End; block++ {
+		_, from := want.Part(f, block, block+1)
+		_, to := got.Part(f, block, block+1)
+		body := slices.Concat(from.Body()...)
+		if to.SetBody(body[1:]) == nil || to.SetBody(append(body, 0)) == nil || to.SetBody(body) != nil {
+			t.Errorf("block %d does not take its own body alone", block)
+		}
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+// FuzzDecode checks that no message panics, and that a header which is taken survives being sent on.
+func FuzzDecode(f *testing.F) {
+	f.Add(encode(f, task.Task{Merge: &task.Merge{Reverse: task.Batches{Spans: []shard.Span{{1, 2}}}}}))
+	f.Add(encode(f, task.Call{Reads: true}, []byte("12345678")))
+	f.Add(encode(f, task.Reply{Damaged: &shard.Damaged{Object: "a"}}, []byte("\n")))
+	f.Fuzz(func(t *testing.T, message []byte) {
+		for _, pair := range [][2]any{{&task.Task{}, &task.Task{}}, {&task.Call{}, &task.Call{}}, {&task.Reply{}, &task.Reply{}}} {
+			body, err := task.Decode(message, pair[0])
+			if err != nil {
+				continue
+			}
+			again := encode(t, pair[0], body)
+			rest, err := task.Decode(again, pair[1])
+			if err != nil || !slices.Equal(encode(t, pair[1], rest), again) {
+				t.Fatalf("%q changed on its way, with error %v", again, err)
+			}
+			sums := task.Sums{Z: make([]float64, 1)}
+			for _, err := range []error{sums.SetBody(body), task.DecodePositions(make([]float32, 4), 2, []uint32{1}, body)} {
+				if (err == nil) != (len(body) == 8) {
+					t.Fatalf("a body of %d bytes, for 8, gave %v", len(body), err)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,129 @@
+package schemas
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/shard/shardtest"
+	"github.com/sneq/sneq/internal/store"
+)
+
+var fixture = fmt.Sprint("testdata/store-", shard.Format)
+
+// The fixture has a finished map, and one of another seed that was interrupted.
+const finishedSeed, interruptedSeed, interruptedAt = 0, 1, 5
+
+// groups is 24 rows in three groups, with ids and a label.
+type groups struct{}
+
+func (groups) Fingerprint(context.Context) (string, error) { return "three groups", nil }
+
+func (groups) Read(_ context.Context, emit func([]float64) error, _ func(_, _ int64)) (*dataset.Table, error) {
+	table := &dataset.Table{Rows: 24, Columns: 4}
+	var labels []string
+	for i := range int(table.Rows) {
+		row := []float64{float64(i % 5), float64(i % 7), float64(i % 4), float64(i) / 8}
+		row[i%3] += 20
+		if err := emit(row); err != nil {
+			return nil, err
+		}
+		table.IDs, labels = append(table.IDs, fmt.Sprint("row", i)), append(labels, "abc"[i%3:][:1])
+	}
+	table.IDName, table.Labels = "id", []dataset.Label{dataset.NewLabel("group", labels)}
+	return table, nil
+}
+
+func embed(ctx context.Context, location string, seed int64, progress func(job.Progress)) (*coordinator.Result, error) {
+	o := job.Defaults()
+	o.Perplexity, o.Iterations, o.Seed, o.Kernels = []float64{3}, 30, seed, "portable"
+	e, err := engine.Start(ctx, engine.Settings{Store: location, Progress: progress}, o.Kernels)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	return coordinator.Run(ctx, e.Config, coordinator.Job{Input: groups{}, Options: o})
+}
+
+func writeFixture(t *testing.T) {
+	must(t, os.RemoveAll(fixture))
+	_, err := embed(t.Context(), fixture, finishedSeed, nil)
+	must(t, err)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, err = embed(ctx, fixture, interruptedSeed, func(p job.Progress) {
+		if p.Stage == "descent" && p.Done == interruptedAt {
+			interrupt()
+		}
+	})
+	if !errors.Is(err, context.Canceled) {
+		t.Fatalf("the second job ended with %v", err)
+	}
+}
+
+func TestStoreFixture(t *testing.T) {
+	keyedHere := runtime.GOARCH == "amd64" // keys name the architecture
+	if *update && keyedHere {
+		writeFixture(t)
+	}
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(fixture)))
+	folder, err := store.Open(t.Context(), dir)
+	must(t, err)
+	objects, err := folder.List(t.Context(), "")
+	must(t, err)
+	if len(objects) == 0 {
+		t.Fatal("the fixture is empty")
+	}
+	for _, object := range objects {
+		t.Run(object.Name, func(t *testing.T) { open(t, folder, object.Name) })
+	}
+	if !keyedHere {
+		return
+	}
+
+	finished, err := embed(t.Context(), dir, finishedSeed, nil)
+	must(t, err)
+	for _, s := range finished.Report.Stages {
+		if !s.Cached {
+			t.Errorf("the key of %s has changed; %s", s.Name, advice)
+		}
+	}
+	resumed, err := embed(t.Context(), dir, interruptedSeed, nil)
+	must(t, err)
+	if resumed.Report.ResumedFrom != interruptedAt {
+		t.Errorf("the checkpoint was not used; %s", advice)
+	}
+	report, err := json.Marshal(resumed.Report)
+	must(t, err)
+	must(t, validate(t, "report", report))
+}
+
+// open reads an object as the kind that it says it is.
+func open(t *testing.T, from store.Store, name string) {
+	data, err := from.Get(t.Context(), name)
+	must(t, err)
+	if path.Base(name) != shard.ManifestName {
+		kind, _ := arrowSchema(t, data)
+		must(t, shard.Get(t.Context(), from, name, shardtest.Empty(shardtest.Examples()[kind])))
+		return
+	}
+	must(t, validate(t, "manifest", data))
+	var options json.RawMessage // a map would lose the order that was hashed
+	manifest := shard.Manifest{Recipe: shard.Recipe{Options: &options}}
+	must(t, shard.GetJSON(t.Context(), from, name, &manifest))
+	if entry := manifest.Recipe.Stage + "/" + manifest.Recipe.Key(); !strings.HasPrefix(name, entry) {
+		t.Errorf("its recipe belongs in %s", entry)
+	}
+}
