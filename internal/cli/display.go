@@ -4,6 +4,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,9 +49,9 @@ func (f displayFlags) open(stderr io.Writer) (display, error) {
 		return d, invalid.Errorf("--log-format %q is not known; choose from text, json", f.format)
 	case terminal && !f.quiet:
 		b := &bars{out: stderr}
-		return display{slog.New(&lineHandler{out: b, level: level}), b.update, b.close}, nil
+		return display{slog.New(&lineHandler{mu: new(sync.Mutex), out: b, level: level}), b.update, b.close}, nil
 	default:
-		d.log = slog.New(&lineHandler{out: stderr, level: level, stamp: !terminal})
+		d.log = slog.New(&lineHandler{mu: new(sync.Mutex), out: stderr, level: level, stamp: !terminal})
 	}
 	d.progress = progressLines(d.log)
 	return d, nil

@@ -6,11 +6,13 @@ import (
 	"io"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 )
 
 // A lineHandler writes a log record as a sentence and its values, for people rather than parsers.
 type lineHandler struct {
+	mu    *sync.Mutex // guards out, and is shared with derived handlers
 	out   io.Writer
 	level slog.Level
 	stamp bool
@@ -32,6 +34,8 @@ func (h *lineHandler) Handle(_ context.Context, r slog.Record) error {
 	for a := range r.Attrs {
 		line = fmt.Appendf(line, "  %s", a)
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	_, err := h.out.Write(append(line, '\n'))
 	return err
 }

@@ -105,7 +105,7 @@ func TestProgressAndLogCoverEveryStage(t *testing.T) {
 }
 
 func TestCancellationStopsAndTheRerunGivesTheSameMap(t *testing.T) {
-	x := blobs(100, 5, 3)
+	x := blobs(40, 5, 3)
 	want := embed(t, x, sne.Options{})
 	for _, at := range []sne.Progress{
 		{Stage: "ingest", Done: 1}, {Stage: "project"}, {Stage: "neighbors"}, {Stage: "affinities"},

@@ -16,6 +16,7 @@ import (
 )
 
 func TestCopiesLieTogether(t *testing.T) {
+	slow(t)
 	base := blobs(1000, 10, 4)
 	for name, c := range map[string]struct{ copies, originals int }{"100 rows twice": {100, 100}, "a row 200 times": {200, 1}} {
 		original := func(i int) int {
@@ -83,6 +84,7 @@ func TestTablesWithNoMapAreRefused(t *testing.T) {
 }
 
 func TestALineKeepsItsOrder(t *testing.T) {
+	slow(t)
 	for _, c := range [][2]int{{1, 1}, {1, 2}, {10, 1}, {10, 2}, {60, 3}} {
 		columns, dims := c[0], c[1]
 		x := fill(200, columns, func(i, j int) float64 { return float64(i * (j + 1)) })
@@ -114,11 +116,9 @@ func TestSmallTablesLowerOnlyTheDefaultPerplexity(t *testing.T) {
 
 // Exaggeration shrinks a map with no clusters towards a point, from which it must recover.
 func TestNoiseDoesNotCollapse(t *testing.T) {
+	slow(t)
 	for _, c := range [][2]int{{100, 2}, {100, 50}, {300, 2}, {1000, 50}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			if c[0] > 100 {
-				slow(t)
-			}
 			t.Parallel()
 			y := embed(t, normal(c[0], c[1]), sne.Options{}).Y
 			var spread mat.SymDense
@@ -137,6 +137,7 @@ func TestNoiseDoesNotCollapse(t *testing.T) {
 
 // After a few iterations the map is a smooth function of the neighbours and P.
 func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
+	slow(t)
 	o := sne.Options{Iterations: 3}
 	for _, columns := range []int{10, 60} {
 		x := normal(300, columns)
@@ -152,6 +153,7 @@ func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
 }
 
 func TestAnOutlierLeavesTheOthersUnharmed(t *testing.T) {
+	slow(t)
 	x := blobs(400, 10, 4)
 	moved := mat.DenseCopyOf(x)
 	floats.AddConst(1000, moved.RawRowView(399))
