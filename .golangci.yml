@@ -25,7 +25,7 @@ linters:
         maths:
           list-mode: strict
           files:
-            - "**/internal/{affinity,descent,elementary,fft,force,knn,par,pca,quality,random,simd}/**"
+            - "**/internal/{affinity,descent,elementary,fft,force,knn,matrix,par,pca,quality,random,recipe,simd}/**"
             - "!**/internal/simd/gen/**"
             - "!$test"
           allow:
@@ -38,6 +38,7 @@ linters:
             - github.com/sneq/sneq/internal/fft$
             - github.com/sneq/sneq/internal/force$
             - github.com/sneq/sneq/internal/knn$
+            - github.com/sneq/sneq/internal/matrix$
             - github.com/sneq/sneq/internal/par$
             - github.com/sneq/sneq/internal/pca$
             - github.com/sneq/sneq/internal/quality$

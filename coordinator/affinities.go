@@ -16,6 +16,7 @@ type affinities struct {
 	*run
 	neighbors *neighbors
 	options   affinitiesOptions
+	edges     int64 // an estimate
 }
 
 type affinitiesOptions struct {
@@ -31,6 +32,10 @@ func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors}}
 	r.add(&s.stage, "affinities", 1, s.options, &n.stage)
 	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
+	forward := int64(n.rows) * int64(o.Neighbors)
+	s.edges = min(forward*3/2, int64(n.rows)*int64(n.rows-1))
+	s.disk, s.scratchDisk = 8*s.edges, 20*forward
+	s.memory = int64(min(r.Pool.Threads()*n.lists().BlockRows, n.rows)) * 30 * int64(o.Neighbors)
 	s.announce = func() {
 		if s.TiedRows > 0 {
 			r.note(fmt.Sprintf("%d rows have more equally near neighbours than the perplexity, and weight them evenly", s.TiedRows))
@@ -48,10 +53,7 @@ func (s *affinities) symmetrise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.TiedRows = 0
-	for _, result := range partial {
-		s.TiedRows += result.OddRows
-	}
+	s.TiedRows = oddRows(partial)
 	return s.fill(ctx, "merging", s.p(), func(block int) task.Task {
 		own := partial[block].Batches[lists.Blocks()]
 		return task.Task{Merge: &task.Merge{Partial: own, Reverse: batchesFor(block, calibrate.Out, partial), Out: s.p()}}

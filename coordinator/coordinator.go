@@ -25,7 +25,9 @@ type Config struct {
 	Pool *par.Pool
 	// CheckpointEvery is the time between checkpoints, or 0 for none but the one when a job stops early.
 	CheckpointEvery time.Duration
-	Log             *slog.Logger
+	// StoreLimit is the size that the store is pruned to after a job, or 0 for no limit.
+	StoreLimit int64
+	Log        *slog.Logger
 	// Progress is called from one goroutine at a time.
 	Progress func(job.Progress)
 }
@@ -34,8 +36,15 @@ type Config struct {
 type Job struct {
 	Input   Input
 	Options job.Options
+	// Source names the input to those who list the store.
+	Source string
+	// Start is the map to begin from, for job.InitFile.
+	Start Input
+	// NeighborIDs has the row that each of the Input's distances leads to, for a job.Graph that is not square.
+	NeighborIDs Input
 	// Annotate, if set, gets the ids and labels as soon as they are read. Its error ends the job.
-	Annotate func(rows int, a dataset.Annotations) error
+	// The label that it returns, which may be empty, scores a sweep and goes into a model.
+	Annotate func(rows int, a dataset.Annotations) (dataset.Label, error)
 }
 
 // A Result is a finished map, with its rows in input order.
@@ -43,41 +52,32 @@ type Result struct {
 	Dims   int
 	Y      []float32
 	Report job.Report
+
+	graph *graph
 }
 
-// Run returns a job's map. It reuses whatever the store has of the work, and mends what is damaged.
+// A Session runs one job, and keeps what that reads from being pruned until it is closed.
+type Session struct{ run *run }
+
+// Open returns a session, which must be closed.
+func Open(c Config, j Job) *Session { return &Session{newRun(c, j)} }
+
+// Close lets go of the job's entries, and prunes the store if it has a limit.
+func (s *Session) Close(ctx context.Context) { s.run.close(ctx) }
+
+// Embed returns the job's map. It reuses whatever the store has of the work, and mends what is damaged.
+func (s *Session) Embed(ctx context.Context) (*Result, error) {
+	r := s.run
+	options, err := r.prepare(ctx, r.job.Options)
+	if err != nil {
+		return nil, err
+	}
+	return r.embed(ctx, options[0])
+}
+
+// Run is Embed in a session of its own.
 func Run(ctx context.Context, c Config, j Job) (*Result, error) {
-	start := time.Now()
-	if err := j.Options.Check(); err != nil {
-		return nil, err
-	}
-	r := newRun(c)
-	table, err := r.ingest(ctx, j)
-	if err != nil {
-		return nil, err
-	}
-	options, notes, err := j.Options.Resolve(table.Rows, table.Columns)
-	if err != nil {
-		return nil, err
-	}
-	r.note(notes...)
-	g, err := r.plan(table, options)
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Dims: options.Dims}
-	err = r.mending(ctx, func() error {
-		if err := r.ensure(ctx, &g.descent.stage); err != nil {
-			return err
-		}
-		return r.charge(&g.descent.stage, func() (err error) {
-			result.Y, err = g.descent.load(ctx)
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	result.Report = r.report(g, options, time.Since(start))
-	return result, nil
+	s := Open(c, j)
+	defer s.Close(ctx)
+	return s.Embed(ctx)
 }

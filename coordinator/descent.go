@@ -10,54 +10,77 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// startSpread is the standard deviation of the start's first axis.
-const startSpread = 1e-4
-
 // The descent stage optimises the map.
 type descend struct {
 	stage
 	descentFacts
 	*run
-	partition   *partition
+	graph       *graph
 	affinities  []*affinities
+	start       start
 	options     descentOptions
 	resumedFrom int
 }
 
 type descentOptions struct {
-	Method    string          `json:"method"`
-	Dims      int             `json:"dims"`
-	Repulsion string          `json:"repulsion"`
-	Seed      int64           `json:"seed"`
-	Phases    []descent.Phase `json:"phases"`
+	Method     string          `json:"method"`
+	TailWeight float64         `json:"tail_weight"`
+	Dims       int             `json:"dims"`
+	Repulsion  string          `json:"repulsion"`
+	Start      string          `json:"start"`
+	Seed       int64           `json:"seed"`
+	Phases     []descent.Phase `json:"schedule"`
 }
 
 type descentFacts struct {
 	KL float64 `json:"kl"`
 }
 
-func (r *run) planDescent(p *partition, a *affinities, o job.Options) *descend {
-	s := &descend{run: r, partition: p, affinities: []*affinities{a}}
-	s.options = descentOptions{o.Method, o.Dims, o.Repulsion, o.Seed, tsnePhases(o, p.places().Rows, a.key)}
-	r.add(&s.stage, "descent", 1, s.options, &p.stage, &a.stage)
+func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
+	s, p := &descend{run: r, graph: g, affinities: []*affinities{g.affinities}, start: from}, g.affinities
+	s.options = descentOptions{o.Method, o.TailWeight, o.Dims, o.Repulsion, from.name, o.Seed, o.Phases(g.neighbors.rows, p.key)}
+	r.add(&s.stage, "descent", 1, s.options, append(from.needs, &p.stage)...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
+	s.disk = int64(g.neighbors.rows) * 4 * int64(o.Dims)
+	s.scratchDisk, s.memory = 6*s.disk, 5*p.edges+10*s.disk
 	return s
 }
 
-func (s *descend) result() task.Table { return s.partition.places().At(s.object("map")) }
+// places returns each input row's place in the order that P uses.
+func (g *graph) places(ctx context.Context) ([]uint32, error) {
+	if g.partition != nil {
+		return g.partition.indices(ctx, g.partition.places())
+	}
+	places := make([]uint32, g.neighbors.rows)
+	for row := range places {
+		places[row] = uint32(row)
+	}
+	return places, nil
+}
+
+// scatter returns rows of a width moved to their places.
+func scatter[T any](rows []T, width int, places []uint32) []T {
+	moved := make([]T, len(rows))
+	for row, place := range places {
+		copy(moved[int(place)*width:], rows[row*width:][:width])
+	}
+	return moved
+}
+
+func (s *descend) result() task.Table { return s.graph.neighbors.lists().At(s.object("map")) }
 
 func (s *descend) optimise(ctx context.Context) error {
 	d := &descent.Descent{
 		Kernels: s.kernels, Pool: s.Pool, Objective: s.newTSNE(),
 		Phases: s.options.Phases, Dims: s.options.Dims, Seed: uint64(s.options.Seed),
 	}
-	places, err := s.indices(ctx, s.partition.places())
+	places, err := s.graph.places(ctx)
 	if err != nil {
 		return err
 	}
 	state, err := s.resume(ctx)
 	if state == nil && err == nil {
-		state, err = s.start(ctx, d, places)
+		state, err = s.begin(ctx, d, places)
 	}
 	if err != nil {
 		return err
@@ -91,25 +114,15 @@ func (s *descend) iterate(ctx context.Context, d *descent.Descent, state *descen
 	return nil
 }
 
-// start puts each row at its first principal components, scaled down, plus a little jitter.
-func (s *descend) start(ctx context.Context, d *descent.Descent, places []uint32) (*descent.State, error) {
-	project := s.partition.project
-	leading, scale := project.leading(), float32(startSpread/project.Spread)
-	state := descent.NewState(make([]float32, len(places)*d.Dims))
-	err := concurrently(leading.Blocks(), func(block int) error {
-		var rows shard.Points
-		if err := shard.Get(ctx, s.store, leading.Object(block), &rows); err != nil {
-			return err
-		}
-		for i, place := range places[leading.First(block):leading.First(block+1)] {
-			for axis, v := range rows.Values[i*rows.Width:][:min(rows.Width, d.Dims)] {
-				state.Y[int(place)*d.Dims+axis] = v * scale
-			}
-		}
-		return nil
-	})
+// begin returns the state at the start, with a little jitter.
+func (s *descend) begin(ctx context.Context, d *descent.Descent, places []uint32) (*descent.State, error) {
+	y := make([]float32, len(places)*d.Dims)
+	if err := s.start.fill(ctx, y); err != nil {
+		return nil, err
+	}
+	state := descent.NewState(scatter(y, d.Dims, places))
 	d.Jitter(state)
-	return state, err
+	return state, nil
 }
 
 // putMap stores the map in input order.

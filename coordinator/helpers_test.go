@@ -15,6 +15,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
 // A table is an input in memory.
@@ -28,9 +29,9 @@ func (m table) Fingerprint(context.Context) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(append(fmt.Append(nil, m.width, m.Annotations), arrow.GetBytes(m.values)...))), nil
 }
 
-func (m table) Read(_ context.Context, emit func([]float64) error, _ func(_, _ int64)) (*dataset.Table, error) {
+func (m table) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _ int64)) (*dataset.Table, error) {
 	for row := range slices.Chunk(m.values, m.width) {
-		if err := emit(row); err != nil {
+		if err := emit(matrix.DenseRow(row)); err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +59,7 @@ func oneBlock() coordinator.Job    { return quick(blobs(120, 5), 30) }
 func threeBlocks() coordinator.Job { return quick(blobs(8300, 4), 4) }
 
 func quick(m table, iterations int) coordinator.Job {
-	o := job.Defaults()
+	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations = []float64{5}, iterations
 	return coordinator.Job{Input: m, Options: o}
 }

@@ -3,21 +3,19 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-
-	"github.com/apache/arrow/go/v15/arrow"
-	"golang.org/x/sync/errgroup"
+	"strconv"
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/recipe"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 
-// The ingest stage streams the input into shards. Its entry is found by the input's fingerprint,
+// The ingest stage streams an input into shards. Its entry is found by the input's fingerprint,
 // which skips parsing. Its key is the hash of the values alone, so equal tables share every later
 // stage, whatever their format, ids and labels.
 type ingest struct {
@@ -25,25 +23,55 @@ type ingest struct {
 	ingestFacts
 	*run
 	input Input
+	// names is set once they have been read, from the input or the store.
+	names *names
 }
 
 type ingestFacts struct {
-	Values    string   `json:"values"`
-	Rows      int      `json:"rows"`
-	Columns   int      `json:"columns"`
-	BlockRows int      `json:"block_rows"`
-	HasIDs    bool     `json:"has_ids"`
-	IDName    string   `json:"id_name"`
-	Labels    []string `json:"labels"`
-	ReadNotes []string `json:"notes"`
+	Values    string `json:"values"`
+	Rows      int    `json:"rows"`
+	Columns   int    `json:"columns"`
+	BlockRows int    `json:"block_rows"`
+	Sparse    bool   `json:"sparse"`
+	valueFacts
+	SingleCell  bool         `json:"single_cell"`
+	HasFeatures bool         `json:"has_features"`
+	HasIDs      bool         `json:"has_ids"`
+	IDName      string       `json:"id_name"`
+	Labels      []labelFacts `json:"labels"`
+	ReadNotes   []string     `json:"notes"`
 }
 
-// ingest makes the first stage ready. The others cannot be keyed until it is.
-func (r *run) ingest(ctx context.Context, j Job) (*ingest, error) {
-	s := &ingest{run: r, input: j.Input}
+type labelFacts struct {
+	Name    string `json:"name"`
+	Numeric bool   `json:"numeric"`
+}
+
+// names are all the text of a table.
+type names struct {
+	dataset.Annotations
+	features []string
+}
+
+// readInput ingests the job's input, and hands its annotations over.
+func (r *run) readInput(ctx context.Context) (err error) {
+	if r.table, err = r.ingest(ctx, r.job.Input); err != nil {
+		return err
+	}
+	r.Log.Info(fmt.Sprintf("read %d rows × %d columns", r.table.Rows, r.table.Columns))
+	r.note(r.table.ReadNotes...)
+	if r.job.Annotate != nil && r.table.Rows > 0 {
+		r.label, err = r.job.Annotate(r.table.Rows, r.table.names.Annotations)
+	}
+	return err
+}
+
+// ingest makes an input's stage ready. Those that read it cannot be keyed until it is.
+func (r *run) ingest(ctx context.Context, input Input) (*ingest, error) {
+	s := &ingest{run: r, input: input}
 	var fingerprint string
 	err := r.charge(&s.stage, func() (err error) {
-		fingerprint, err = j.Input.Fingerprint(ctx)
+		fingerprint, err = input.Fingerprint(ctx)
 		return err
 	})
 	if err != nil {
@@ -52,102 +80,72 @@ func (r *run) ingest(ctx context.Context, j Job) (*ingest, error) {
 	hashing := s.cost.Seconds
 	r.add(&s.stage, "ingest", 1, map[string]string{"fingerprint": fingerprint})
 	s.cost.Seconds, s.build, s.facts = hashing, s.read, &s.ingestFacts
-	s.announce = func() {
-		s.key, s.cost.Key = s.Values, s.Values
-		r.Log.Info(fmt.Sprintf("read %d rows × %d columns", s.Rows, s.Columns))
-		r.note(s.ReadNotes...)
-	}
+	s.reason = func() string { return "the store does not have this input, read in this way" }
+	s.announce = func() { s.key, s.cost.Key = s.Values, s.Values }
 	return s, r.mending(ctx, func() error {
-		if err := r.ensure(ctx, &s.stage); err != nil || j.Annotate == nil || s.Rows < 2 {
+		if err := r.ensure(ctx, &s.stage); err != nil || s.names != nil {
 			return err
 		}
-		annotations, err := s.annotations(ctx)
-		if err != nil {
-			return err
-		}
-		return j.Annotate(s.Rows, annotations)
+		return r.charge(&s.stage, func() error { return s.loadNames(ctx) })
 	})
 }
 
-func (s *ingest) values() task.Table {
-	return task.Table{Prefix: s.object("values"), Rows: s.Rows, BlockRows: s.BlockRows}
+func (s *ingest) values() task.Stored {
+	values := task.Stored{Table: task.Table{Prefix: s.object("values"), Rows: s.Rows, BlockRows: s.BlockRows}}
+	if s.Sparse {
+		values.SparseWidth = s.Columns
+	}
+	return values
+}
+
+// blocks has the rows in the blocks that later stages use.
+func (s *ingest) blocks(prefix string) task.Table {
+	return task.Table{Prefix: prefix, Rows: s.Rows, BlockRows: task.BlockRows(s.Rows)}
+}
+
+func (s *ingest) shape() job.Table {
+	return job.Table{Rows: s.Rows, Columns: s.Columns, SingleCell: s.SingleCell, Counts: !s.Fractions && s.Min >= 0}
+}
+
+// suits refuses a recipe that cannot take the values.
+func (s *ingest) suits(kind string) error {
+	if s.Min < 0 && (kind == recipe.Counts || kind == recipe.Log1p) {
+		return invalid.Errorf("%s, and the %s recipe takes no negative value; give the raw values, or use --recipe none", s.least(), kind)
+	}
+	if s.Fractions && kind == recipe.Counts {
+		s.warn("the counts recipe is for raw counts, and some values are not whole numbers")
+	}
+	return nil
+}
+
+// least says where the least value is.
+func (s *ingest) least() string {
+	column := strconv.Itoa(s.MinAt[1] + 1)
+	if s.HasFeatures {
+		column = strconv.Quote(s.names.features[s.MinAt[1]])
+	}
+	return fmt.Sprintf("row %d, column %s is %g", s.MinAt[0]+1, column, s.Min)
 }
 
 func (s *ingest) read(ctx context.Context) error {
-	writers, writing := errgroup.WithContext(ctx)
-	writers.SetLimit(min(s.Pool.Threads(), inFlight))
-	var (
-		block  shard.Numbers
-		hashes []*[sha256.Size]byte
-	)
-	flush := func() {
-		full, name, hash := block, s.values().Object(len(hashes)), new([sha256.Size]byte)
-		block.Values, hashes = nil, append(hashes, hash)
-		writers.Go(func() error {
-			*hash = sha256.Sum256(arrow.GetBytes(full.Values))
-			return shard.Put(writing, s.store, name, &full)
-		})
-	}
-	table, err := s.input.Read(writing, func(row []float64) error {
-		if block.Values == nil {
-			s.BlockRows = ingestBlockRows(len(row))
-			block = shard.Numbers{Width: len(row), Values: make([]float64, 0, s.BlockRows*len(row))}
-		}
-		for _, v := range row {
-			block.Values = append(block.Values, v+0) // -0 becomes 0
-		}
-		if len(block.Values) == cap(block.Values) {
-			flush()
-		}
-		return nil
-	}, func(done, total int64) { s.progress("reading", int(done), int(total)) })
-	if err == nil && block.Values != nil {
-		flush()
-	}
-	if err = cmp.Or(writers.Wait(), err); err != nil {
+	w := newBlockWriter(ctx, s.store, s.values().Table, min(s.Pool.Threads(), inFlight))
+	table, err := s.input.Read(w.ctx, w.add, func(done, total int64) { s.progress("reading", int(done), int(total)) })
+	if err = cmp.Or(w.close(err == nil), err); err != nil {
 		if errors.Is(err, invalid.Err) {
-			err = errors.Join(err, s.removeAll(ctx, s.object(""), ""))
+			s.discard(ctx, s.object(""))
 		}
 		return err
 	}
-
-	all := sha256.New()
-	all.Write(fmt.Appendln(nil, table.Rows, table.Columns))
-	for _, hash := range hashes {
-		all.Write(hash[:])
+	s.ingestFacts = ingestFacts{
+		Rows: int(table.Rows), Columns: table.Columns, BlockRows: w.out.BlockRows, Sparse: w.block.Sparse(), SingleCell: table.SingleCell,
+		HasFeatures: table.Features != nil, HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
 	}
-	s.Values, s.Rows, s.Columns, s.ReadNotes = hex.EncodeToString(all.Sum(nil)[:16]), int(table.Rows), table.Columns, table.Notes
-	return s.putAnnotations(ctx, table.Annotations)
-}
-
-// ingestBlockRows is a power of two that divides every task.BlockRows, and keeps a wide block small.
-func ingestBlockRows(columns int) int {
-	rows := task.BlockRows(0)
-	for rows > 1 && rows*columns > 1<<20 {
-		rows /= 2
+	s.Values, s.valueFacts, s.disk = w.total()
+	for _, label := range table.Labels {
+		s.Labels = append(s.Labels, labelFacts{label.Name, label.Numeric})
 	}
-	return rows
-}
-
-// annotationShards ties the objects that hold ids and labels to the fields of a.
-func (s *ingest) annotationShards(a *dataset.Annotations) map[string]shard.Shard {
-	shards := map[string]shard.Shard{}
-	if s.HasIDs {
-		shards[s.object("ids.arrow")] = (*shard.Text)(&a.IDs)
-	}
-	for i := range a.Labels {
-		shards[s.object(fmt.Sprintf("label-%d-levels.arrow", i))] = (*shard.Text)(&a.Labels[i].Levels)
-		shards[s.object(fmt.Sprintf("label-%d-codes.arrow", i))] = (*shard.Codes)(&a.Labels[i].Codes)
-	}
-	return shards
-}
-
-func (s *ingest) putAnnotations(ctx context.Context, a dataset.Annotations) error {
-	s.HasIDs, s.IDName, s.Labels = a.IDs != nil, a.IDName, nil
-	for _, label := range a.Labels {
-		s.Labels = append(s.Labels, label.Name)
-	}
-	for name, part := range s.annotationShards(&a) {
+	s.names = &names{table.Annotations, table.Features}
+	for name, part := range s.nameShards(s.names) {
 		if err := shard.Put(ctx, s.store, name, part); err != nil {
 			return err
 		}
@@ -155,15 +153,32 @@ func (s *ingest) putAnnotations(ctx context.Context, a dataset.Annotations) erro
 	return nil
 }
 
-func (s *ingest) annotations(ctx context.Context) (dataset.Annotations, error) {
-	a := dataset.Annotations{IDName: s.IDName}
-	for _, name := range s.Labels {
-		a.Labels = append(a.Labels, dataset.Label{Name: name})
+// nameShards ties the objects that hold text to the fields of n.
+func (s *ingest) nameShards(n *names) map[string]shard.Shard {
+	shards := map[string]shard.Shard{}
+	if s.HasFeatures {
+		shards[s.object("features.arrow")] = (*shard.Text)(&n.features)
 	}
-	for name, part := range s.annotationShards(&a) {
+	if s.HasIDs {
+		shards[s.object("ids.arrow")] = (*shard.Text)(&n.IDs)
+	}
+	for i := range n.Labels {
+		shards[s.object(fmt.Sprintf("label-%d-levels.arrow", i))] = (*shard.Text)(&n.Labels[i].Levels)
+		shards[s.object(fmt.Sprintf("label-%d-codes.arrow", i))] = (*shard.Codes)(&n.Labels[i].Codes)
+	}
+	return shards
+}
+
+func (s *ingest) loadNames(ctx context.Context) error {
+	n := &names{Annotations: dataset.Annotations{IDName: s.IDName}}
+	for _, label := range s.Labels {
+		n.Labels = append(n.Labels, dataset.Label{Name: label.Name, Numeric: label.Numeric})
+	}
+	for name, part := range s.nameShards(n) {
 		if err := shard.Get(ctx, s.store, name, part); err != nil {
-			return a, err
+			return err
 		}
 	}
-	return a, nil
+	s.names = n
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
 // An Input is a table that can be read more than once.
@@ -11,5 +12,5 @@ type Input interface {
 	// Fingerprint hashes all that decides what Read gives, more quickly than Read would.
 	Fingerprint(ctx context.Context) (string, error)
 	// Read streams the rows, as dataset.Read does. It fails if the input no longer has its fingerprint.
-	Read(ctx context.Context, emit func(row []float64) error, progress func(done, total int64)) (*dataset.Table, error)
+	Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*dataset.Table, error)
 }

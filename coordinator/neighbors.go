@@ -30,9 +30,10 @@ type neighbors struct {
 	stage
 	neighborsFacts
 	*run
-	partition *partition
-	options   neighborsOptions
-	wanted    int
+	options neighborsOptions
+	rows    int
+	// A list needs wanted neighbours, and a new one gets fresh. shorter is the longest that is stored but too short.
+	wanted, fresh, shorter int
 }
 
 type neighborsOptions struct {
@@ -47,43 +48,69 @@ type neighborsFacts struct {
 	Recall float64 `json:"recall"`
 }
 
+// expect tells the run of a map to come, so that one search serves as many as it can.
+func (r *run) expect(o job.Options) {
+	if o.Neighbors <= sharedLength || o.Search == "exact" {
+		r.longest = max(r.longest, o.Neighbors)
+	}
+}
+
+// newNeighbors returns a stage without its build, for rows that have at most so many neighbours.
+func (r *run) newNeighbors(o neighborsOptions, rows, wanted, most int, needs ...*stage) *neighbors {
+	s := &neighbors{run: r, options: o, rows: rows, wanted: wanted, fresh: min(max(wanted, leastLength, r.longest), most)}
+	r.add(&s.stage, "neighbors", 1, o, needs...)
+	s.find, s.facts, s.disk = s.findLongEnough, &s.neighborsFacts, int64(rows)*8*int64(s.fresh)
+	s.reason = func() string {
+		if s.shorter == 0 {
+			return ""
+		}
+		return fmt.Sprintf("the stored lists have %d neighbours, and %d are needed", s.shorter, wanted)
+	}
+	return s
+}
+
 func (r *run) planNeighbors(p *partition, o job.Options) *neighbors {
-	s := &neighbors{run: r, partition: p, options: neighborsOptions{Search: o.Search}, wanted: o.Neighbors}
+	options, rows := neighborsOptions{Search: o.Search}, p.source.count
 	if o.Search != "exact" {
-		if s.options.TunedAt = tunedLength; o.Neighbors > sharedLength {
-			s.options.TunedAt = o.Neighbors
+		if options.TunedAt = tunedLength; o.Neighbors > sharedLength {
+			options.TunedAt = o.Neighbors
 		}
 	}
-	r.add(&s.stage, "neighbors", 1, s.options, &p.stage)
-	s.find, s.build, s.facts = s.findLongEnough, s.search, &s.neighborsFacts
+	s := r.newNeighbors(options, rows, o.Neighbors, rows-1, &p.stage)
+	s.build, s.memory = func(ctx context.Context) error { return s.search(ctx, p.index()) }, p.disk*5/4
 	s.announce = func() {
 		if o.Search != "exact" {
-			r.note(fmt.Sprintf("searched %d candidates for each row, which finds %.1f%% of the true neighbours of a sample", s.Budget, 100*s.Recall))
+			r.note(fmt.Sprintf("searched %d candidates for each of %d rows, which finds %.1f%% of the true neighbours of a sample", s.Budget, rows, 100*s.Recall))
 		}
 	}
 	return s
 }
 
-func (s *neighbors) lists() task.Table { return s.partition.index().Rows.At(s.object("lists")) }
+func (s *neighbors) lists() task.Table {
+	return task.Table{Prefix: s.object("lists"), Rows: s.rows, BlockRows: task.BlockRows(s.rows)}
+}
 
 // findLongEnough picks the complete entry with the shortest lists that serve, or else names a new one.
 func (s *neighbors) findLongEnough(ctx context.Context) error {
 	prefix := "neighbors/" + s.key + "-"
 	objects, err := s.store.List(ctx, prefix)
-	s.Length = min(max(s.wanted, leastLength), s.lists().Rows-1)
+	s.Length, s.shorter = s.fresh, 0
 	for _, object := range objects {
+		if path.Base(object.Name) != shard.ManifestName {
+			continue
+		}
 		length, _ := strconv.Atoi(path.Dir(object.Name[len(prefix):]))
-		if path.Base(object.Name) == shard.ManifestName && length >= s.wanted {
+		if length >= s.wanted {
 			s.Length = length
 			break
 		}
+		s.shorter = length
 	}
 	s.entry = fmt.Sprintf("%s%05d", prefix, s.Length)
 	return err
 }
 
-func (s *neighbors) search(ctx context.Context) error {
-	index := s.partition.index()
+func (s *neighbors) search(ctx context.Context, index task.Index) error {
 	s.Budget, s.Recall = index.Rows.Rows, 1
 	if k := s.options.TunedAt; k > 0 {
 		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1), Floor: budgetFloor * k, Target: targetRecall}

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 
+	"github.com/sneq/sneq/internal/model"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -12,25 +13,26 @@ import (
 type partition struct {
 	stage
 	*run
-	project *project
+	source *source
 }
 
-func (r *run) planPartition(p *project) *partition {
-	s := &partition{run: r, project: p}
-	r.add(&s.stage, "partition", 1, nil, &p.stage)
-	s.build = s.regroup
+func (r *run) planPartition(from *source) *partition {
+	s := &partition{run: r, source: from}
+	r.add(&s.stage, "partition", 1, nil, &from.stage)
+	s.build, s.disk = s.regroup, int64(from.count)*4*int64(from.width+1)
+	s.scratchDisk, s.memory = s.disk, 4*int64(from.count)
 	return s
 }
 
 func (s *partition) index() task.Index {
-	return task.Index{Rows: s.project.rows().At(s.object("rows")), Cells: s.object("cells.arrow")}
+	return task.Index{Rows: s.source.rows().At(s.object("rows")), Cells: s.object(model.Cells)}
 }
 
 // places has each input row's place in the new order.
-func (s *partition) places() task.Table { return s.project.rows().At(s.object("places")) }
+func (s *partition) places() task.Table { return s.source.rows().At(s.object("places")) }
 
 func (s *partition) regroup(ctx context.Context) error {
-	rows := s.project.rows()
+	rows := s.source.rows()
 	assign := task.Assign{Rows: rows, Centres: s.scratch("centres.arrow"), Out: rows.At(s.scratch("nearest"))}
 	if _, err := s.each(ctx, "k-means", 1, same(task.Task{Train: &task.Train{Rows: rows, Out: assign.Centres}})); err != nil {
 		return err

@@ -1,46 +1,146 @@
 package coordinator
 
 import (
+	"context"
+	"fmt"
+	"slices"
 	"time"
 
+	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 )
 
 // A graph is the stages of one map. Each knows those that it needs.
 type graph struct {
-	ingest     *ingest
+	options job.Options
+	// project and partition are nil when the input holds distances.
 	project    *project
 	partition  *partition
 	neighbors  *neighbors
 	affinities *affinities
-	descent    *descend
+	// descents has one for each restart, of which best is kept.
+	descents []*descend
+	best     *descend
 }
 
-// plan keys the stages for resolved options. It does no work.
-func (r *run) plan(table *ingest, o job.Options) (g graph, err error) {
-	if r.kernels, err = job.Kernels(o.Kernels); err != nil {
-		return g, err
+// prepare reads the job's inputs, and resolves the options of each map against them.
+func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.Options, err error) {
+	for _, o := range maps {
+		if err := o.Check(); err != nil {
+			return nil, err
+		}
 	}
-	r.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA,
-		"search", o.Search, "repulsion", o.Repulsion, "kernels", o.Kernels, "threads", r.Pool.Threads())
-	g.ingest = table
-	g.project = r.planProject(table, o)
-	g.partition = r.planPartition(g.project)
-	g.neighbors = r.planNeighbors(g.partition, o)
+	if (maps[0].Init == job.InitFile) != (r.job.Start != nil) {
+		return nil, invalid.Errorf("give --init the start's file, or else one of pca, random and sample")
+	}
+	if r.job.NeighborIDs != nil && maps[0].Metric != job.Graph {
+		return nil, invalid.Errorf("--neighbor-ids belongs to a graph; add --metric graph")
+	}
+	if err := r.readInput(ctx); err != nil {
+		return nil, err
+	}
+	shape := r.table.shape()
+	if maps[0].Given() && shape.Rows >= 2 {
+		if shape.Neighbors, err = r.readGiven(ctx, maps[0].Metric); err != nil {
+			return nil, err
+		}
+	}
+	for _, o := range maps {
+		o, notes, err := o.Resolve(shape)
+		if err == nil {
+			err = r.table.suits(o.Recipe)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.note(notes...)
+		r.expect(o)
+		resolved = append(resolved, o)
+	}
+	if r.job.Start != nil {
+		if err := r.readStart(ctx, maps[0].Dims); err != nil {
+			return nil, err
+		}
+	}
+	r.inputs = len(r.stages)
+	r.kernels, err = job.Kernels(maps[0].Kernels)
+	return resolved, err
+}
+
+// plan keys the stages for resolved options, in place of any earlier map's. It does no work.
+func (r *run) plan(o job.Options) *graph {
+	r.stages = r.stages[:r.inputs]
+	r.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
+		"repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
+	g := &graph{options: o}
+	var sample *graph
+	if o.Given() {
+		g.neighbors = r.planGiven(o)
+	} else {
+		g.project = r.planProject(o)
+		g.partition = r.planPartition(&g.project.source)
+		if o.Init == job.InitSample {
+			sample = r.planSample(g)
+		}
+		g.neighbors = r.planNeighbors(g.partition, o)
+	}
 	g.affinities = r.planAffinities(g.neighbors, o)
-	g.descent = r.planDescent(g.partition, g.affinities, o)
-	return g, nil
+	for range o.Restarts {
+		g.descents = append(g.descents, r.planDescent(g, o, r.planStart(g, sample, o)))
+		o.Seed++
+	}
+	return g
 }
 
-func (r *run) report(g graph, o job.Options, elapsed time.Duration) job.Report {
-	report := job.Report{
-		Rows: g.ingest.Rows, Columns: g.ingest.Columns, KL: g.descent.KL, Seconds: elapsed.Seconds(),
-		NeighborRecall: g.neighbors.Recall, SearchBudget: g.neighbors.Budget,
-		TiedRows: g.affinities.TiedRows, ZeroRows: g.project.ZeroRows,
-		ResumedFrom: g.descent.resumedFrom, Options: o, Notes: r.notes,
+// embed returns the map for resolved options.
+func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
+	g := r.plan(o)
+	result := &Result{Dims: o.Dims, graph: g}
+	err := r.mending(ctx, func() error {
+		g.best = g.descents[0]
+		for _, d := range g.descents {
+			if err := r.ensure(ctx, &d.stage); err != nil {
+				return err
+			}
+			if d.KL < g.best.KL {
+				g.best = d
+			}
+		}
+		return r.charge(&g.best.stage, func() (err error) {
+			result.Y, err = g.best.load(ctx)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range r.stages {
-		report.Stages = append(report.Stages, s.cost)
+	if o.Restarts > 1 {
+		r.note(fmt.Sprintf("kept seed %d, whose KL of %.4f is the lowest of %d restarts", g.best.options.Seed, g.best.KL, o.Restarts))
+	}
+	result.Report = r.report(g)
+	return result, nil
+}
+
+func (r *run) report(g *graph) job.Report {
+	report := job.Report{
+		Rows: r.table.Rows, Columns: r.table.Columns, KL: g.best.KL, Seconds: time.Since(r.began).Seconds(),
+		NeighborRecall: g.neighbors.Recall, SearchBudget: g.neighbors.Budget, TiedRows: g.affinities.TiedRows,
+		ResumedFrom: g.best.resumedFrom, Options: g.options, Stages: r.costs(), Notes: slices.Clone(r.notes),
+	}
+	if g.project != nil {
+		report.ZeroRows = g.project.ZeroRows
+	}
+	for _, d := range g.descents {
+		if len(g.descents) > 1 {
+			report.Restarts = append(report.Restarts, job.Restart{Seed: d.options.Seed, KL: d.KL})
+		}
 	}
 	return report
+}
+
+func (r *run) costs() (costs []job.Stage) {
+	for _, s := range r.stages {
+		costs = append(costs, s.cost)
+	}
+	return costs
 }

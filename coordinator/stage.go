@@ -3,6 +3,8 @@ package coordinator
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sneq/sneq/internal/job"
@@ -27,6 +29,10 @@ type stage struct {
 	interim string
 	// announce, if set, tells the user of the facts, whether they are fresh or cached.
 	announce func()
+	// reason, if set, may say why the store cannot serve, where comparing recipes would not.
+	reason func() string
+	// These estimate the bytes that building keeps in the store, uses as scratch, and holds in memory.
+	disk, scratchDisk, memory int64
 
 	ready bool
 	cost  job.Stage
@@ -64,10 +70,16 @@ func (r *run) ensure(ctx context.Context, s *stage) error {
 		return err
 	}
 	s.ready, s.cost.Key = true, s.key
-	if s.cost.Cached {
+	switch {
+	case r.dry:
+	case !s.cost.Cached:
+		r.Log.Info(fmt.Sprintf("%s done (not reused: %s)", s.recipe.Stage, s.cost.Reason),
+			"seconds", time.Duration(s.cost.Seconds*1e9).Round(time.Millisecond).Seconds())
+	case !slices.Contains(r.complete, s.entry):
 		r.Log.Info(s.recipe.Stage + " reused from the store")
-	} else {
-		r.Log.Info(s.recipe.Stage+" done", "seconds", time.Duration(s.cost.Seconds*1e9).Round(time.Millisecond).Seconds())
+	}
+	if !slices.Contains(r.complete, s.entry) {
+		r.complete = append(r.complete, s.entry)
 	}
 	if s.announce != nil {
 		s.announce()
@@ -75,17 +87,26 @@ func (r *run) ensure(ctx context.Context, s *stage) error {
 	return nil
 }
 
-func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
+// look pins a stage's entry and reads its facts, or else notes why the store cannot serve it.
+func (r *run) look(ctx context.Context, s *stage) (found bool, err error) {
 	if s.find != nil {
 		if err := s.find(ctx); err != nil {
-			return err
+			return false, err
 		}
 	}
-	err := shard.GetJSON(ctx, r.store, s.object(shard.ManifestName), &shard.Manifest{Facts: s.facts})
+	r.pin.Add(ctx, s.entry)
+	err = shard.GetJSON(ctx, r.store, s.object(shard.ManifestName), &shard.Manifest{Facts: s.facts})
 	if _, absent := errors.AsType[*shard.Damaged](err); !absent {
+		return err == nil, err
+	}
+	s.cost.Cached, s.cost.Reason = false, r.whyNot(ctx, s)
+	return false, nil
+}
+
+func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
+	if found, err := r.look(ctx, s); found || err != nil {
 		return err
 	}
-	s.cost.Cached = false
 	defer r.removeScratch(ctx)
 	if err := s.build(ctx); err != nil {
 		return err

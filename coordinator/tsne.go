@@ -6,20 +6,9 @@ import (
 	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/task"
 )
-
-// tsnePhases is openTSNE's schedule. A short run keeps a third of its iterations for exaggeration.
-func tsnePhases(o job.Options, rows int, affinities string) []descent.Phase {
-	phase := func(iterations int, exaggeration float64) descent.Phase {
-		optimiser := descent.Optimiser{Rate: float64(rows) / exaggeration, Momentum: 0.8, MaxStep: 5}
-		return descent.Phase{Iterations: iterations, Affinities: affinities, Exaggeration: exaggeration, Optimiser: optimiser}
-	}
-	early := min(250, o.Iterations/3)
-	return []descent.Phase{phase(early, 12), phase(o.Iterations-early, 1)}
-}
 
 // tsne is the objective KL(P‖Q) with a Student-t Q. Its gradient leaves out the factor 4.
 // Workers sum the attraction while the coordinator finds the repulsion; exact repulsion is theirs too.
@@ -31,19 +20,19 @@ type tsne struct {
 }
 
 func (s *descend) newTSNE() *tsne {
-	t := &tsne{descend: s}
+	t, kernels := &tsne{descend: s}, force.WithTail(s.kernels, s.options.TailWeight)
 	switch s.options.Repulsion {
 	case "mesh":
-		t.repulsion = force.NewMesh(s.kernels, s.Pool, s.options.Dims)
+		t.repulsion = force.NewMesh(kernels, s.Pool, s.options.Dims)
 	case "tree":
-		t.repulsion = force.NewTree(s.kernels, s.Pool, s.options.Dims)
+		t.repulsion = force.NewTree(kernels, s.Pool, s.options.Dims)
 	}
 	return t
 }
 
 // round runs one round of force tasks, and returns the repulsion and Z.
 func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
-	f := task.Forces{Kernels: t.kernels.Name(), Dims: t.options.Dims, Exact: t.repulsion == nil, Cost: cost}
+	f := task.Forces{Kernels: t.kernels.Name(), Dims: t.options.Dims, Tail: t.options.TailWeight, Exact: t.repulsion == nil, Cost: cost}
 	for _, a := range t.affinities {
 		if a.key == phase.Affinities {
 			f.P, f.End = a.p(), a.p().Blocks()
@@ -55,7 +44,7 @@ func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost
 			z = t.repulsion.Repel(t.repelled, y)
 		}
 	})
-	t.count(t.sums.Traffic)
+	t.meter(t.sums.Traffic)
 	if f.Exact {
 		return t.sums.Repulsion, force.Total(t.sums.Z), err
 	}

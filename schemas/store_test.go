@@ -15,6 +15,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/shard/shardtest"
 	"github.com/sneq/sneq/internal/store"
@@ -30,13 +31,13 @@ type groups struct{}
 
 func (groups) Fingerprint(context.Context) (string, error) { return "three groups", nil }
 
-func (groups) Read(_ context.Context, emit func([]float64) error, _ func(_, _ int64)) (*dataset.Table, error) {
+func (groups) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _ int64)) (*dataset.Table, error) {
 	table := &dataset.Table{Rows: 24, Columns: 4}
 	var labels []string
 	for i := range int(table.Rows) {
 		row := []float64{float64(i % 5), float64(i % 7), float64(i % 4), float64(i) / 8}
 		row[i%3] += 20
-		if err := emit(row); err != nil {
+		if err := emit(matrix.DenseRow(row)); err != nil {
 			return nil, err
 		}
 		table.IDs, labels = append(table.IDs, fmt.Sprint("row", i)), append(labels, "abc"[i%3:][:1])
@@ -46,7 +47,7 @@ func (groups) Read(_ context.Context, emit func([]float64) error, _ func(_, _ in
 }
 
 func embed(ctx context.Context, location string, seed int64, progress func(job.Progress)) (*coordinator.Result, error) {
-	o := job.Defaults()
+	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations, o.Seed, o.Kernels = []float64{3}, 30, seed, "portable"
 	e, err := engine.Start(ctx, engine.Settings{Store: location, Progress: progress}, o.Kernels)
 	if err != nil {

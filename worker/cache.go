@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -89,6 +90,18 @@ func (c *cache) finish(key string, e *entry, value sized) {
 	e.value, e.used = value, time.Now()
 	if c.bytes += value.Bytes(); c.bytes > c.limit {
 		c.evict(time.Time{})
+	}
+}
+
+// dropOthers drops the loaded entries outside a prefix that were last used before a time.
+func (c *cache) dropOthers(prefix string, before time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, e := range c.entries {
+		if e.value != nil && e.used.Before(before) && !strings.HasPrefix(key, prefix) {
+			c.bytes -= e.value.Bytes()
+			delete(c.entries, key)
+		}
 	}
 }
 

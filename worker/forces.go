@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"time"
 
 	"github.com/sneq/sneq/internal/affinity"
 	"github.com/sneq/sneq/internal/force"
@@ -13,6 +14,8 @@ import (
 func (w *work) edges(ctx context.Context, p task.Table, block int) (*force.Edges, error) {
 	name := p.Object(block)
 	return cached(ctx, w.held, name, func() (*force.Edges, error) {
+		// The P of a finished descent, as in a sweep, must not stay beside the next.
+		w.held.dropOthers(p.Prefix, time.Now().Add(-5*time.Second))
 		rows := shard.Affinities{First: p.First(block)}
 		if err := shard.Get(ctx, w.store, name, &rows); err != nil {
 			return nil, err
@@ -24,6 +27,7 @@ func (w *work) edges(ctx context.Context, p task.Table, block int) (*force.Edges
 // forces sums each block on its own, so the bytes do not depend on how blocks are grouped.
 func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums) error {
 	sums.Resize(f)
+	kernels := force.WithTail(w.kernels, f.Tail)
 	var sources []simd.Source
 	if f.Exact {
 		sources = force.Sources(nil, y, f.Dims)
@@ -36,12 +40,12 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 		}
 		_, part := sums.Part(f, block, block+1)
 		if f.Cost {
-			part.Cost[0] = edges.Cost(w.pool, y, f.Dims)
+			part.Cost[0] = edges.Cost(kernels, w.pool, y, f.Dims)
 		} else {
-			edges.Attract(w.kernels, w.pool, part.Attraction, y, f.Dims)
+			edges.Attract(kernels, w.pool, part.Attraction, y, f.Dims)
 		}
 		if f.Exact {
-			part.Z[0] = force.Exact(w.kernels, w.pool, part.Repulsion, sources, f.Dims, f.P.First(block))
+			part.Z[0] = force.Exact(kernels, w.pool, part.Repulsion, sources, f.Dims, f.P.First(block))
 		}
 		return ctx.Err()
 	})

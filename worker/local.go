@@ -85,12 +85,16 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 		return "", r, err
 	}
 	switch {
+	case t.Tally != nil:
+		name, err = "tally", w.tally(ctx, t.Tally, t.Block, &r)
+	case t.Prepare != nil:
+		name, err = "prepare", w.prepare(ctx, t.Prepare, t.Block)
 	case t.Moments != nil:
 		name, err = "moments", w.moments(ctx, t.Moments, t.Block, &r)
 	case t.Scatter != nil:
 		name, err = "scatter", w.scatter(ctx, t.Scatter, t.Block)
 	case t.Project != nil:
-		name, err = "project", w.project(ctx, t.Project, t.Block)
+		name, err = "project", w.project(ctx, t.Project, t.Block, &r)
 	case t.Train != nil:
 		name, err = "train", w.train(ctx, t.Train)
 	case t.Assign != nil:
@@ -103,10 +107,14 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 		name, err = "tune", w.tune(ctx, t.Tune, &r)
 	case t.Search != nil:
 		name, err = "search", w.search(ctx, t.Search, t.Block)
+	case t.Nearest != nil:
+		name, err = "nearest", w.nearest(ctx, t.Nearest, t.Block, &r)
 	case t.Calibrate != nil:
 		name, err = "calibrate", w.calibrate(ctx, t.Calibrate, t.Block, &r)
 	case t.Merge != nil:
 		name, err = "merge", w.merge(ctx, t.Merge, t.Block)
+	case t.Place != nil:
+		name, err = "place", w.place(ctx, t.Place, t.Block)
 	default:
 		err = errors.New("the task names no work")
 	}

@@ -39,7 +39,7 @@ func (w *work) tune(ctx context.Context, t *task.Tune, r *task.Result) error {
 		return err
 	}
 	rows := random.Sample(2, t.Index.Rows.Rows, tuneRows)
-	sample, err := w.pick(ctx, t.Index.Rows, rows)
+	sample, err := t.Index.Rows.Pick(ctx, w.store, w.pool, rows)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,6 @@ package worker
 
 import (
 	"context"
-	"sort"
-	"sync"
 
 	"github.com/sneq/sneq/internal/knn"
 	"github.com/sneq/sneq/internal/par"
@@ -12,33 +10,9 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// pick returns the given rows of a table, which are in increasing order.
-func (w *work) pick(ctx context.Context, table task.Table, rows []int) (shard.Points, error) {
-	var (
-		picked shard.Points
-		sized  sync.Once
-	)
-	err := w.pool.Try(table.Blocks(), func(block int) error {
-		lo, hi := sort.SearchInts(rows, table.First(block)), sort.SearchInts(rows, table.First(block+1))
-		if lo == hi {
-			return nil
-		}
-		var all shard.Points
-		if err := shard.Get(ctx, w.store, table.Object(block), &all); err != nil {
-			return err
-		}
-		sized.Do(func() { picked = shard.Points{Width: all.Width, Values: make([]float32, len(rows)*all.Width)} })
-		for i := lo; i < hi; i++ {
-			copy(picked.Values[i*all.Width:], all.Values[(rows[i]-table.First(block))*all.Width:][:all.Width])
-		}
-		return ctx.Err()
-	})
-	return picked, err
-}
-
 func (w *work) train(ctx context.Context, t *task.Train) error {
 	cells := knn.CellCount(t.Rows.Rows)
-	sample, err := w.pick(ctx, t.Rows, random.Sample(0, t.Rows.Rows, cells*knn.SamplePerCell))
+	sample, err := t.Rows.Pick(ctx, w.store, w.pool, random.Sample(0, t.Rows.Rows, cells*knn.SamplePerCell))
 	if err != nil {
 		return err
 	}

@@ -1,40 +1,27 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/pca"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 
-// eachInput visits, in order, the input's shards that make up a block of out.
-// It returns the number of rows that could not be normalised.
-func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, block int, visit func(shard.Numbers)) (zeros int, err error) {
-	for row := out.First(block); row < out.First(block+1); row += in.Values.BlockRows {
-		var rows shard.Numbers
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		if err := shard.Get(ctx, w.store, in.Values.Object(row/in.Values.BlockRows), &rows); err != nil {
-			return 0, err
-		}
-		if in.Normalise {
-			zeros += pca.Normalise(rows.Values, rows.Width)
-		}
-		visit(rows)
-	}
-	return zeros, nil
-}
-
 func (w *work) moments(ctx context.Context, t *task.Moments, block int, r *task.Result) (err error) {
 	var m pca.Moments
-	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows shard.Numbers) {
+	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
 		if m.Mean == nil {
 			m = pca.NewMoments(rows.Width)
 		}
-		m.Add(rows.Values, t.Out.Rows)
+		if rows.Sparse() {
+			m.AddSparse(rows, t.Out.Rows)
+		} else {
+			m.Add(rows.Values, t.Out.Rows)
+		}
 	})
 	if err != nil {
 		return err
@@ -54,26 +41,47 @@ func (w *work) scatter(ctx context.Context, t *task.Scatter, block int) error {
 		return err
 	}
 	width := len(frame.Mean)
-	var basis *pca.Basis
-	size := width * width
+	var directions shard.Numbers
 	if t.Directions != "" {
-		var directions shard.Numbers
 		if err := shard.Get(ctx, w.store, t.Directions, &directions); err != nil {
 			return err
 		}
-		basis, size = pca.NewBasis(directions.Values, width), len(directions.Values)
 	}
-	sums := make([]float64, size)
-	_, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows shard.Numbers) {
-		pca.AddScatter(w.kernels, w.pool, sums, frame.Narrow(rows.Values), width, basis)
-	})
+	sums := make([]float64, cmp.Or(len(directions.Values), width*width))
+	var add func(matrix.Rows)
+	if t.Input.Sparse {
+		basis := pca.NewSparseBasis(directions.Values, frame)
+		add = func(rows matrix.Rows) { basis.AddScatter(w.kernels, w.pool, sums, rows) }
+	} else {
+		var basis *pca.Basis
+		if t.Directions != "" {
+			basis = pca.NewBasis(directions.Values, width)
+		}
+		add = func(rows matrix.Rows) {
+			pca.AddScatter(w.kernels, w.pool, sums, frame.Narrow(rows.Values), width, basis)
+		}
+	}
+	_, err = w.eachInput(ctx, t.Input, t.Out, block, add)
 	if err != nil {
 		return err
 	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), &shard.Numbers{Width: width, Values: sums})
 }
 
-func (w *work) project(ctx context.Context, t *task.Project, block int) error {
+// projector returns a function from rows to their coordinates on the axes and, if they are dense, in the frame.
+func (w *work) projector(axes shard.Numbers, frame pca.Frame, sparse bool) func(matrix.Rows) (centred, scores []float32) {
+	if sparse {
+		basis := pca.NewSparseBasis(axes.Values, frame)
+		return func(rows matrix.Rows) (_, scores []float32) { return nil, basis.Project(w.kernels, w.pool, rows) }
+	}
+	basis := pca.NewBasis(axes.Values, axes.Width)
+	return func(rows matrix.Rows) (centred, scores []float32) {
+		centred = frame.Narrow(rows.Values)
+		return centred, basis.Project(w.kernels, w.pool, centred)
+	}
+}
+
+func (w *work) project(ctx context.Context, t *task.Project, block int, r *task.Result) error {
 	frame, err := w.frame(ctx, t.Frame)
 	if err != nil {
 		return err
@@ -82,15 +90,14 @@ func (w *work) project(ctx context.Context, t *task.Project, block int) error {
 	if err := shard.Get(ctx, w.store, t.Axes, &axes); err != nil {
 		return err
 	}
-	basis, components := pca.NewBasis(axes.Values, axes.Width), len(axes.Values)/axes.Width
+	project, components := w.projector(axes, frame, t.Input.Sparse), len(axes.Values)/axes.Width
 	out, leading := shard.Points{Width: axes.Width}, shard.Points{Width: min(components, 3)}
 	if t.Reduce {
 		out.Width = components
 	}
 	out.Values = make([]float32, 0, out.Width*t.Out.Len(block))
-	_, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows shard.Numbers) {
-		kept := frame.Narrow(rows.Values)
-		scores := basis.Project(w.kernels, w.pool, kept)
+	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
+		kept, scores := project(rows)
 		for row := range slices.Chunk(scores, components) {
 			leading.Values = append(leading.Values, row[:leading.Width]...)
 		}

@@ -76,7 +76,7 @@ type readSet struct {
 func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
 
 func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
-	return cached(ctx, w.held, fmt.Sprint("reads ", f.P.Prefix, f.First, f.End, f.Exact), func() (*readSet, error) {
+	return cached(ctx, w.held, fmt.Sprint(f.P.Prefix, " reads ", f.First, f.End, f.Exact), func() (*readSet, error) {
 		blocks := make([]*force.Edges, f.End-f.First)
 		err := w.pool.Try(len(blocks), func(i int) (err error) {
 			blocks[i], err = w.edges(ctx, f.P, f.First+i)

@@ -19,7 +19,8 @@ const (
 )
 
 // Calibrate sets each row of dst to p(j|i) over k neighbours, given their squared distances.
-// With several perplexities it averages their rows. dst may be distances itself.
+// With several perplexities it averages their rows. dst may be distances itself. A row may end in
+// infinite distances, which are padding.
 //
 // A row with more tied nearest neighbours than the perplexity cannot meet it, and weights
 // them evenly. Calibrate returns the number of such rows.
@@ -29,7 +30,16 @@ func Calibrate(pool *par.Pool, dst, distances []float32, k int, perplexities []f
 	pool.Ranges(len(dst)/k, 256, func(_, lo, hi int) {
 		gaps, weights, mixed := make([]float64, k), make([]float64, k), make([]float64, k)
 		for i := lo; i < hi; i++ {
-			ties := standardise(gaps, distances[i*k:][:k])
+			row := distances[i*k:][:k]
+			for len(row) > 0 && row[len(row)-1] > math.MaxFloat32 {
+				row = row[:len(row)-1]
+			}
+			if len(row) == 0 {
+				clear(dst[i*k:][:k])
+				continue
+			}
+			gaps, weights := gaps[:len(row)], weights[:len(row)]
+			ties := standardise(gaps, row)
 			if float64(ties) > smallest {
 				tied.Add(1)
 			}

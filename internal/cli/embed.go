@@ -2,24 +2,21 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
+	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/engine"
-	"github.com/sneq/sneq/internal/job"
 )
 
 type embed struct {
-	outputs  outputs
-	labels   labels
-	read     dataset.Options
-	options  job.Options
-	settings engine.Settings
-	display  displayFlags
+	outputs outputs
+	model   string
+	dryRun  bool
+	input   input
+	options mapFlags
+	session session
 }
 
 func newEmbed() *cobra.Command {
@@ -35,49 +32,66 @@ cached in the store, so a second run repeats only what its options change.`,
   sneq embed x.npy -o map.npy --labels labels.txt --perplexity 50 --report run.json
   sneq embed x.npy -o map.arrow --nats nats://127.0.0.1:4222 --store s3://maps/sneq`,
 		Args: named("INPUT"),
-		RunE: func(cmd *cobra.Command, args []string) error { return e.run(cmd.Context(), cmd, args[0]) },
+		RunE: e.run,
 	}
-	cmd.Flags().SortFlags = false
+	f := cmd.Flags()
+	f.SortFlags = false
 	e.outputs.add(cmd)
-	e.labels.add(cmd)
-	addJobFlags(cmd, &e.options)
-	addReadFlags(cmd, &e.read)
-	addEngineFlags(cmd, &e.settings)
-	e.display.add(cmd)
+	f.StringVar(&e.model, "model", "", "write a model to this `FILE`, for sneq transform to place new rows with")
+	f.BoolVar(&e.dryRun, "dry-run", false, "show which stages would be reused, with estimates of memory and disk, and stop")
+	f.Float64SliceVar(&e.options.Perplexity, "perplexity", nil, "about how many neighbours each row keeps close; a `LIST` mixes scales (default 30)")
+	f.Lookup("perplexity").DefValue = ""
+	f.Int64Var(&e.options.Seed, "seed", 0, "the seed of the start")
+	e.options.add(cmd)
+	e.input.add(cmd)
+	e.session.add(cmd)
 	return cmd
 }
 
-func (e *embed) run(ctx context.Context, cmd *cobra.Command, path string) (err error) {
-	if err := e.labels.prepare(&e.read); err != nil {
+func (e *embed) run(cmd *cobra.Command, args []string) error {
+	if err := cmp.Or(e.input.prepare(args[0]), e.options.settle(cmd.Flags())); err != nil {
 		return err
 	}
-	if err := cmp.Or(e.options.Check(), e.outputs.check(path, e.labels.file)); err != nil {
-		return err
+	if e.model != "" {
+		if err := coordinator.CheckModel(e.options.Options); err != nil {
+			return err
+		}
 	}
-	if e.settings.Store, err = prepareMachine(e.settings.Store, e.settings.Threads); err != nil {
-		return err
+	if !e.dryRun || e.outputs != (outputs{}) {
+		if err := e.outputs.check(e.model, append(e.input.files(), e.options.start, e.options.neighborIDs)); err != nil {
+			return err
+		}
 	}
-	d, err := e.display.open(cmd.ErrOrStderr())
-	if err != nil {
-		return err
+	describe := func() (coordinator.Job, error) { return e.options.job(cmd, &e.session, &e.input) }
+	if e.dryRun {
+		e.session.settings.NATS, e.session.settings.Workers = "", 0
+		return e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
+			plan, err := coordinator.DryRun(cmd.Context(), c, j)
+			if err != nil {
+				return err
+			}
+			return writePlan(cmd.OutOrStdout(), plan, c.StoreLimit)
+		})
 	}
-	defer d.close()
-	e.settings.Log, e.settings.Progress = d.log, d.progress
+	return e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error { return e.embed(cmd, c, j) })
+}
 
-	input, err := dataset.Open(ctx, path, cmd.InOrStdin(), e.read)
+func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Job) error {
+	ctx, s := cmd.Context(), coordinator.Open(c, j)
+	defer s.Close(ctx)
+	result, err := s.Embed(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, input.Close()) }()
-	running, err := engine.Start(ctx, e.settings, e.options.Kernels)
-	if err != nil {
-		return err
+	title := "t-SNE"
+	if e.input.path != standardStream {
+		title += " of " + e.input.name()
 	}
-	defer running.Close()
-
-	result, err := coordinator.Run(ctx, running.Config, coordinator.Job{Input: input, Options: e.options, Annotate: e.labels.annotate})
-	if err != nil {
-		return err
+	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen}
+	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
+	written, err := publish(ctx, cmd.OutOrStdout(), append(e.outputs.files(d, result.Report), model))
+	if err == nil {
+		e.session.log.Info("wrote "+written, "kl", math.Round(result.Report.KL*1e4)/1e4)
 	}
-	return e.outputs.write(ctx, cmd.OutOrStdout(), d.log, path, result, &e.labels)
+	return err
 }

@@ -35,6 +35,10 @@ func applyEnvironment(flags *pflag.FlagSet) error {
 
 // valueForms says what each type of flag takes.
 var valueForms = map[string]string{
+	"age":          "a time with its unit, such as 12h or 30d",
+	"size":         "a size with its unit, such as 500MB or 20GB",
+	"float64":      "a number",
+	"int64Slice":   "a whole number, or several with commas between",
 	"bool":         "true or false",
 	"duration":     "a time with its unit, such as 30s or 5m",
 	"float64Slice": "a number, or several with commas between",

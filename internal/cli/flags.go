@@ -1,15 +1,17 @@
 package cli
 
 import (
-	"runtime"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/store"
 )
 
 // addChoice adds a flag that takes one of job.Choices.
@@ -19,57 +21,72 @@ func addChoice(cmd *cobra.Command, value *string, name, initial, usage string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func addReadFlags(cmd *cobra.Command, o *dataset.Options) {
-	f := cmd.Flags()
-	f.BoolVar(&o.Transpose, "transpose", false, "the input has features, such as genes, as rows")
-	f.StringVar(&o.IDColumn, "id-column", "", "take the ids from this `COLUMN`")
-	f.StringArrayVar(&o.Drop, "drop", nil, "leave this `COLUMN` out; may be repeated")
-	f.StringVar(&o.Delimiter, "delimiter", "", "the cell `SEPARATOR`: , ; | tab or space (default: detected)")
-	f.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK`: . or , (default: detected)")
-	f.StringVar(&o.Header, "header", "", "whether there is a header line: yes or no (default: detected)")
+// mapFlags say what map to draw, but for its perplexity and seed, which a sweep takes as lists.
+type mapFlags struct {
+	job.Options
+	start, neighborIDs string
 }
 
-func addJobFlags(cmd *cobra.Command, o *job.Options) {
-	*o = job.Defaults()
-	f := cmd.Flags()
-	f.Float64SliceVar(&o.Perplexity, "perplexity", nil, "about how many neighbours each row keeps close; a `LIST` mixes scales (default 30)")
-	f.Lookup("perplexity").DefValue = ""
-	f.IntVar(&o.Neighbors, "neighbors", 0, "how many rows attract each row (default 3 × perplexity)")
-	addChoice(cmd, &o.Metric, "metric", o.Metric, "the distance between rows")
+func (m *mapFlags) add(cmd *cobra.Command) {
+	o, f := &m.Options, cmd.Flags()
+	*o = job.Defaults(job.DefaultPreset)
+	addChoice(cmd, &o.Preset, "preset", o.Preset, "published settings, which other flags override")
+	addChoice(cmd, &o.Recipe, "recipe", o.Recipe, "how raw values are prepared")
+	f.IntVar(&o.Genes, "genes", o.Genes, "how many of the most variable genes the counts recipe keeps")
+	f.Float64Var(&o.Cofactor, "cofactor", o.Cofactor, "what the arcsinh recipe divides by: 5 suits mass cytometry, and 150 flow cytometry")
 	f.IntVar(&o.PCA, "pca", o.PCA, "reduce a wider table to this many principal components; 0 keeps every column")
+	addChoice(cmd, &o.Metric, "metric", o.Metric, "the distance between rows, or the form of an input of distances")
+	f.StringVar(&m.neighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
+	f.IntVar(&o.Neighbors, "neighbors", 0, "how many rows attract each row (default 3 × perplexity)")
 	addChoice(cmd, &o.Search, "search", o.Search, "the neighbour search")
 	addChoice(cmd, &o.Method, "method", o.Method, "the cost to minimise")
+	f.Float64Var(&o.TailWeight, "tail-weight", o.TailWeight, "α of the map's kernel; below 1 splits clusters more finely")
 	f.IntVar(&o.Dims, "dims", o.Dims, "the map's dimensions: 1, 2 or 3")
 	addChoice(cmd, &o.Repulsion, "repulsion", o.Repulsion, "how repulsion is summed")
-	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all; the first third, up to 250, are exaggerated")
-	f.Int64Var(&o.Seed, "seed", o.Seed, "the seed of the start's jitter")
+	f.StringVar(&o.Init, "init", o.Init, "the `START`: auto, pca, random, sample, or a file with a map")
+	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all; the first third, up to 250, are the early ones")
+	f.Float64Var(&o.EarlyExaggeration, "early-exaggeration", o.EarlyExaggeration, "the factor on attraction in the early iterations")
+	f.Float64Var(&o.LateExaggeration, "late-exaggeration", o.LateExaggeration, "the factor after them; above 1 gives tighter clusters")
+	f.IntVar(&o.Restarts, "restarts", o.Restarts, "try this many seeds, counting up, and keep the map of lowest cost")
 	addChoice(cmd, &o.Kernels, "kernels", o.Kernels, "the kernel set")
 }
 
-func addMachineFlags(cmd *cobra.Command, location *string, threads *int) {
-	cmd.Flags().StringVar(location, "store", "", "a `FOLDER` or s3://BUCKET/PREFIX for shards and cached stages (default: sneq in your cache folder)")
-	cmd.Flags().IntVar(threads, "threads", 0, "threads to use (default: all)")
+// settle puts the preset under the flags that were given, and checks the options.
+func (m *mapFlags) settle(flags *pflag.FlagSet) error {
+	given := map[pflag.Value]string{}
+	flags.Visit(func(f *pflag.Flag) {
+		if slices.Contains([]string{"int", "int64", "float64", "string"}, f.Value.Type()) {
+			given[f.Value] = f.Value.String()
+		}
+	})
+	perplexity := m.Perplexity
+	m.Options = job.Defaults(m.Preset)
+	m.Perplexity = perplexity
+	for value, text := range given {
+		if err := value.Set(text); err != nil {
+			return err
+		}
+	}
+	if m.neighborIDs != "" && !flags.Changed("metric") {
+		m.Metric = job.Graph
+	}
+	if m.Init == job.InitFile || !slices.Contains(job.Choices["init"], m.Init) {
+		if _, err := os.Stat(m.Init); err != nil {
+			return invalid.Errorf("--init %q is neither a file nor one of auto, pca, random, sample; check the path", m.Init)
+		}
+		m.start, m.Init = m.Init, job.InitFile
+	}
+	return m.Check()
 }
 
-func addEngineFlags(cmd *cobra.Command, s *engine.Settings) {
-	addMachineFlags(cmd, &s.Store, &s.Threads)
-	f := cmd.Flags()
-	f.StringVar(&s.NATS, "nats", "", "hand the tasks to the workers of the NATS server at this `URL`")
-	f.IntVar(&s.Workers, "workers", 0, "start a NATS server and this many workers, on loopback")
-	f.DurationVar(&s.Patience, "wait-for-workers", engine.DefaultPatience, "give up after this long with no worker")
-	f.DurationVar(&s.CheckpointEvery, "checkpoint-every", engine.DefaultCheckpointEvery, "time between checkpoints of the descent; 0 saves only on interruption")
-}
-
-// prepareMachine holds the whole process to its threads, and returns the store's location.
-func prepareMachine(location string, threads int) (string, error) {
-	if err := engine.CheckThreads(threads); err != nil {
-		return "", err
+// job opens the inputs of a job.
+func (m *mapFlags) job(cmd *cobra.Command, s *session, in *input) (j coordinator.Job, err error) {
+	if j, err = in.job(cmd, s); err == nil && m.start != "" {
+		j.Start, err = s.open(cmd, m.start, dataset.Options{})
 	}
-	if threads > 0 {
-		runtime.GOMAXPROCS(threads)
+	if err == nil && m.neighborIDs != "" {
+		j.NeighborIDs, err = s.open(cmd, m.neighborIDs, dataset.Options{})
 	}
-	if location == "" {
-		return store.DefaultLocation()
-	}
-	return location, nil
+	j.Options = m.Options
+	return j, err
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"log/slog"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
@@ -34,8 +31,8 @@ func (o *outputs) add(cmd *cobra.Command) {
 }
 
 // check refuses, before any work, outputs that could not be written or would replace an input.
-func (o *outputs) check(inputs ...string) error {
-	if *o == (outputs{}) {
+func (o *outputs) check(model string, inputs []string) error {
+	if *o == (outputs{}) && model == "" {
 		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
 	}
 	if o.table != "" {
@@ -48,7 +45,7 @@ func (o *outputs) check(inputs ...string) error {
 			return err
 		}
 	}
-	return checkDestinations([]string{o.table, o.plot, o.report}, inputs)
+	return checkDestinations([]string{o.table, o.plot, o.report, model}, inputs)
 }
 
 func checkDestinations(paths, inputs []string) error {
@@ -87,25 +84,15 @@ type file struct {
 	write func(io.Writer) error
 }
 
-func (o *outputs) write(ctx context.Context, stdout io.Writer, log *slog.Logger, input string, r *coordinator.Result, l *labels) error {
-	files := []file{
+// files returns the outputs of a drawing's one map.
+func (o *outputs) files(d drawing, report any) []file {
+	return []file{
 		{o.table, func(w io.Writer) error {
-			return dataset.WriteMap(w, o.table, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: l.Annotations})
+			return dataset.WriteMap(w, o.table, dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations})
 		}},
-		{o.plot, func(w io.Writer) error {
-			title := "t-SNE"
-			if input != standardStream {
-				title += " of " + filepath.Base(input)
-			}
-			return plot.Write(w, o.plot, plot.Scatter{Title: title, Dims: r.Dims, Y: r.Y, Labels: l.colour})
-		}},
-		{o.report, func(w io.Writer) error { return writeJSON(w, r.Report) }},
+		{o.plot, func(w io.Writer) error { return d.write(w, o.plot) }},
+		{o.report, func(w io.Writer) error { return writeJSON(w, report) }},
 	}
-	written, err := publish(ctx, stdout, files)
-	if err == nil {
-		log.Info("wrote "+written, "kl", math.Round(r.Report.KL*1e4)/1e4)
-	}
-	return err
 }
 
 func writeJSON(w io.Writer, value any) error {

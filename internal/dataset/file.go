@@ -14,6 +14,7 @@ import (
 	"os"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
 // A File is a table on disk, which can be fingerprinted and then read.
@@ -127,12 +128,12 @@ func (f *File) Fingerprint(ctx context.Context) (string, error) {
 }
 
 // Read is the package's Read, after Fingerprint. It fails if the file has changed since.
-func (f *File) Read(ctx context.Context, emit func(row []float64) error, progress func(done, total int64)) (*Table, error) {
+func (f *File) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
 	p, err := f.newPass(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
-	table, err := Read(ctx, f.name, p, f.options, emit)
+	table, err := Read(ctx, f.name, p, f.options, func(row []float64) error { return emit(matrix.DenseRow(row)) })
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,9 @@ type Table struct {
 	Features []string // nil for .npy
 	Columns  int      // the length of each row
 	Annotations
-	Notes []string // the automatic choices, one short sentence each
+	// SingleCell is set for a matrix of cells and genes in a single-cell format.
+	SingleCell bool
+	Notes      []string // the automatic choices, one short sentence each
 }
 
 func (t *Table) notef(format string, args ...any) {
@@ -40,6 +42,8 @@ type Label struct {
 	Name   string
 	Levels []string // in order of first appearance
 	Codes  []int32  // for each row, an index into Levels
+	// Numeric is set if the levels are measurements: numbers, or empty where one is missing.
+	Numeric bool
 }
 
 // NewLabel encodes one value a row.

@@ -36,3 +36,19 @@ func Log(x float64) float64 {
 	series := (1 + s2*(1.0/3)) + s4*((1.0/5+s2*(1.0/7))+s4*((1.0/9+s2*(1.0/11))+s4*(1.0/13)))
 	return float64(k)*math.Ln2 + 2*s*series
 }
+
+// Log1p returns log(1 + x) for x above -1, to a relative error of 1e-11.
+func Log1p(x float64) float64 {
+	if math.Abs(x) < 1e-4 {
+		return x * (1 - x*(1.0/2-x*(1.0/3)))
+	}
+	return Log(1 + x)
+}
+
+// Expm1 returns e^x - 1 for x below 709, to a relative error of 1e-9.
+func Expm1(x float64) float64 {
+	if math.Abs(x) < 1e-3 {
+		return x * (1 + x*(1.0/2+x*(1.0/6)))
+	}
+	return Exp(x) - 1
+}

@@ -33,6 +33,8 @@ const (
 // Settings say where jobs run. None of them changes a map.
 type Settings struct {
 	Store string
+	// StoreLimit is the size that the store is pruned to after a job, or 0 for no limit.
+	StoreLimit int64
 	// NATS and Workers choose the executor. At most one may be set.
 	NATS    string
 	Workers int
@@ -60,8 +62,8 @@ func (s Settings) check() error {
 		return invalid.Errorf("--nats and --workers both choose the workers; give one of them")
 	case s.Workers < 0 || s.Workers > MaxWorkers:
 		return invalid.Errorf("--workers %d is out of range; give 1 to %d, or leave it out", s.Workers, MaxWorkers)
-	case s.Patience < 0 || s.CheckpointEvery < 0:
-		return invalid.Errorf("--wait-for-workers and --checkpoint-every cannot be negative")
+	case s.Patience < 0 || s.CheckpointEvery < 0 || s.StoreLimit < 0:
+		return invalid.Errorf("--store-limit, --wait-for-workers and --checkpoint-every cannot be negative")
 	}
 	return CheckThreads(s.Threads)
 }
@@ -79,7 +81,7 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 		return nil, err
 	}
 	e := &Engine{Config: coordinator.Config{
-		Pool: par.NewPool(cmp.Or(s.Threads, runtime.GOMAXPROCS(0))), CheckpointEvery: s.CheckpointEvery,
+		Pool: par.NewPool(cmp.Or(s.Threads, runtime.GOMAXPROCS(0))), CheckpointEvery: s.CheckpointEvery, StoreLimit: s.StoreLimit,
 		Log: cmp.Or(s.Log, slog.New(slog.DiscardHandler)), Progress: s.Progress,
 	}}
 	if e.Progress == nil {

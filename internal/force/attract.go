@@ -1,6 +1,8 @@
 package force
 
 import (
+	"math"
+
 	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/simd"
@@ -30,7 +32,7 @@ func (t *tile) attract(kernels simd.Kernels, dst, y []float32, dims int) {
 		for i, row := range t.reads {
 			*(*[2]float32)(s.table[2*int(uint16(i)):]) = [2]float32(y[2*int(row):])
 		}
-		kernels.Attract(dst, s.table[:], 2, t.ends, t.groups)
+		t.sum(kernels, dst, s.table[:], 2)
 		return
 	}
 	stride := dims + 1
@@ -40,15 +42,28 @@ func (t *tile) attract(kernels simd.Kernels, dst, y []float32, dims int) {
 		}
 		s.table[i*stride+dims] = 0
 	}
-	kernels.Attract(s.sums[:], s.table[:], stride, t.ends, t.groups)
+	t.sum(kernels, s.sums[:], s.table[:], stride)
 	for i := range t.ends {
 		copy(dst[i*dims:][:dims], s.sums[i*stride:])
 	}
 }
 
+// sum runs the kernel on a gathered table. The attraction under a tail α is t-SNE's own, in units of √α.
+func (t *tile) sum(kernels simd.Kernels, dst, table []float32, stride int) {
+	unit := float32(math.Sqrt(tailOf(kernels)))
+	scale := func(values []float32, by float32) {
+		if unit != 1 {
+			kernels.Blend(values, by, values, 0)
+		}
+	}
+	scale(table[:stride*len(t.reads)], 1/unit)
+	kernels.Attract(dst, table, stride, t.ends, t.groups)
+	scale(dst[:stride*len(t.ends)], unit)
+}
+
 // Cost returns the block's share of Σ pᵢⱼ log(pᵢⱼ / w). KL(P‖Q) is that sum plus log Z.
-func (e *Edges) Cost(pool *par.Pool, y []float32, dims int) float64 {
-	n := float64(len(y) / dims)
+func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int) float64 {
+	n, alpha := float64(len(y)/dims), tailOf(kernels)
 	costs := make([]float64, len(e.tiles))
 	pool.For(len(e.tiles), func(i int) {
 		t, start, cost := &e.tiles[i], uint32(0), 0.0
@@ -59,12 +74,16 @@ func (e *Edges) Cost(pool *par.Pool, y []float32, dims int) float64 {
 					if int(place) == row {
 						continue
 					}
-					p, inverse := float64(group.Weights[lane].Value())/n, 1.0
+					p, squared := float64(group.Weights[lane].Value())/n, 0.0
 					for axis, v := range y[int(t.reads[place])*dims:][:dims] {
 						d := float64(own[axis] - v)
-						inverse += d * d
+						squared += d * d
 					}
-					cost += p * elementary.Log(p*inverse)
+					if alpha == 1 {
+						cost += p * elementary.Log(p*(1+squared))
+					} else {
+						cost += p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
+					}
 				}
 			}
 			start = end

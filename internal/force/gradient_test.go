@@ -33,13 +33,13 @@ func joint(n int, links func(i int) []int) affinity.Rows {
 	return p
 }
 
-// edgeCost returns Σ p log(p / w) and n times the attraction, in float64.
-func edgeCost(p affinity.Rows, y []float64, dims int) (cost float64, attraction []float64) {
+// edgeCost returns Σ p log(p / w) and n times t-SNE's attraction, in float64.
+func edgeCost(p affinity.Rows, y []float64, dims int, alpha float64) (cost float64, attraction []float64) {
 	attraction = make([]float64, len(y))
 	for i := range p.Len() {
 		columns, values := p.Row(i)
 		for e, j := range columns {
-			v, w := float64(values[e]), similarity(y, dims, i, int(j))
+			v, w := float64(values[e]), similarity(y, dims, i, int(j), alpha)
 			cost += v * math.Log(v/w)
 			for axis := range dims {
 				attraction[i*dims+axis] += float64(p.Len()) * v * w * (y[i*dims+axis] - y[int(j)*dims+axis])
@@ -49,14 +49,14 @@ func edgeCost(p affinity.Rows, y []float64, dims int) (cost float64, attraction 
 	return cost, attraction
 }
 
-func divergence(p affinity.Rows, y []float64, dims int) float64 {
+func divergence(p affinity.Rows, y []float64, dims int, alpha float64) float64 {
 	z := 0.0
 	for i := range p.Len() {
 		for j := range i {
-			z += 2 * similarity(y, dims, i, j)
+			z += 2 * similarity(y, dims, i, j, alpha)
 		}
 	}
-	cost, _ := edgeCost(p, y, dims)
+	cost, _ := edgeCost(p, y, dims, alpha)
 	return cost + math.Log(z)
 }
 
@@ -72,8 +72,10 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		return links
 	})
-	eachSet(t, func(t *testing.T, k simd.Kernels) {
-		for dims := 1; dims <= 3; dims++ {
+	eachSet(t, func(t *testing.T, set simd.Kernels) {
+		for trial := range 9 {
+			dims, alpha := 1+trial%3, []float64{1, 0.5, 20}[trial/3]
+			k := WithTail(set, alpha)
 			y, edges := clustered(n, dims, 10), NewEdges(pool, p, n)
 			gradient, repulsion, all := stale(len(y)), stale(len(y)), Sources(nil, y, dims)
 			edges.Attract(k, pool, gradient, y, dims)
@@ -84,15 +86,15 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			wide, want := widen(y), make([]float64, len(y))
 			for i, v := range widen(y) {
 				wide[i] = v + h
-				above := divergence(p, wide, dims)
+				above := divergence(p, wide, dims, alpha)
 				wide[i] = v - h
-				want[i], wide[i] = (above-divergence(p, wide, dims))/(2*h), v
+				want[i], wide[i] = (above-divergence(p, wide, dims, alpha))/(2*h), v
 			}
 			if miss := relativeError(gradient, want); !(miss < weightRounding) {
-				t.Errorf("in %d dimensions the gradient is off by %.2g", dims, miss)
+				t.Errorf("in %d dimensions at α = %g the gradient is off by %.2g", dims, alpha, miss)
 			}
-			if got, want := edges.Cost(pool, y, dims)+math.Log(z), divergence(p, wide, dims); !(math.Abs(got-want) < weightRounding) {
-				t.Errorf("in %d dimensions KL is %v, want %v", dims, got, want)
+			if got, want := edges.Cost(k, pool, y, dims)+math.Log(z), divergence(p, wide, dims, alpha); !(math.Abs(got-want) < weightRounding) {
+				t.Errorf("in %d dimensions at α = %g KL is %v, want %v", dims, alpha, got, want)
 			}
 		}
 	})
@@ -114,14 +116,14 @@ func TestHubRowsLongerThanATile(t *testing.T) {
 	blocks[0].Offsets, blocks[1].Offsets, blocks[1].First = p.Offsets[:5], p.Offsets[4:], 4
 	for dims := 1; dims <= 3; dims++ {
 		y := clustered(n, dims, 20)
-		wantCost, want := edgeCost(p, widen(y), dims)
+		wantCost, want := edgeCost(p, widen(y), dims, 1)
 		for _, k := range simd.Available() {
 			attract := func(pool *par.Pool) (got []float32, cost float64) {
 				for _, block := range blocks {
 					edges, dst, read := NewEdges(pool, block, n), stale(block.Len()*dims), stale(len(y))
 					edges.Reads(func(row uint32) { copy(read[int(row)*dims:][:dims], y[int(row)*dims:]) })
 					edges.Attract(k, pool, dst, read, dims)
-					got, cost = append(got, dst...), cost+edges.Cost(pool, read, dims)
+					got, cost = append(got, dst...), cost+edges.Cost(k, pool, read, dims)
 				}
 				return got, cost
 			}

@@ -45,14 +45,14 @@ func widen(values []float32) []float64 {
 	return wide
 }
 
-// similarity returns w between two rows.
-func similarity(y []float64, dims, i, j int) float64 {
-	inverse := 1.0
+// similarity returns w between two rows, for a tail of α.
+func similarity(y []float64, dims, i, j int, alpha float64) float64 {
+	base := 1.0
 	for axis := range dims {
 		d := y[i*dims+axis] - y[j*dims+axis]
-		inverse += d * d
+		base += d * d / alpha
 	}
-	return 1 / inverse
+	return math.Pow(base, -alpha)
 }
 
 // relativeError returns |got - want| / |want|.

@@ -3,6 +3,7 @@ package force
 import (
 	"math"
 
+	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/fft"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/simd"
@@ -97,29 +98,39 @@ func (m *Mesh) bounds(y []float32) box {
 	return box{low, high}
 }
 
-func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
-	span, h := max(b.side(0), b.side(1)), maxSpacing
+// potential returns φ over a box that holds y, less n if m.kernel is then lowered.
+// The grid has no values if the box is too large for a mesh.
+func (m *Mesh) potential(y []float32, b box) simd.Grid {
+	alpha := tailOf(m.kernels)
+	width := math.Sqrt(min(alpha, 1)) // of w
+	span, h := max(b.side(0), b.side(1)), maxSpacing*width
 	for span < minCells*h && h > minSpacing {
 		h /= 2
 	}
 	// One cell for rounding, and three for the stencil.
 	columns, rows := b.side(0)/h+5, b.side(1)/h+5
 	if !(columns*rows <= maxNodes && max(columns, rows) <= fft.MaxSize/2-margin) {
-		return m.tree.Repel(dst, y)
+		return simd.Grid{}
 	}
 	grid := simd.Grid{Width: par.Count(int(columns), fft.Strip) * fft.Strip, Height: int(rows), Origin: b.low, Scale: float32(1 / h)}
-	kernel := meshKernel{fft.Size(2*int(columns) + margin), fft.Size(2*grid.Height + margin), h, span < 1}
+	kernel := meshKernel{fft.Size(2*int(columns) + margin), fft.Size(2*grid.Height + margin), h, span < width}
 	if kernel != m.kernel {
 		m.kernel = kernel
-		m.convolver.SetKernel(kernel.sampled())
+		m.convolver.SetKernel(kernel.sampled(alpha))
 	}
-
 	grid.Values = m.spread(grid, y)
 	m.convolver.Convolve(grid.Values, grid.Width)
+	return grid
+}
 
-	n := float64(len(y) / 2)
+func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
+	grid := m.potential(y, b)
+	if grid.Values == nil {
+		return m.tree.Repel(dst, y)
+	}
+	n, h := float64(len(y)/2), m.kernel.spacing
 	unit, offset := 1.0, -n
-	if kernel.lowered {
+	if m.kernel.lowered {
 		unit, offset = h*h, n*n-n
 	}
 	sums := make([]float64, par.Count(len(y), 2*chunk))
@@ -156,16 +167,23 @@ func (m *Mesh) spread(grid simd.Grid, y []float32) []float32 {
 	return m.charges[:nodes]
 }
 
-func (k meshKernel) sampled() fft.Kernel {
+func (k meshKernel) sampled(alpha float64) fft.Kernel {
 	h2 := float32(k.spacing * k.spacing)
 	return fft.Kernel{
 		Width: k.width, Height: k.height,
 		At: func(dx, dy int) float32 {
 			r2 := float32(dx*dx + dy*dy)
-			if k.lowered {
+			switch {
+			case alpha == 1 && k.lowered:
 				return -r2 / (1 + h2*r2)
+			case alpha == 1:
+				return 1 / (1 + h2*r2)
 			}
-			return 1 / (1 + h2*r2)
+			log := -alpha * elementary.Log1p(float64(h2)*float64(r2)/alpha)
+			if k.lowered {
+				return float32(elementary.Expm1(log) / float64(h2))
+			}
+			return float32(elementary.Exp(max(log, -40))) // which keeps denormals out of the transform
 		},
 		Filter: func(frequency float64) float64 {
 			spline := (2 + math.Cos(2*math.Pi*frequency)) / 3

@@ -145,7 +145,7 @@ func TestMeshErrorNearManyCopies(t *testing.T) {
 			NewMesh(k, pool, dims).Repel(got, y)
 			wide := widen(plain)
 			for i, v := range wide {
-				w := similarity(wide, dims, 0, i/dims)
+				w := similarity(wide, dims, 0, i/dims, 1)
 				if each, want := float64(got[i]-without[i])/copies, w*w*(v-wide[i%dims]); !(math.Abs(each-want) < pairError) {
 					t.Fatalf("in %d dimensions each copy adds %v to force %d, want %v", dims, each, i, want)
 				}

@@ -52,6 +52,11 @@ func NewTree(kernels simd.Kernels, pool *par.Pool, dims int) *Tree {
 
 // Repel implements Repulsion.
 func (t *Tree) Repel(dst, y []float32) float64 {
+	t.plant(y)
+	return t.repelNode(dst, &t.nodes[0])
+}
+
+func (t *Tree) plant(y []float32) {
 	t.points = Sources(t.points, y, t.dims)
 	t.rows = par.Resize(t.rows, len(t.points))
 	for i := range t.rows {
@@ -60,7 +65,6 @@ func (t *Tree) Repel(dst, y []float32) float64 {
 	t.nodes = par.Resize(t.nodes, 2*len(t.points))
 	t.used.Store(1)
 	t.build(0, 0, len(t.points))
-	return t.repelNode(dst, &t.nodes[0])
 }
 
 func bounds(points []simd.Source) (low, high [3]float32) {
@@ -153,12 +157,26 @@ func (t *Tree) repelGroup(dst []float32, group *node) float64 {
 	w := t.walks.Get()
 	defer t.walks.Put(w)
 	own := t.points[group.lo:group.hi]
-	low, high := bounds(own)
+	w.sources = append(w.sources[:0], own...)
+	t.list(w, own, group)
+	z := repel(t.kernels, w.forces[:], own, w.sources, t.dims, 0)
+	for i, row := range t.rows[group.lo:group.hi] {
+		copy(dst[int(row)*t.dims:][:t.dims], w.forces[i*t.dims:])
+	}
+	return z
+}
+
+// list adds to w.sources the nodes and points that stand for all outside a group, as the targets see them.
+func (t *Tree) list(w *walk, targets []simd.Source, group *node) {
+	low, high := bounds(targets)
 	var middle, reach [3]float32
 	for axis := range middle {
 		middle[axis], reach[axis] = (low[axis]+high[axis])/2, (high[axis]-low[axis])/2
 	}
-	stack, sources := append(w.stack[:0], 0), append(w.sources[:0], own...)
+	// Under a tail α, w changes over a squared distance of about 1 + d²/α, or α + d² if that is less.
+	alpha := float32(tailOf(t.kernels))
+	near, far := openingRatio*min(alpha, 1), openingRatio/max(alpha, 1)
+	stack, sources := append(w.stack[:0], 0), w.sources
 	for len(stack) > 0 {
 		n := &t.nodes[stack[len(stack)-1]]
 		stack = stack[:len(stack)-1]
@@ -166,7 +184,7 @@ func (t *Tree) repelGroup(dst []float32, group *node) float64 {
 		dx, dy, dz := beyond(at[0]-middle[0], reach[0]), beyond(at[1]-middle[1], reach[1]), beyond(at[2]-middle[2], reach[2])
 		switch holdsGroup := n.lo <= group.lo && group.hi <= n.hi; {
 		case n == group:
-		case !holdsGroup && n.variance < openingRatio*(1+dx*dx+dy*dy+dz*dz):
+		case !holdsGroup && n.variance < near+far*(dx*dx+dy*dy+dz*dz):
 			sources = append(sources, n.centre)
 		case n.children == 0:
 			sources = append(sources, t.points[n.lo:n.hi]...)
@@ -175,11 +193,6 @@ func (t *Tree) repelGroup(dst []float32, group *node) float64 {
 		}
 	}
 	w.stack, w.sources = stack, sources
-	z := repel(t.kernels, w.forces[:], own, sources, t.dims, 0)
-	for i, row := range t.rows[group.lo:group.hi] {
-		copy(dst[int(row)*t.dims:][:t.dims], w.forces[i*t.dims:])
-	}
-	return z
 }
 
 // beyond returns max(|offset| - reach, 0), with no branch.

@@ -2,12 +2,11 @@
 package job
 
 import (
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/recipe"
 	"github.com/sneq/sneq/internal/simd"
 )
 
@@ -18,48 +17,79 @@ const Auto = "auto"
 const (
 	MaxIterations = 1_000_000
 	MaxNeighbors  = 10_000
+	MaxRestarts   = 1000
 	// MaxExactRows is the most rows for exact repulsion, which is quadratic.
 	MaxExactRows = 200_000
-)
-
-const (
-	defaultPerplexity = 30
-	// Up to these sizes the exact methods are about as fast as the approximate ones.
-	exactSearchRows    = 8000
-	exactRepulsionRows = 3000
+	// MaxComponents is the most principal components, and MaxWidth the most columns without PCA.
+	MaxComponents = 1000
+	MaxWidth      = 32_768
 )
 
 // Options are everything, beside the input's values, that decides a map's bytes.
 type Options struct {
+	// Preset names the Defaults that the other fields began as. It also decides what no field does:
+	// the default perplexity and neighbours, the schedule, and the size of a random start.
+	Preset string `json:"preset"`
+	Recipe string `json:"recipe"`
+	// Genes belongs to the counts recipe, and Cofactor to arcsinh.
+	Genes    int     `json:"genes"`
+	Cofactor float64 `json:"cofactor"`
 	// Perplexity is empty for the default, which alone is lowered to suit a small table.
 	Perplexity []float64 `json:"perplexity"`
 	// Neighbors is the length of a row of p(j|i), or 0 for three times the largest perplexity.
 	Neighbors int    `json:"neighbors"`
 	Metric    string `json:"metric"`
 	// PCA is the most columns to keep, or 0 for all.
-	PCA        int    `json:"pca"`
-	Search     string `json:"search"`
-	Method     string `json:"method"`
-	Dims       int    `json:"dims"`
-	Repulsion  string `json:"repulsion"`
-	Iterations int    `json:"iterations"`
-	Seed       int64  `json:"seed"`
-	Kernels    string `json:"kernels"`
+	PCA    int    `json:"pca"`
+	Search string `json:"search"`
+	Method string `json:"method"`
+	// TailWeight is α in the map's kernel (1 + d²/α)^-α.
+	TailWeight        float64 `json:"tail_weight"`
+	Dims              int     `json:"dims"`
+	Repulsion         string  `json:"repulsion"`
+	Init              string  `json:"init"`
+	Iterations        int     `json:"iterations"`
+	EarlyExaggeration float64 `json:"early_exaggeration"`
+	// LateExaggeration holds from the end of the early iterations.
+	LateExaggeration float64 `json:"late_exaggeration"`
+	Seed             int64   `json:"seed"`
+	// Restarts is how many seeds are tried, counting up from Seed.
+	Restarts int    `json:"restarts"`
+	Kernels  string `json:"kernels"`
 }
 
-// Defaults returns the default options.
-func Defaults() Options {
-	return Options{Metric: "euclidean", PCA: 50, Search: Auto, Method: "tsne", Dims: 2, Repulsion: Auto, Iterations: 750, Kernels: Auto}
-}
+// Values of Metric for an input that holds distances.
+const (
+	// Precomputed is a square table with every distance.
+	Precomputed = "precomputed"
+	// Graph is each row's distances to its neighbours.
+	Graph = "graph"
+)
+
+// Values of Init.
+const (
+	InitPCA    = "pca"
+	InitRandom = "random"
+	// InitSample starts each row among its neighbours on a map of a sample.
+	InitSample = "sample"
+	// InitFile stands for a start that is given beside the input.
+	InitFile = "file"
+)
 
 // Choices lists the values of each option that is a word.
 var Choices = map[string][]string{
-	"metric":    {"euclidean", "cosine"},
+	"preset":    {DefaultPreset, "tsne-2008", "atlas"},
+	"recipe":    {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh},
+	"metric":    {"euclidean", "cosine", Precomputed, Graph},
 	"search":    {Auto, "exact", "lists"},
 	"method":    {"tsne"},
 	"repulsion": {Auto, "exact", "mesh", "tree"},
+	"init":      {Auto, InitPCA, InitRandom, InitSample, InitFile},
 	"kernels":   {Auto, "avx2", "portable"},
 }
+
+// Given reports whether the input holds distances rather than features.
+func (o Options) Given() bool { return o.Metric == Precomputed || o.Metric == Graph }
 
 // Kernels returns the kernel set of a name, if this CPU has it.
 func Kernels(name string) (simd.Kernels, error) {
@@ -75,14 +105,29 @@ func Kernels(name string) (simd.Kernels, error) {
 
 // Check refuses options that are wrong for any table.
 func (o Options) Check() error {
-	for _, word := range [][2]string{{"metric", o.Metric}, {"search", o.Search}, {"method", o.Method}, {"repulsion", o.Repulsion}, {"kernels", o.Kernels}} {
+	for _, word := range [][2]string{
+		{"preset", o.Preset}, {"recipe", o.Recipe}, {"metric", o.Metric}, {"search", o.Search},
+		{"method", o.Method}, {"repulsion", o.Repulsion}, {"init", o.Init}, {"kernels", o.Kernels},
+	} {
 		if choices := Choices[word[0]]; !slices.Contains(choices, word[1]) {
 			return invalid.Errorf("--%s %q is not known; choose from %s", word[0], word[1], strings.Join(choices, ", "))
 		}
 	}
+	type number struct {
+		flag             string
+		value, low, high float64
+	}
+	numbers := []number{
+		{"genes", float64(o.Genes), 1, 1 << 20}, {"cofactor", o.Cofactor, 1e-6, 1e6}, {"tail-weight", o.TailWeight, 0.1, 100},
+		{"iterations", float64(o.Iterations), 0, MaxIterations}, {"restarts", float64(o.Restarts), 1, MaxRestarts},
+		{"early-exaggeration", o.EarlyExaggeration, 0.1, 1000}, {"late-exaggeration", o.LateExaggeration, 0.1, 1000},
+	}
 	for _, p := range o.Perplexity {
-		if !(p >= 1 && p <= MaxNeighbors/3) {
-			return invalid.Errorf("--perplexity %g is out of range; give a number from 1 to %d", p, MaxNeighbors/3)
+		numbers = append(numbers, number{"perplexity", p, 1, MaxNeighbors / 3})
+	}
+	for _, n := range numbers {
+		if !(n.value >= n.low && n.value <= n.high) {
+			return invalid.Errorf("--%s %.10g is out of range; give a number from %.10g to %.10g", n.flag, n.value, n.low, n.high)
 		}
 	}
 	switch {
@@ -94,73 +139,11 @@ func (o Options) Check() error {
 		return invalid.Errorf("--dims %d is out of range; a map has 1, 2 or 3 dimensions", o.Dims)
 	case o.Dims == 3 && o.Repulsion == "mesh":
 		return invalid.Errorf("--repulsion mesh draws 1 or 2 dimensions; with --dims 3 use tree or exact")
-	case o.Iterations < 0 || o.Iterations > MaxIterations:
-		return invalid.Errorf("--iterations %d is out of range; give 0 to %d", o.Iterations, MaxIterations)
+	case o.Given() && (o.Init == InitPCA || o.Init == InitSample):
+		return invalid.Errorf("--init %s needs features, and --metric %s has only distances; give --init random, or a file", o.Init, o.Metric)
+	case o.Given() && o.Recipe != Auto && o.Recipe != recipe.None:
+		return invalid.Errorf("--recipe %s prepares features, and --metric %s has only distances; leave it out", o.Recipe, o.Metric)
 	}
 	_, err := Kernels(o.Kernels)
 	return err
-}
-
-// Resolve fits checked options to a table. It makes every automatic choice, and returns
-// a note for each that departs from a stated default.
-func (o Options) Resolve(rows, columns int) (resolved Options, notes []string, err error) {
-	if rows < 2 {
-		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2; check that it is the right table", rows)
-	}
-	if notes, err = o.resolvePerplexity(rows); err != nil {
-		return o, nil, err
-	}
-	if o.PCA >= columns {
-		o.PCA = 0
-	}
-	if o.Search == Auto {
-		if o.Search = "lists"; rows <= exactSearchRows {
-			o.Search = "exact"
-		}
-	}
-	switch {
-	case o.Repulsion == "exact" && rows > MaxExactRows:
-		return o, nil, invalid.Errorf("--repulsion exact is quadratic and takes at most %d rows, not %d; leave the option out", MaxExactRows, rows)
-	case o.Repulsion != Auto:
-	case rows <= exactRepulsionRows:
-		o.Repulsion = "exact"
-	case o.Dims == 3:
-		o.Repulsion = "tree"
-	default:
-		o.Repulsion = "mesh"
-	}
-	kernels, err := Kernels(o.Kernels)
-	if err != nil {
-		return o, nil, err
-	}
-	o.Kernels = kernels.Name()
-	return o, notes, nil
-}
-
-func (o *Options) resolvePerplexity(rows int) (notes []string, err error) {
-	if o.Neighbors >= rows {
-		return nil, invalid.Errorf("--neighbors %d is too many for %d rows; the most is %d", o.Neighbors, rows, rows-1)
-	}
-	// A perplexity wants three times as many neighbours. Given a number of them, it must be lower than that.
-	suited := max(math.Floor(float64(rows-1)/3*100)/100, 1)
-	largest, reason := max(float64(rows-1)/3, 1), fmt.Sprintf("%d rows", rows)
-	if o.Neighbors > 0 {
-		suited = max(math.Floor(float64(o.Neighbors)/3*100)/100, 1)
-		largest, reason = max(float64(o.Neighbors-1), 1), fmt.Sprintf("%d neighbours", o.Neighbors)
-	}
-	if len(o.Perplexity) == 0 {
-		o.Perplexity = []float64{min(defaultPerplexity, suited)}
-		if suited < defaultPerplexity {
-			notes = append(notes, fmt.Sprintf("lowered the default perplexity from %d to %g to suit %s", defaultPerplexity, suited, reason))
-		}
-	}
-	o.Perplexity = slices.Compact(slices.Sorted(slices.Values(o.Perplexity)))
-	asked := slices.Max(o.Perplexity)
-	if asked > largest {
-		return nil, invalid.Errorf("--perplexity %g cannot be met with %s; the largest that can is %g", asked, reason, math.Floor(largest*100)/100)
-	}
-	if o.Neighbors == 0 {
-		o.Neighbors = min(int(3*asked), rows-1)
-	}
-	return notes, nil
 }

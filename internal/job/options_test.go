@@ -19,9 +19,9 @@ func TestResolveChoosesBySize(t *testing.T) {
 		{20_000_000, 2000, 2, 50, "lists", "mesh"},
 		{math.MaxInt32, 2000, 1, 50, "lists", "mesh"},
 	} {
-		o := Defaults()
+		o := Defaults(DefaultPreset)
 		o.Dims, o.Perplexity = c.dims, []float64{50, 5, 50}
-		got, notes, err := o.Resolve(c.rows, c.columns)
+		got, notes, err := o.Resolve(Table{Rows: c.rows, Columns: c.columns})
 		if err != nil || notes != nil || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
 			got.Neighbors != 150 || len(got.Perplexity) != 2 || got.Kernels == Auto {
 			t.Errorf("%+v: got %+v, notes %q, error %v", c, got, notes, err)
@@ -30,10 +30,10 @@ func TestResolveChoosesBySize(t *testing.T) {
 }
 
 func TestExactRepulsionHasALimit(t *testing.T) {
-	o := Defaults()
+	o := Defaults(DefaultPreset)
 	o.Repulsion = "exact"
 	for rows, want := range map[int]error{MaxExactRows: nil, MaxExactRows + 1: invalid.Err} {
-		if _, _, err := o.Resolve(rows, 10); !errors.Is(err, want) {
+		if _, _, err := o.Resolve(Table{Rows: rows, Columns: 10}); !errors.Is(err, want) {
 			t.Errorf("%d rows: got error %v, want %v", rows, err, want)
 		}
 	}

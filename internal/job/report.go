@@ -2,7 +2,8 @@ package job
 
 // Progress says how far a stage has got with one of its steps.
 type Progress struct {
-	// Stage is ingest, project, partition, neighbors, affinities or descent.
+	// Stage is ingest, project, partition, neighbors, affinities or descent; sample or lookup for a
+	// start from a sample; model, lookup or place for new rows.
 	Stage string
 	// Step says what is being counted.
 	Step string
@@ -18,29 +19,87 @@ type Report struct {
 	// KL is the map's cost in nats.
 	KL      float64 `json:"kl"`
 	Seconds float64 `json:"seconds"`
-	// NeighborRecall is the share of true neighbours found, measured on a sample. It is 1 for exact search.
+	// NeighborRecall is the share of true neighbours found, measured on a sample. It is 1 for exact search
+	// and for given distances.
 	NeighborRecall float64 `json:"neighbor_recall"`
 	// SearchBudget is the number of candidates for each row.
 	SearchBudget int `json:"search_budget"`
 	// TiedRows have more equally near neighbours than the perplexity.
 	TiedRows int `json:"tied_rows"`
-	// ZeroRows have no direction under the cosine metric.
+	// ZeroRows are all zero, under the cosine metric or the counts recipe.
 	ZeroRows int `json:"zero_rows"`
 	// ResumedFrom is the iteration of the checkpoint that the descent began at, or 0.
 	ResumedFrom int     `json:"resumed_from"`
 	Options     Options `json:"options"`
 	Stages      []Stage `json:"stages"`
+	// Restarts has every seed that was tried, if there were several. KL is the least of theirs.
+	Restarts []Restart `json:"restarts,omitempty"`
+	// Quality is measured for the maps of a sweep.
+	Quality *Quality `json:"quality,omitempty"`
 	// Notes are the automatic choices and warnings that were printed.
 	Notes []string `json:"notes"`
 }
 
 // A Stage is what one stage of a run cost. Store traffic includes the workers'.
 type Stage struct {
-	Name          string  `json:"name"`
-	Key           string  `json:"key"`
-	Seconds       float64 `json:"seconds"`
-	Cached        bool    `json:"cached"`
-	Tasks         int     `json:"tasks"`
-	StoreBytes    int64   `json:"store_bytes"`
-	StoreRequests int64   `json:"store_requests"`
+	Name    string  `json:"name"`
+	Key     string  `json:"key"`
+	Seconds float64 `json:"seconds"`
+	Cached  bool    `json:"cached"`
+	// Reason says why the store could not serve.
+	Reason        string `json:"reason,omitempty"`
+	Tasks         int    `json:"tasks"`
+	StoreBytes    int64  `json:"store_bytes"`
+	StoreRequests int64  `json:"store_requests"`
+}
+
+// A Restart is the cost that one seed reached.
+type Restart struct {
+	Seed int64   `json:"seed"`
+	KL   float64 `json:"kl"`
+}
+
+// Quality scores a map on a sample of its rows. Higher is better.
+type Quality struct {
+	// Preservation is the share of a row's 10 nearest neighbours that stay among its 10 nearest on the map.
+	Preservation float64 `json:"neighbor_preservation"`
+	// RankCorrelation is Spearman's, between input and map distances. It is nil if the input has no features.
+	RankCorrelation *float64 `json:"rank_correlation,omitempty"`
+	// LabelAgreement is the share of rows whose nearest on the map has their label. It is nil with no labels.
+	LabelAgreement *float64 `json:"label_agreement,omitempty"`
+}
+
+// A Plan is what a run would do. Its sizes are estimates.
+type Plan struct {
+	Rows    int            `json:"rows"`
+	Columns int            `json:"columns"`
+	Options Options        `json:"options"`
+	Stages  []PlannedStage `json:"stages"`
+	// MemoryBytes is the peak of a run in one process.
+	MemoryBytes int64 `json:"memory_bytes"`
+	// DiskBytes is the most that the run adds to the store, scratch included.
+	DiskBytes int64 `json:"disk_bytes"`
+}
+
+// A PlannedStage is reused, or else adds DiskBytes to the store for a Reason.
+type PlannedStage struct {
+	Name      string `json:"name"`
+	Cached    bool   `json:"cached"`
+	Reason    string `json:"reason,omitempty"`
+	DiskBytes int64  `json:"disk_bytes"`
+}
+
+// A TransformReport is the record of placing new rows on a model's map.
+type TransformReport struct {
+	Rows    int     `json:"rows"`
+	Columns int     `json:"columns"`
+	Seconds float64 `json:"seconds"`
+	// MissingColumns are those that the model uses and the input lacks.
+	MissingColumns []string `json:"missing_columns"`
+	// UnfamiliarRows lie far from all of the model's rows.
+	UnfamiliarRows int `json:"unfamiliar_rows"`
+	// Options are those of the model's map.
+	Options Options  `json:"options"`
+	Stages  []Stage  `json:"stages"`
+	Notes   []string `json:"notes"`
 }

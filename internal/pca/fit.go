@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// gramWidth is the widest table that takes one pass, for its Gram matrix.
-	gramWidth = 1024
+	// GramWidth is the widest table that takes one pass, for its Gram matrix.
+	GramWidth = 1024
 	// Wider tables take this many passes of subspace iteration, with some spare directions.
 	subspacePasses  = 8
 	spareDirections = 14
@@ -33,7 +33,7 @@ type Axes struct {
 
 // Passes returns how many times Fit calls its Scatter.
 func Passes(width int) int {
-	if width <= gramWidth {
+	if width <= GramWidth {
 		return 1
 	}
 	return subspacePasses
@@ -41,7 +41,7 @@ func Passes(width int) int {
 
 // Fit finds the first count principal axes of a table that has at least count columns.
 func Fit(scatter Scatter, width, count int) (Axes, error) {
-	if width <= gramWidth {
+	if width <= GramWidth {
 		gram, err := scatter(nil)
 		if err != nil {
 			return Axes{}, err
@@ -54,7 +54,10 @@ func Fit(scatter Scatter, width, count int) (Axes, error) {
 		image[i] = random.Normal(0, 0, i)
 	}
 	var directions []float64
-	for range subspacePasses {
+	for pass := range subspacePasses {
+		if pass > 1 {
+			shift(image, directions, width)
+		}
 		directions = orthonormalise(image, width)
 		var err error
 		if image, err = scatter(directions); err != nil {
@@ -66,6 +69,16 @@ func Fit(scatter Scatter, width, count int) (Axes, error) {
 	var small mat.Dense
 	small.Mul(subspace, mat.NewDense(m, width, image).T())
 	return leading(mat.NewSymDense(m, small.RawMatrix().Data), subspace, count)
+}
+
+// shift takes half the least variance along any of the directions off the scatter. What lies outside
+// the subspace then shrinks about twice as fast.
+func shift(image, directions []float64, width int) {
+	least := math.Inf(1)
+	for lo := 0; lo < len(image); lo += width {
+		least = min(least, floats.Dot(image[lo:][:width], directions[lo:][:width]))
+	}
+	floats.AddScaled(image, -max(least, 0)/2, directions)
 }
 
 // leading returns the top eigenvectors of a, as combinations of the rows of subspace if there is one.

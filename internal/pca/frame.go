@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/sneq/sneq/internal/matrix"
 )
 
 // Moments summarise the columns of some rows of a table.
@@ -76,28 +78,41 @@ func (f Frame) Narrow(rows []float64) []float32 {
 		row, out := rows[lo:][:len(f.Mean)], dst[lo:][:len(f.Mean)]
 		for c, mean := range f.Mean {
 			// The halves cannot overflow when subtracted.
-			out[c] = float32((row[c]/2 - mean/2) * (2 * f.Scale))
+			out[c] = narrow((row[c]/2 - mean/2) * (2 * f.Scale))
 		}
 	}
 	return dst
 }
 
+// farthest bounds a coordinate, so that a row from another table cannot overflow a squared distance.
+const farthest = 1e12
+
+func narrow(v float64) float32 {
+	if math.Abs(v) > farthest {
+		v = math.Copysign(farthest, v)
+	}
+	return float32(v)
+}
+
 // Normalise scales each row to unit length, so that Euclidean distance follows the angle.
 // It returns the number of rows that are all zero, which stay so.
-func Normalise(rows []float64, width int) (zeros int) {
-	for row := range slices.Chunk(rows, width) {
-		length := floats.Norm(row, 2)
-		if math.IsInf(length, 1) {
-			floats.Scale(0x1p-64, row)
-			length = floats.Norm(row, 2)
+func Normalise(rows matrix.Rows) (zeros int) {
+	for i := range rows.Len() {
+		row := rows.Row(i).Values
+		// A plain sum, unlike gonum's, has the same bits whether or not the zeros are stored.
+		var largest, squares float64
+		for _, v := range row {
+			largest = max(largest, math.Abs(v))
 		}
-		if length == 0 {
+		if largest == 0 {
 			zeros++
 			continue
 		}
 		for c := range row {
-			row[c] /= length
+			row[c] /= largest
+			squares += row[c] * row[c]
 		}
+		floats.Scale(1/math.Sqrt(squares), row)
 	}
 	return zeros
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/simd"
 )
@@ -88,9 +89,9 @@ func TestFitMatchesGonum(t *testing.T) {
 		{"every component", 301, 5, 5, 5, 0.1},
 		{"Gram", 703, 67, 19, 30, 0.01},
 		{"Gram, low rank", 100, 20, 20, 2, 0},
-		{"subspace", 90, gramWidth + 7, 10, 40, 0.3},
-		{"subspace, low rank", 60, gramWidth + 1, 10, 2, 0},
-		{"subspace, two rows", 2, gramWidth + 1, 3, 1, 0},
+		{"subspace", 90, GramWidth + 7, 10, 40, 0.3},
+		{"subspace, low rank", 60, GramWidth + 1, 10, 2, 0},
+		{"subspace, two rows", 2, GramWidth + 1, 3, 1, 0},
 	} {
 		rows := factors(c.n, c.width, c.rank, c.noise)
 		table := mat.NewDense(c.n, c.width, slices.Clone(rows))
@@ -137,7 +138,7 @@ func TestFitMatchesGonum(t *testing.T) {
 
 func TestScoresIgnoreScaleAndOffset(t *testing.T) {
 	k := simd.Available()[0]
-	for _, width := range []int{12, gramWidth + 1} {
+	for _, width := range []int{12, GramWidth + 1} {
 		rows := factors(50, width, 6, 0.01)
 		want := reduce(t, k, 2, rows, width, 4).scores
 		for _, c := range [][2]float64{{1e-20, 0}, {1e20, 0}, {1, 1e6}, {1e-305, 0}, {1e305, 0}} {
@@ -167,14 +168,14 @@ func TestFrameZeroesAConstantColumnAndCannotOverflow(t *testing.T) {
 func TestNormalise(t *testing.T) {
 	rows := []float64{3, -4, 0, 0, 3e-200, -4e-200, 3e200, -4e200, 1.2e308, -1.6e308}
 	want := []float64{0.6, -0.8, 0, 0, 0.6, -0.8, 0.6, -0.8, 0.6, -0.8}
-	if zeros := Normalise(rows, 2); zeros != 1 || !floats.EqualApprox(rows, want, 1e-15) {
+	if zeros := Normalise(matrix.Rows{Width: 2, Values: rows}); zeros != 1 || !floats.EqualApprox(rows, want, 1e-15) {
 		t.Errorf("got %v with %d zero rows, want %v with 1", rows, zeros, want)
 	}
 }
 
 func TestFitReturnsTheScattersError(t *testing.T) {
 	lost := errors.New("lost")
-	for _, width := range []int{3, gramWidth + 1} {
+	for _, width := range []int{3, GramWidth + 1} {
 		if _, err := Fit(func([]float64) ([]float64, error) { return nil, lost }, width, 2); !errors.Is(err, lost) {
 			t.Errorf("%d columns: got %v", width, err)
 		}

@@ -53,10 +53,10 @@ func vectors[T number](name string, width *int, values *[]T) column {
 	}}
 }
 
-// exactVectors is vectors, stored as float32 if that changes no value.
-func exactVectors(name string, width *int, values *[]float64) column {
+// exact stores values as float32 if that changes none of them. It takes a column of each precision.
+func exact(values *[]float64, wide func(*[]float64) column, narrowed func(*[]float32) column) column {
 	var narrow []float32
-	asWide, asNarrow := vectors(name, width, values), vectors(name, width, &narrow)
+	asWide, asNarrow := wide(values), narrowed(&narrow)
 	get := func() arrow.ArrayData {
 		narrow = make([]float32, len(*values))
 		for i, v := range *values {
@@ -66,7 +66,7 @@ func exactVectors(name string, width *int, values *[]float64) column {
 		}
 		return asNarrow.get()
 	}
-	return column{name, get, func(a arrow.Array) bool {
+	return column{asWide.name, get, func(a arrow.Array) bool {
 		if !asNarrow.set(a) {
 			return asWide.set(a)
 		}

@@ -3,6 +3,8 @@ package shard
 import (
 	"github.com/sneq/sneq/internal/affinity"
 	"github.com/sneq/sneq/internal/knn"
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/recipe"
 )
 
 // Numbers are rows of exact values: the input's, or sums and fitted parameters.
@@ -12,7 +14,33 @@ type Numbers struct {
 }
 
 func (s *Numbers) layout() (string, []column) {
-	return "numbers", []column{exactVectors("values", &s.Width, &s.Values)}
+	return "numbers", []column{exact(&s.Values,
+		func(v *[]float64) column { return vectors("values", &s.Width, v) },
+		func(v *[]float32) column { return vectors("values", &s.Width, v) })}
+}
+
+// Sparse are rows of exact values without their zeros. Width is not stored: the manifest has it.
+type Sparse matrix.Rows
+
+func (s *Sparse) layout() (string, []column) {
+	return "sparse", []column{lists("columns", &s.Offsets, &s.Columns), exact(&s.Values,
+		func(v *[]float64) column { return lists("values", &s.Offsets, v) },
+		func(v *[]float32) column { return lists("values", &s.Offsets, v) })}
+}
+
+// OfRows returns rows as Numbers or Sparse.
+func OfRows(rows matrix.Rows) Shard {
+	if rows.Sparse() {
+		return (*Sparse)(&rows)
+	}
+	return &Numbers{rows.Width, rows.Values}
+}
+
+// A Selection has a row for each column that goes into PCA.
+type Selection recipe.Selection
+
+func (s *Selection) layout() (string, []column) {
+	return "selection", []column{scalars("source", &s.Sources), scalars("mean", &s.Means), scalars("deviation", &s.Deviations)}
 }
 
 // Points are rows at working precision.
@@ -85,6 +113,29 @@ type Edges affinity.Entries
 
 func (s *Edges) layout() (string, []column) {
 	return "edges", []column{scalars("row", &s.Rows), scalars("column", &s.Columns), scalars("p", &s.Values)}
+}
+
+// Placed are new rows on a model's map: the label that each takes from its neighbours, that
+// label's share of the vote, and how far the row lies from the model's rows.
+type Placed struct {
+	Dims                   int
+	Y, Shares, Strangeness []float32
+	Codes                  []int32
+}
+
+func (s *Placed) layout() (string, []column) {
+	return "placed", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("share", &s.Shares), scalars("strangeness", &s.Strangeness)}
+}
+
+// Known are the rows of a model's map, with each one's label and its mean distance to its neighbours.
+type Known struct {
+	Dims     int
+	Y, Reach []float32
+	Codes    []int32
+}
+
+func (s *Known) layout() (string, []column) {
+	return "known", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("reach", &s.Reach)}
 }
 
 // A Checkpoint is a descent's state, but for the iteration, which is in its name.

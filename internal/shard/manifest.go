@@ -37,14 +37,19 @@ type Recipe struct {
 	Options any      `json:"options"`
 }
 
-// Key returns the hash of the recipe.
-func (r Recipe) Key() string {
-	text, err := json.Marshal([]any{Format, r})
+// Key returns the hash of the recipe, which begins with its Lineage.
+func (r Recipe) Key() string { return r.Lineage() + digest([]any{Format, r})[:24] }
+
+// Lineage is shared by the recipes that have the same inputs, so a listing finds an entry's siblings.
+func (r Recipe) Lineage() string { return digest(r.Inputs)[:8] }
+
+func digest(value any) string {
+	text, err := json.Marshal(value)
 	if err != nil {
 		panic(err) // options are checked to be finite before they come here
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:])
 }
 
 // envelop puts the format and a checksum round a JSON value.

@@ -44,9 +44,15 @@ func damaged(name string, fetch error, decode func() error) error {
 	return nil
 }
 
+// Encode returns a shard as a sealed Arrow file.
+func Encode(s Shard) ([]byte, error) {
+	data, _, err := encode(s)
+	return data, err
+}
+
 // Put writes a shard.
 func Put(ctx context.Context, to store.Store, name string, s Shard) error {
-	data, _, err := encode(s)
+	data, err := Encode(s)
 	if err != nil {
 		return err
 	}
@@ -56,7 +62,7 @@ func Put(ctx context.Context, to store.Store, name string, s Shard) error {
 // Get fills s from an object. It returns a *Damaged if that is missing, corrupt or of another kind.
 func Get(ctx context.Context, from store.Store, name string, s Shard) error {
 	data, err := from.Get(ctx, name)
-	return damaged(name, err, func() error { return decode(data, s) })
+	return damaged(name, err, func() error { return Decode(data, s) })
 }
 
 // A Span is the offset and length of one shard in an object that holds several.
@@ -78,7 +84,7 @@ func GetBatch(ctx context.Context, from store.Store, name string, span Span, s S
 		return nil
 	}
 	data, err := from.GetRange(ctx, name, span[0], span[1])
-	return damaged(name, err, func() error { return decode(data, s) })
+	return damaged(name, err, func() error { return Decode(data, s) })
 }
 
 // Verify returns a *Damaged unless the object is a shard with a sound checksum.
@@ -151,7 +157,8 @@ func encode(shards ...Shard) ([]byte, []Span, error) {
 	return buffer.Bytes(), spans, nil
 }
 
-func decode(data []byte, s Shard) error {
+// Decode undoes Encode. It fails if data is corrupt or of another kind.
+func Decode(data []byte, s Shard) error {
 	if err := verify(data); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ type Forces struct {
 	First   int    `json:"first"`
 	End     int    `json:"end"`
 	Dims    int    `json:"dims"`
+	// Tail is the α of the map's kernel.
+	Tail float64 `json:"tail"`
 	// Exact asks for the repulsion and Z as well, pair by pair.
 	Exact bool `json:"exact,omitempty"`
 	// Cost asks for the cost in place of the attraction.

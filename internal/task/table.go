@@ -1,9 +1,14 @@
 package task
 
 import (
+	"context"
 	"fmt"
+	"sort"
+	"sync"
 
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // A Table is a run of shards in the store, each with BlockRows rows but for the last.
@@ -39,4 +44,28 @@ func (t Table) Object(block int) string { return fmt.Sprintf("%s-%05d.arrow", t.
 func (t Table) At(prefix string) Table {
 	t.Prefix = prefix
 	return t
+}
+
+// Pick returns the given rows of a table of points, which are in increasing order.
+func (t Table) Pick(ctx context.Context, from store.Store, pool *par.Pool, rows []int) (shard.Points, error) {
+	var (
+		picked shard.Points
+		sized  sync.Once
+	)
+	err := pool.Try(t.Blocks(), func(block int) error {
+		lo, hi := sort.SearchInts(rows, t.First(block)), sort.SearchInts(rows, t.First(block+1))
+		if lo == hi {
+			return nil
+		}
+		var all shard.Points
+		if err := shard.Get(ctx, from, t.Object(block), &all); err != nil {
+			return err
+		}
+		sized.Do(func() { picked = shard.Points{Width: all.Width, Values: make([]float32, len(rows)*all.Width)} })
+		for i := lo; i < hi; i++ {
+			copy(picked.Values[i*all.Width:], all.Values[(rows[i]-t.First(block))*all.Width:][:all.Width])
+		}
+		return ctx.Err()
+	})
+	return picked, err
 }

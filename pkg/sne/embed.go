@@ -1,14 +1,14 @@
 package sne
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"os"
+	"io"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 )
@@ -20,6 +20,9 @@ var ErrInvalid = invalid.Err
 // It marshals to the JSON that the command's --report writes.
 type Report = job.Report
 
+// A Plan lists the stages that a run would reuse or compute, with estimates of memory and disk.
+type Plan = job.Plan
+
 // A Result is a map and the record of its run.
 type Result struct {
 	// Y has a row for each row of the input, in the same order.
@@ -27,42 +30,48 @@ type Result struct {
 	Report
 }
 
+func newResult(r *coordinator.Result) *Result {
+	return &Result{Y: dense(r.Y, r.Dims), Report: r.Report}
+}
+
 // Embed maps the rows of x, which must not change during the call. It stops soon after ctx ends.
-func Embed(ctx context.Context, x mat.Matrix, o Options) (result *Result, err error) {
-	j := coordinator.Job{Input: matrix{x}, Options: o.job()}
-	err = withEngine(ctx, o, func(e *engine.Engine) error {
-		done, err := coordinator.Run(ctx, e.Config, j)
-		if err == nil {
-			result = &Result{Y: dense(done.Y, done.Dims), Report: done.Report}
+// A matrix that is a mat.RowNonZeroDoer is read as sparse.
+func Embed(ctx context.Context, x mat.Matrix, o Options) (*Result, error) {
+	if o.Model != "" {
+		if err := cmp.Or(coordinator.CheckModel(o.job()), dataset.CheckWritable(o.Model)); err != nil {
+			return nil, err
 		}
-		return err
+	}
+	return inSession(ctx, x, o, func(s *coordinator.Session) (*Result, error) {
+		result, err := s.Embed(ctx)
+		if err != nil {
+			return nil, err
+		}
+		var files dataset.Outputs
+		defer files.Discard()
+		if o.Model != "" {
+			if err := files.Add(o.Model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }); err != nil {
+				return nil, err
+			}
+		}
+		return newResult(result), files.Commit()
 	})
-	return result, err
 }
 
-func withEngine(ctx context.Context, o Options, use func(*engine.Engine) error) (err error) {
-	settings := o.settings()
-	if o.Store == "" {
-		if o.NATS != "" {
-			return invalid.Errorf("Options.NATS needs the Store that its workers use")
+// Sweep returns a map for each perplexity and seed, with the seeds varying fastest, from one neighbour
+// search. An empty list leaves that choice to the options. Each Report has the map's Quality.
+func Sweep(ctx context.Context, x mat.Matrix, perplexities []float64, seeds []int64, o Options) ([]*Result, error) {
+	return inSession(ctx, x, o, func(s *coordinator.Session) (results []*Result, err error) {
+		maps, err := s.Sweep(ctx, perplexities, seeds)
+		for _, m := range maps {
+			results = append(results, newResult(m))
 		}
-		if settings.Store, err = os.MkdirTemp("", "sneq-store-"); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, os.RemoveAll(settings.Store)) }()
-	}
-	e, err := engine.Start(ctx, settings, o.job().Kernels)
-	if err != nil {
-		return err
-	}
-	defer e.Close()
-	return use(e)
+		return results, err
+	})
 }
 
-func dense(y []float32, dims int) *mat.Dense {
-	wide := make([]float64, len(y))
-	for i, v := range y {
-		wide[i] = float64(v)
-	}
-	return mat.NewDense(len(y)/dims, dims, wide)
+// DryRun returns what Embed would do, and writes nothing.
+func DryRun(ctx context.Context, x mat.Matrix, o Options) (*Plan, error) {
+	o.NATS, o.Workers = "", 0
+	return withEngine(ctx, x, o, func(c coordinator.Config, j coordinator.Job) (*Plan, error) { return coordinator.DryRun(ctx, c, j) })
 }

@@ -3,45 +3,57 @@ package sne
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
-// matrix is a coordinator's input from memory.
-type matrix struct{ mat.Matrix }
+// A table is a coordinator's input from memory.
+type table struct {
+	mat.Matrix
+	name    string
+	columns []string
+}
 
-func (m matrix) Fingerprint(ctx context.Context) (string, error) {
+func (m table) Fingerprint(ctx context.Context) (string, error) {
 	hash := sha256.New()
-	table, err := m.Read(ctx, func(row []float64) error {
-		_, err := hash.Write(arrow.GetBytes(row))
-		return err
+	read, err := m.Read(ctx, func(row matrix.Row) error {
+		hash.Write(arrow.GetBytes([]int64{int64(len(row.Values))}))
+		hash.Write(arrow.GetBytes(row.Columns))
+		hash.Write(arrow.GetBytes(row.Values))
+		return nil
 	}, func(_, _ int64) {})
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%dx%d-%s", table.Rows, table.Columns, hex.EncodeToString(hash.Sum(nil))), nil
+	hash.Write(fmt.Appendf(nil, "%q", m.columns))
+	return fmt.Sprintf("%dx%d-%x", read.Rows, read.Columns, hash.Sum(nil)), nil
 }
 
-func (m matrix) Read(ctx context.Context, emit func(row []float64) error, progress func(done, total int64)) (*dataset.Table, error) {
+func (m table) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*dataset.Table, error) {
 	if m.Matrix == nil {
 		return &dataset.Table{}, nil
 	}
 	rows, columns := m.Dims()
 	if rows > math.MaxInt32 || rows > 0 && columns == 0 {
-		return nil, invalid.Errorf("the matrix is %d × %d; it needs a column, and at most %d rows", rows, columns, math.MaxInt32)
+		return nil, invalid.Errorf("%s is %d × %d; it needs a column, and at most %d rows", m.name, rows, columns, math.MaxInt32)
 	}
-	row := make([]float64, columns)
+	if m.columns != nil && len(m.columns) != columns {
+		return nil, invalid.Errorf("Options.Columns has %d names for %d columns; give one for each", len(m.columns), columns)
+	}
+	row, values := matrix.Row{Width: columns}, make([]float64, columns)
 	for i := range rows {
-		for j, v := range mat.Row(row, i, m.Matrix) {
+		m.fill(&row, values, i)
+		for j, v := range row.NonZero() {
 			if math.IsNaN(v) || math.IsInf(v, 0) {
-				return nil, invalid.Errorf("row %d, column %d (counting from 0) is %g; fill it in, or leave the row or column out", i, j, v)
+				return nil, invalid.Errorf("row %d, column %d (counting from 0) is %g in %s; fill it in, or leave the row or column out", i, j, v, m.name)
 			}
 		}
 		if err := emit(row); err != nil {
@@ -53,5 +65,28 @@ func (m matrix) Read(ctx context.Context, emit func(row []float64) error, progre
 			}
 		}
 	}
-	return &dataset.Table{Rows: int64(rows), Columns: columns}, nil
+	return &dataset.Table{Rows: int64(rows), Columns: columns, Features: m.columns}, nil
+}
+
+// fill sets row to row i, using values, which has room for every column.
+func (m table) fill(row *matrix.Row, values []float64, i int) {
+	sparse, ok := m.Matrix.(mat.RowNonZeroDoer)
+	if !ok {
+		row.Values = mat.Row(values, i, m.Matrix)
+		return
+	}
+	row.Columns, row.Values = row.Columns[:0], row.Values[:0]
+	sparse.DoRowNonZero(i, func(_, j int, v float64) { row.Columns, values[j] = append(row.Columns, uint32(j)), v })
+	slices.Sort(row.Columns)
+	for _, j := range row.Columns {
+		row.Values = append(row.Values, values[j])
+	}
+}
+
+func dense(y []float32, dims int) *mat.Dense {
+	wide := make([]float64, len(y))
+	for i, v := range y {
+		wide[i] = float64(v)
+	}
+	return mat.NewDense(len(y)/dims, dims, wide)
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"log/slog"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/job"
 )
@@ -11,13 +13,28 @@ import (
 // Options adjust a map and say where it is computed. The zero value gives the defaults.
 // Errors name an option by its command-line flag: --perplexity for Perplexity.
 type Options struct {
+	// Preset is "tsne-2008" or "atlas", whose settings then stand in for the defaults below.
+	Preset string
+	// Recipe prepares raw values: "counts" for single-cell counts, "log1p", or "arcsinh" for cytometry.
+	// By default they are taken as they are.
+	Recipe string
+	// Genes is how many of the most variable genes the counts recipe keeps. The default is 2,000.
+	Genes int
+	// Cofactor divides the values under the arcsinh recipe. The default is 5.
+	Cofactor float64
 	// Perplexity is about how many neighbours each row keeps close. Higher values keep more of the
 	// large structure, and cost time in proportion. The default is 30, lowered for small tables.
 	Perplexity float64
-	// Neighbors is how many rows attract each row. The default is three times the perplexity.
+	// Scales are further perplexities, to mix with Perplexity if that is set.
+	Scales []float64
+	// Neighbors is how many rows attract each row. The default is three times the largest perplexity.
 	Neighbors int
-	// Metric is "euclidean", the default, or "cosine".
+	// Metric is "euclidean", the default, or "cosine". With "precomputed" the matrix has the distance
+	// between every two rows. With "graph" it is square too, but a zero is no edge.
 	Metric string
+	// NeighborIDs makes the matrix a graph of another form: its entry (i, j) is the distance from
+	// row i to row NeighborIDs.At(i, j).
+	NeighborIDs mat.Matrix
 	// PCA is the number of principal components to which a wider table is reduced, which removes
 	// noise and speeds up the search. The default is 50.
 	PCA int
@@ -25,23 +42,47 @@ type Options struct {
 	NoPCA bool
 	// Search is "exact", or "lists" for the faster inverted lists. By default it goes by the table's size.
 	Search string
+	// TailWeight is α in the map's kernel (1 + d²/α)^-α. The default, 1, is t-SNE. Lower values
+	// split clusters more finely, and take longer.
+	TailWeight float64
 	// Dims is 1, 2 or 3. The default is 2.
 	Dims int
 	// Repulsion is "exact", "mesh" or "tree". By default it goes by the table's size and Dims.
 	Repulsion string
-	// Iterations counts every iteration, the exaggerated ones included. The default is 750.
+	// Init is "pca", the default, "random", or "sample" to start from a map of a sample.
+	Init string
+	// Start, in place of Init, is a map to begin from as it is.
+	Start mat.Matrix
+	// Iterations counts every iteration, the early ones included. The default is 750.
 	Iterations int
-	// Seed picks the jitter of the start.
+	// EarlyExaggeration multiplies the attraction in the early iterations, and LateExaggeration
+	// in the rest, which tightens the clusters. The defaults are 12 and 1.
+	EarlyExaggeration, LateExaggeration float64
+	// Seed picks the start, or its jitter.
 	Seed int64
+	// Restarts is how many seeds to try, counting up from Seed. The map of lowest cost is kept.
+	Restarts int
 	// Kernels is "avx2" or "portable". The default is the fastest that the CPU has.
 	// The two give maps of the same quality, but not the same bytes.
 	Kernels string
+
+	// Columns names the matrix's columns, so that Transform can match them.
+	Columns []string
+	// Labels has one for each row. A model transfers them to new rows, and Sweep scores by them.
+	Labels []string
+	// Model is a file for Embed to write the map's model to.
+	Model string
+	// MaxMissing is the share of a model's columns that Transform's matrix may lack.
+	// The default is 0.2, and a negative share allows none.
+	MaxMissing float64
 
 	// Threads limits the threads used. The default is all.
 	Threads int
 	// Store is a folder or s3://BUCKET/PREFIX that keeps each stage's results, for later calls to
 	// reuse or resume from. By default a temporary folder is used, and removed.
 	Store string
+	// StoreLimit, if not 0, is the size in bytes that Store is pruned to after the call.
+	StoreLimit int64
 	// NATS is the URL of a server whose workers do the tasks. They must use the same Store.
 	NATS string
 	// Workers, if not 0, starts a NATS server and that many workers within this process.
@@ -56,22 +97,42 @@ type Options struct {
 type Progress = job.Progress
 
 func (o Options) job() job.Options {
-	j := job.Defaults()
-	if o.Perplexity != 0 {
-		j.Perplexity = []float64{o.Perplexity}
+	j := job.Defaults(cmp.Or(o.Preset, job.DefaultPreset))
+	if j.Perplexity = append(j.Perplexity, o.Scales...); o.Perplexity != 0 {
+		j.Perplexity = append(j.Perplexity, o.Perplexity)
+	}
+	if o.NeighborIDs != nil {
+		j.Metric = job.Graph
+	}
+	if o.Start != nil {
+		j.Init = job.InitFile
 	}
 	j.Neighbors, j.Seed = o.Neighbors, o.Seed
-	j.Metric, j.Search, j.Repulsion = cmp.Or(o.Metric, j.Metric), cmp.Or(o.Search, j.Search), cmp.Or(o.Repulsion, j.Repulsion)
-	j.Dims, j.Iterations, j.Kernels = cmp.Or(o.Dims, j.Dims), cmp.Or(o.Iterations, j.Iterations), cmp.Or(o.Kernels, j.Kernels)
-	if j.PCA = cmp.Or(o.PCA, j.PCA); o.NoPCA {
+	override(&j.Recipe, o.Recipe)
+	override(&j.Genes, o.Genes)
+	override(&j.Cofactor, o.Cofactor)
+	override(&j.Metric, o.Metric)
+	override(&j.Search, o.Search)
+	override(&j.TailWeight, o.TailWeight)
+	override(&j.Dims, o.Dims)
+	override(&j.Repulsion, o.Repulsion)
+	override(&j.Init, o.Init)
+	override(&j.Iterations, o.Iterations)
+	override(&j.EarlyExaggeration, o.EarlyExaggeration)
+	override(&j.LateExaggeration, o.LateExaggeration)
+	override(&j.Restarts, o.Restarts)
+	override(&j.Kernels, o.Kernels)
+	if override(&j.PCA, o.PCA); o.NoPCA {
 		j.PCA = 0
 	}
 	return j
 }
 
+func override[T comparable](setting *T, given T) { *setting = cmp.Or(given, *setting) }
+
 func (o Options) settings() engine.Settings {
 	return engine.Settings{
-		Store: o.Store, NATS: o.NATS, Workers: o.Workers, Threads: o.Threads,
+		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, Workers: o.Workers, Threads: o.Threads,
 		CheckpointEvery: engine.DefaultCheckpointEvery, Log: o.Log, Progress: o.Progress,
 	}
 }

@@ -1,0 +1,154 @@
+package coordinator
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"math"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/pca"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// blockValues is about the most values that an ingested block stores.
+const blockValues = 1 << 20
+
+// A blockWriter cuts a stream of rows into shards. Their form and size follow from the first rows'
+// values, and not from how the input held them.
+type blockWriter struct {
+	ctx     context.Context
+	writers *errgroup.Group
+	store   store.Store
+	out     task.Table
+	block   matrix.Rows
+	written []*writtenBlock
+}
+
+type writtenBlock struct {
+	hash  [sha256.Size]byte
+	bytes int
+	valueFacts
+}
+
+// valueFacts are what the options are checked against.
+type valueFacts struct {
+	// Min and Max count the zeros of sparse rows, and MinAt is a row and column that has Min if it is negative.
+	Min       float64 `json:"min"`
+	Max       float64 `json:"max"`
+	MinAt     [2]int  `json:"min_at"`
+	First     float64 `json:"first"`
+	NonZero   int64   `json:"non_zero"`
+	Fractions bool    `json:"fractions"`
+}
+
+func newBlockWriter(ctx context.Context, to store.Store, out task.Table, threads int) *blockWriter {
+	w := &blockWriter{store: to, out: task.Table{Prefix: out.Prefix}}
+	w.writers, w.ctx = errgroup.WithContext(ctx)
+	w.writers.SetLimit(threads)
+	return w
+}
+
+func (w *blockWriter) add(row matrix.Row) error {
+	if w.block.Width == 0 {
+		w.block = matrix.New(row.Width, true)
+	}
+	w.block.Append(row)
+	w.out.Rows++
+	switch {
+	case w.block.Len() == w.out.BlockRows:
+		w.flush()
+	case w.out.BlockRows == 0 && (w.block.Len() == task.BlockRows(0) || len(w.block.Values) >= blockValues):
+		w.settle()
+	}
+	return w.ctx.Err()
+}
+
+// settle chooses the form and the block size, and then takes the rows so far again.
+func (w *blockWriter) settle() {
+	first := w.block
+	perRow := len(first.Values) / first.Len()
+	sparse := first.Width > pca.GramWidth && 4*perRow < first.Width
+	if !sparse {
+		perRow = first.Width
+	}
+	// A power of two divides every task.BlockRows.
+	for w.out.BlockRows = task.BlockRows(0); w.out.BlockRows > 1 && w.out.BlockRows*perRow > blockValues; {
+		w.out.BlockRows /= 2
+	}
+	w.block, w.out.Rows = matrix.New(first.Width, sparse), 0
+	for i := range first.Len() {
+		_ = w.add(first.Row(i)) // a cancellation is seen again by the caller
+	}
+}
+
+func (w *blockWriter) flush() {
+	full, block, done := w.block, len(w.written), &writtenBlock{}
+	name, first := w.out.Object(block), w.out.First(block)
+	w.block, w.written = matrix.New(full.Width, full.Sparse()), append(w.written, done)
+	w.block.Columns, w.block.Values = make([]uint32, 0, len(full.Columns)*9/8), make([]float64, 0, len(full.Values)+len(full.Columns)/8)
+	w.writers.Go(func() error {
+		data, err := shard.Encode(shard.OfRows(full))
+		if err != nil {
+			return err
+		}
+		*done = writtenBlock{sha256.Sum256(data), len(data), survey(full, first)}
+		return w.store.Put(w.ctx, name, data)
+	})
+}
+
+// close waits for the writes, having begun the last if the stream is whole.
+func (w *blockWriter) close(whole bool) error {
+	if whole && w.out.Rows > 0 {
+		if w.out.BlockRows == 0 {
+			w.settle()
+		}
+		if w.block.Len() > 0 {
+			w.flush()
+		}
+	}
+	return w.writers.Wait()
+}
+
+// total returns the hash of the values, their facts and their size in the store.
+func (w *blockWriter) total() (hash string, facts valueFacts, bytes int64) {
+	all := sha256.New()
+	all.Write(fmt.Appendln(nil, w.out.Rows, w.block.Width))
+	for i, b := range w.written {
+		all.Write(b.hash[:])
+		if bytes += int64(b.bytes); i == 0 {
+			facts = b.valueFacts
+			continue
+		}
+		if b.Min < facts.Min {
+			facts.Min, facts.MinAt = b.Min, b.MinAt
+		}
+		facts.Max, facts.NonZero, facts.Fractions = max(facts.Max, b.Max), facts.NonZero+b.NonZero, facts.Fractions || b.Fractions
+	}
+	return hex.EncodeToString(all.Sum(nil)[:16]), facts, bytes
+}
+
+// survey returns the facts of some rows, the first of which has the given number.
+func survey(rows matrix.Rows, first int) valueFacts {
+	f := valueFacts{Min: math.MaxFloat64, Max: -math.MaxFloat64, First: rows.Slice(0, 1).As(false).Values[0]}
+	for i := range rows.Len() {
+		for column, v := range rows.Row(i).NonZero() {
+			if v < f.Min {
+				f.Min, f.MinAt = v, [2]int{first + i, column}
+			}
+			if v > f.Max {
+				f.Max = v
+			}
+			f.NonZero, f.Fractions = f.NonZero+1, f.Fractions || v != math.Trunc(v)
+		}
+	}
+	if f.NonZero < int64(rows.Len())*int64(rows.Width) {
+		f.Min, f.Max = min(f.Min, 0), max(f.Max, 0)
+	}
+	return f
+}

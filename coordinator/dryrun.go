@@ -1,0 +1,47 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/store"
+)
+
+// unchanged is a store that drops every write.
+type unchanged struct{ store.Store }
+
+func (unchanged) Put(context.Context, string, []byte) error { return nil }
+func (unchanged) Delete(context.Context, string) error      { return nil }
+
+// DryRun returns what Run would do. It reads the input, unless the store has it, and writes nothing.
+func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
+	c.Store, c.StoreLimit = unchanged{c.Store}, 0
+	r := newRun(c, j)
+	r.dry = true
+	defer r.close(ctx)
+	options, err := r.prepare(ctx, j.Options)
+	if err != nil {
+		return nil, err
+	}
+	r.plan(options[0])
+	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: options[0]}
+	planned := map[string]bool{}
+	var scratch, memory int64
+	for i, s := range r.stages {
+		if i >= r.inputs {
+			if _, err := r.look(ctx, s); err != nil {
+				return nil, err
+			}
+		}
+		stage := job.PlannedStage{Name: s.recipe.Stage, Cached: s.cost.Cached || planned[s.entry]}
+		if planned[s.entry] = true; !stage.Cached {
+			stage.Reason, stage.DiskBytes = s.cost.Reason, s.disk
+			scratch, memory = max(scratch, s.scratchDisk), max(memory, s.memory)
+		}
+		plan.Stages, plan.DiskBytes = append(plan.Stages, stage), plan.DiskBytes+stage.DiskBytes
+	}
+	// The program and the blocks in flight, and then as much again as is held, for the garbage collector.
+	plan.MemoryBytes = int64(40+20*r.Pool.Threads())<<20 + 2*memory
+	plan.DiskBytes += scratch
+	return plan, nil
+}

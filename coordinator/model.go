@@ -1,0 +1,133 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"sort"
+
+	"github.com/sneq/sneq/internal/descent"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/knn"
+	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/version"
+)
+
+const (
+	// familiarShare of a model's own rows are no stranger than its limit, going by a sample of familiarRows.
+	familiarShare = 0.975
+	familiarRows  = 20_000
+)
+
+// CheckModel refuses options whose map cannot be a model.
+func CheckModel(o job.Options) error {
+	if o.Given() {
+		return invalid.Errorf("--model needs features to compare new rows by, and --metric %s has only distances; leave one of them out", o.Metric)
+	}
+	return nil
+}
+
+// WriteModel writes the model of a map that Embed returned.
+func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error {
+	r, g := s.run, m.graph
+	if err := CheckModel(g.options); err != nil {
+		return err
+	}
+	rows := g.partition.index().Rows
+	h := model.Header{
+		Version: version.String(), Options: g.options, Rows: rows.Rows, Columns: r.table.Columns, BlockRows: rows.BlockRows,
+		Projection: g.project.Projection, Neighbors: min(3*descent.PlacePerplexity, rows.Rows-1), Budget: g.neighbors.Budget,
+	}
+	levels := shard.Text{""}
+	if r.label.Codes != nil {
+		h.Label, levels = cmp.Or(r.label.Name, "label"), r.label.Levels
+	}
+	whole := func(work func() error) error {
+		return r.mending(ctx, func() error {
+			if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+				return err
+			}
+			return work()
+		})
+	}
+	known, selection := &shard.Known{}, &shard.Selection{}
+	err := whole(func() (err error) {
+		if h.Unfamiliar, err = r.know(ctx, known, m, h.Neighbors); err != nil {
+			return err
+		}
+		return g.project.selection(ctx, selection)
+	})
+	if err != nil {
+		return err
+	}
+	held := map[string]shard.Shard{
+		model.Features: (*shard.Text)(&r.table.names.features), model.Selection: selection, model.Known: known, model.Levels: &levels,
+	}
+	return model.Write(w, h, func(name string) (shard.Shard, error) {
+		if member := held[name]; member != nil {
+			return member, nil
+		}
+		from, member := &g.partition.stage, model.Empty(name)
+		if name == model.Mean || name == model.Axes {
+			from = &g.project.stage
+		}
+		return member, whole(func() error { return shard.Get(ctx, r.store, from.object(name), member) })
+	})
+}
+
+// selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,
+// which sways no component, or a zero where the mean is that of scaled rows.
+func (s *project) selection(ctx context.Context, dst *shard.Selection) error {
+	if s.Recipe.Kind == recipe.Counts {
+		return shard.Get(ctx, s.store, s.object(model.Selection), dst)
+	}
+	*dst = shard.Selection{Sources: make([]int32, s.Width), Means: make([]float64, s.Width), Deviations: make([]float64, s.Width)}
+	for column := range dst.Sources {
+		dst.Sources[column] = int32(column)
+	}
+	var mean shard.Numbers
+	err := shard.Get(ctx, s.store, s.frame().Mean, &mean)
+	if !s.Normalise {
+		copy(dst.Means, mean.Values)
+	}
+	return err
+}
+
+// know fills known with a map's rows in the order of its index, and returns the limit of their strangeness.
+func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (float32, error) {
+	places, err := m.graph.places(ctx)
+	if err != nil {
+		return 0, err
+	}
+	*known = shard.Known{Dims: m.Dims, Y: scatter(m.Y, m.Dims, places), Codes: make([]int32, len(places)), Reach: make([]float32, len(places))}
+	if r.label.Codes != nil {
+		known.Codes = scatter(r.label.Codes, 1, places)
+	}
+	lists, sample := m.graph.neighbors.lists(), random.Sample(6, len(places), familiarRows)
+	nearest := make([]uint32, len(sample)*k)
+	err = r.Pool.Try(lists.Blocks(), func(block int) error {
+		var l shard.Neighbors
+		if err := shard.Get(ctx, r.store, lists.Object(block), &l); err != nil {
+			return err
+		}
+		first := lists.First(block)
+		for i := range lists.Len(block) {
+			known.Reach[first+i] = knn.Reach(l.Distances[i*l.K:][:k])
+		}
+		for i := sort.SearchInts(sample, first); i < len(sample) && sample[i] < lists.First(block+1); i++ {
+			copy(nearest[i*k:], l.IDs[(sample[i]-first)*l.K:][:k])
+		}
+		return nil
+	})
+	scores := make([]float32, len(sample))
+	for i, place := range sample {
+		scores[i] = knn.Strangeness(known.Reach[place], nearest[i*k:][:k], known.Reach)
+	}
+	slices.Sort(scores)
+	return scores[int(familiarShare*float64(len(scores)))], err
+}

@@ -1,0 +1,61 @@
+package coordinator
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+)
+
+// graceTime bounds the tidying up and saving that follow a cancellation.
+const graceTime = 5 * time.Second
+
+// scratch returns a name in a folder that belongs to this attempt at the current stage.
+func (r *run) scratch(name string) string {
+	if r.attempt == "" {
+		r.attempt = r.pin.Scratch() + strings.ToLower(rand.Text()[:8]) + "/"
+	}
+	return r.attempt + name
+}
+
+// withGrace returns a context that ends graceTime after ctx does, or after now if it already has.
+func withGrace(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, cancel) })
+	return longer, func() {
+		stop()
+		cancel()
+	}
+}
+
+// removeScratch ends an attempt.
+func (r *run) removeScratch(ctx context.Context) {
+	r.discard(ctx, r.attempt)
+	r.attempt = ""
+}
+
+// discard deletes the objects under a prefix, if there is one. What it fails to delete only takes up room.
+func (r *run) discard(ctx context.Context, prefix string) {
+	if prefix == "" {
+		return
+	}
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
+	if err := r.removeAll(ctx, prefix, ""); err != nil {
+		r.Log.Warn("could not delete objects that are no longer needed", "prefix", prefix, "error", err)
+	}
+}
+
+// removeAll deletes the objects under a prefix whose names sort before a limit, if there is one.
+func (r *run) removeAll(ctx context.Context, prefix, limit string) error {
+	objects, err := r.store.List(ctx, prefix)
+	if err != nil {
+		return err
+	}
+	return concurrently(len(objects), func(i int) error {
+		if limit != "" && objects[i].Name >= limit {
+			return nil
+		}
+		return r.store.Delete(ctx, objects[i].Name)
+	})
+}

@@ -1,0 +1,91 @@
+package coordinator
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// inFlight is how many small store requests the coordinator makes at once.
+const inFlight = 8
+
+func (r *run) meter(t store.Traffic) {
+	r.current.cost.StoreBytes += t.Bytes
+	r.current.cost.StoreRequests += t.Requests
+}
+
+// each runs a task once for each block of a table, and returns the results in block order.
+func (r *run) each(ctx context.Context, step string, blocks int, t func(block int) task.Task) ([]task.Result, error) {
+	tasks := make([]task.Task, blocks)
+	for block := range tasks {
+		tasks[block] = t(block)
+		tasks[block].Block = block
+	}
+	return r.submit(ctx, step, tasks)
+}
+
+// fill runs a task for each block of out that an interrupted run has not already written.
+func (r *run) fill(ctx context.Context, step string, out task.Table, t func(block int) task.Task) error {
+	present, err := r.store.List(ctx, out.Prefix)
+	if err != nil {
+		return err
+	}
+	written := map[string]bool{}
+	for _, object := range present {
+		written[object.Name] = true
+	}
+	var tasks []task.Task
+	for block := range out.Blocks() {
+		if !written[out.Object(block)] {
+			tasks = append(tasks, t(block))
+			tasks[len(tasks)-1].Block = block
+		}
+	}
+	_, err = r.submit(ctx, step, tasks)
+	return err
+}
+
+// same is the task for every block, when only the block differs.
+func same(t task.Task) func(int) task.Task { return func(int) task.Task { return t } }
+
+func (r *run) submit(ctx context.Context, step string, tasks []task.Task) ([]task.Result, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	for i := range tasks {
+		tasks[i].Kernels = r.kernels.Name()
+	}
+	results, done := make([]task.Result, len(tasks)), 0
+	r.progress(step, done, len(tasks))
+	return results, r.Executor.Run(ctx, tasks, func(i int, result task.Result) {
+		results[i] = result
+		r.meter(result.Traffic)
+		r.current.cost.Tasks++
+		done++
+		r.progress(step, done, len(tasks))
+	})
+}
+
+func oddRows(results []task.Result) (total int) {
+	for _, result := range results {
+		total += result.OddRows
+	}
+	return total
+}
+
+// batchesFor picks one block's share out of a shuffle.
+func batchesFor(block int, from task.Table, results []task.Result) task.Batches {
+	spans := make([]shard.Span, len(results))
+	for source, result := range results {
+		spans[source] = result.Batches[block]
+	}
+	return task.Batches{From: from, Spans: spans}
+}
+
+// concurrently makes n store requests, a few at a time.
+func concurrently(n int, request func(i int) error) error {
+	return par.NewPool(inFlight).Try(n, request)
+}

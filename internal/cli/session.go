@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"runtime"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/store"
+)
+
+// defaultStoreLimit keeps the default store from filling a laptop's disk.
+const defaultStoreLimit = 10 * humanize.GByte
+
+// A session has the flags of a command that runs a job: where it runs, and what it shows.
+type session struct {
+	settings engine.Settings
+	limit    size
+	display  displayFlags
+
+	log    *slog.Logger
+	opened []io.Closer
+}
+
+func addStoreFlag(cmd *cobra.Command, location *string) {
+	cmd.Flags().StringVar(location, "store", "", "a `FOLDER` or s3://BUCKET/PREFIX for shards and cached stages (default: sneq in your cache folder)")
+}
+
+func addMachineFlags(cmd *cobra.Command, location *string, threads *int) {
+	addStoreFlag(cmd, location)
+	cmd.Flags().IntVar(threads, "threads", 0, "threads to use (default: all)")
+}
+
+func (s *session) add(cmd *cobra.Command) {
+	addMachineFlags(cmd, &s.settings.Store, &s.settings.Threads)
+	f := cmd.Flags()
+	f.Var(&s.limit, "store-limit", "prune the store to this `SIZE` after the run; 0 for no limit (default: "+
+		humanize.Bytes(defaultStoreLimit)+" for the default store, else none)")
+	f.StringVar(&s.settings.NATS, "nats", "", "hand the tasks to the workers of the NATS server at this `URL`")
+	f.IntVar(&s.settings.Workers, "workers", 0, "start a NATS server and this many workers, on loopback")
+	f.DurationVar(&s.settings.Patience, "wait-for-workers", engine.DefaultPatience, "give up after this long with no worker")
+	f.DurationVar(&s.settings.CheckpointEvery, "checkpoint-every", engine.DefaultCheckpointEvery, "time between checkpoints of the descent; 0 saves only on interruption")
+	s.display.add(cmd)
+}
+
+// prepareMachine holds the whole process to its threads, and returns the store's location.
+func prepareMachine(location string, threads int) (string, error) {
+	if err := engine.CheckThreads(threads); err != nil {
+		return "", err
+	}
+	if threads > 0 {
+		runtime.GOMAXPROCS(threads)
+	}
+	if location == "" {
+		return store.DefaultLocation()
+	}
+	return location, nil
+}
+
+// open opens a table, for as long as the command runs.
+func (s *session) open(cmd *cobra.Command, path string, options dataset.Options) (coordinator.Input, error) {
+	file, err := dataset.Open(cmd.Context(), path, cmd.InOrStdin(), options)
+	if err != nil {
+		return nil, err
+	}
+	s.opened = append(s.opened, file)
+	return file, nil
+}
+
+// run starts the display, asks describe for the job, starts an engine for it, and calls use.
+func (s *session) run(cmd *cobra.Command, describe func() (coordinator.Job, error), use func(coordinator.Config, coordinator.Job) error) (err error) {
+	if s.settings.Store == "" && s.limit.bytes == nil {
+		s.limit.bytes = new(int64(defaultStoreLimit))
+	}
+	s.settings.StoreLimit = *cmp.Or(s.limit.bytes, new(int64))
+	if s.settings.Store, err = prepareMachine(s.settings.Store, s.settings.Threads); err != nil {
+		return err
+	}
+	d, err := s.display.open(cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	s.log, s.settings.Log, s.settings.Progress = d.log, d.log, d.progress
+
+	defer func() {
+		for _, file := range s.opened {
+			err = errors.Join(err, file.Close())
+		}
+	}()
+	j, err := describe()
+	if err != nil {
+		return err
+	}
+	running, err := engine.Start(cmd.Context(), s.settings, j.Options.Kernels)
+	if err != nil {
+		return err
+	}
+	defer running.Close()
+	return use(running.Config, j)
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/shard"
+)
+
+type transform struct {
+	outputs    outputs
+	maxMissing float64
+	kernels    string
+	input      input
+	session    session
+}
+
+func newTransform() *cobra.Command {
+	var t transform
+	cmd := &cobra.Command{
+		Use:   "transform MODEL INPUT -o MAP",
+		Short: "Place new rows on an existing map",
+		Long: `Place new rows on the map of a model from sneq embed --model.
+
+The map does not move, and a row's place does not depend on the other new rows.
+Columns are matched by name. Each row gets its neighbours' label with that label's
+share of their vote, and is flagged as unfamiliar if it lies far from all of them.`,
+		Example: `  sneq embed atlas.csv -o atlas-map.csv --model atlas.sneq
+  sneq transform atlas.sneq sample.csv -o placed.csv --plot placed.png`,
+		Args: named("MODEL", "INPUT"),
+		RunE: t.run,
+	}
+	cmd.Flags().SortFlags = false
+	t.outputs.add(cmd)
+	cmd.Flags().Float64Var(&t.maxMissing, "max-missing", model.DefaultMaxMissing, "the `SHARE` of the model's columns that the input may lack")
+	addChoice(cmd, &t.kernels, "kernels", job.Auto, "the kernel set")
+	t.input.add(cmd)
+	cmd.Flags().Lookup("labels").Usage = "colour by this `FILE|COLUMN` (default: the transferred label)"
+	t.session.add(cmd)
+	return cmd
+}
+
+func (t *transform) run(cmd *cobra.Command, args []string) error {
+	if err := cmp.Or(t.input.prepare(args[1]), t.outputs.check("", append(t.input.files(), args[0]))); err != nil {
+		return err
+	}
+	m, err := model.Open(args[0])
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	describe := func() (coordinator.Job, error) {
+		j, err := t.input.job(cmd, &t.session)
+		j.Options.Kernels = t.kernels
+		return j, err
+	}
+	return t.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
+		s := coordinator.Open(c, j)
+		defer s.Close(cmd.Context())
+		placed, err := s.Transform(cmd.Context(), m, t.maxMissing)
+		if err != nil {
+			return err
+		}
+		return t.write(cmd, m, placed)
+	})
+}
+
+func (t *transform) write(cmd *cobra.Command, m *model.File, placed *coordinator.Placed) error {
+	d := drawing{dims: placed.Dims, maps: []drawnMap{{title: t.input.name() + " on the model's map", y: placed.Y}}, Annotations: t.input.Annotations}
+	if d.colour = t.input.chosen; t.input.labels == "" {
+		d.colour = len(d.Labels)
+	}
+	d.Labels = slices.Concat(d.Labels, verdicts(placed))
+	if t.outputs.plot != "" {
+		var known shard.Known
+		if err := m.Get(model.Known, &known); err != nil {
+			return err
+		}
+		d.backdrop = known.Y
+	}
+	written, err := publish(cmd.Context(), cmd.OutOrStdout(), t.outputs.files(d, placed.Report))
+	if err == nil {
+		t.session.log.Info("wrote " + written)
+	}
+	return err
+}
+
+// verdicts returns what a model says of each new row, as columns of its map.
+func verdicts(p *coordinator.Placed) (columns []dataset.Label) {
+	if p.Shares != nil {
+		shares := make([]string, len(p.Shares))
+		for i, share := range p.Shares {
+			shares[i] = strconv.FormatFloat(float64(share), 'f', 3, 32)
+		}
+		columns = []dataset.Label{p.Label, dataset.NewLabel("vote_share", shares)}
+		columns[0].Name, columns[1].Numeric = "transferred_label", true
+	}
+	flags := make([]string, len(p.Unfamiliar))
+	for i, unfamiliar := range p.Unfamiliar {
+		flags[i] = strconv.FormatBool(unfamiliar)
+	}
+	return append(columns, dataset.NewLabel("unfamiliar", flags))
+}

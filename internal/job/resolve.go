@@ -1,0 +1,153 @@
+package job
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/recipe"
+)
+
+// Up to these sizes the exact methods are about as fast as the approximate ones.
+const (
+	exactSearchRows    = 8000
+	exactRepulsionRows = 1500
+	// A tail weight other than 1 has no vector kernel.
+	exactTailRows = 500
+)
+
+// A Table is what the options must suit.
+type Table struct {
+	Rows, Columns int
+	// SingleCell is set for a matrix of cells and genes, and Counts if no value is negative or a fraction.
+	SingleCell, Counts bool
+	// Neighbors is how many a row has in a given graph.
+	Neighbors int
+}
+
+// A resolver makes automatic choices, and notes those that depart from a stated default.
+type resolver struct {
+	Options
+	table Table
+	notes []string
+}
+
+func (r *resolver) notef(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
+// Resolve fits checked options to a table. It makes every automatic choice, and returns
+// a note for each that departs from a stated default.
+func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) {
+	if t.Rows < 2 {
+		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2; check that it is the right table", t.Rows)
+	}
+	kernels, err := Kernels(o.Kernels)
+	if err != nil {
+		return o, nil, err
+	}
+	r := resolver{Options: o, table: t}
+	r.Kernels = kernels.Name()
+	for _, step := range []func() error{r.features, r.perplexity, r.repulsion} {
+		if err := step(); err != nil {
+			return o, nil, err
+		}
+	}
+	return r.Options, r.notes, nil
+}
+
+func (r *resolver) features() error {
+	if r.Given() {
+		if r.Recipe, r.PCA, r.Search = recipe.None, 0, "exact"; r.Init == Auto {
+			r.Init = InitRandom
+			r.notef("distances have no principal components, so the map starts at random; --init FILE gives it a start")
+		}
+		return nil
+	}
+	if r.Init == Auto {
+		r.Init = InitPCA
+	}
+	if r.Search == Auto {
+		if r.Search = "lists"; r.table.Rows <= exactSearchRows {
+			r.Search = "exact"
+		}
+	}
+	if r.Recipe == Auto {
+		if r.Recipe = recipe.None; r.table.SingleCell && r.table.Counts {
+			r.Recipe = recipe.Counts
+			r.notef("the values are raw counts, so the recipe is counts; --recipe none takes them as they are")
+		} else if r.table.SingleCell {
+			r.notef("the values are not raw counts, so they are taken as they are")
+		}
+	}
+	width := r.table.Columns
+	if r.Recipe == recipe.Counts {
+		width = min(width, r.Genes)
+	}
+	if r.PCA >= width {
+		r.PCA = 0
+	}
+	switch {
+	case r.PCA > MaxComponents:
+		return invalid.Errorf("--pca %d is too many components; give at most %d", r.PCA, MaxComponents)
+	case r.PCA == 0 && width > MaxWidth:
+		return invalid.Errorf("%d columns are too many to search, and the limit is %d; reduce them with --pca 50", width, MaxWidth)
+	}
+	return nil
+}
+
+func (r *resolver) repulsion() error {
+	switch rows := r.table.Rows; {
+	case r.Repulsion == "exact" && rows > MaxExactRows:
+		return invalid.Errorf("--repulsion exact is quadratic and takes at most %d rows, not %d; leave the option out", MaxExactRows, rows)
+	case r.Repulsion != Auto:
+	case rows <= exactTailRows, r.TailWeight == 1 && (rows <= exactRepulsionRows || r.Neighbors == rows-1):
+		r.Repulsion = "exact"
+	case r.Dims == 3:
+		r.Repulsion = "tree"
+	default:
+		r.Repulsion = "mesh"
+	}
+	return nil
+}
+
+func (r *resolver) perplexity() error {
+	p, most, source := presets[r.Preset], r.table.Rows-1, fmt.Sprintf("%d rows", r.table.Rows)
+	if r.Metric == Graph {
+		most, source = r.table.Neighbors, fmt.Sprintf("a graph of %d neighbours a row", r.table.Neighbors)
+	}
+	if r.Neighbors > most {
+		return invalid.Errorf("--neighbors %d is too many for %s; the most is %d", r.Neighbors, source, most)
+	}
+	if p.dense && r.Neighbors == 0 && most > MaxNeighbors {
+		return invalid.Errorf("--preset %s gives every pair an affinity, which takes at most %d rows, not %d; add --neighbors %g",
+			r.Preset, MaxNeighbors+1, r.table.Rows, 3*p.perplexity)
+	}
+	// A perplexity wants three times as many neighbours. Given a number of them, it must be lower than that.
+	largest := max(float64(most)/3, 1)
+	if r.Neighbors > 0 {
+		most, source = r.Neighbors, fmt.Sprintf("%d neighbours", r.Neighbors)
+	}
+	if r.Neighbors > 0 || r.Metric == Graph {
+		largest = max(float64(most-1), 1)
+	}
+	if len(r.Perplexity) == 0 {
+		suited := max(math.Floor(float64(most)/3*100)/100, 1)
+		if r.Perplexity = []float64{min(p.perplexity, suited)}; suited < p.perplexity {
+			r.notef("lowered the default perplexity from %g to %g to suit %s", p.perplexity, suited, source)
+			r.Neighbors = most
+		}
+	}
+	r.Perplexity = slices.Compact(slices.Sorted(slices.Values(r.Perplexity)))
+	asked := slices.Max(r.Perplexity)
+	if asked > largest {
+		return invalid.Errorf("--perplexity %g cannot be met with %s; the largest that can is %g", asked, source, math.Floor(largest*100)/100)
+	}
+	if r.Neighbors == 0 {
+		if r.Neighbors = min(int(3*asked), most); p.dense {
+			r.Neighbors = most
+		}
+	}
+	return nil
+}

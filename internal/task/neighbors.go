@@ -1,0 +1,95 @@
+package task
+
+import "github.com/sneq/sneq/internal/shard"
+
+// Train writes k-means centres for a sample of the rows.
+type Train struct {
+	Rows Table  `json:"rows"`
+	Out  string `json:"out"`
+}
+
+// Assign writes the nearest centre of each row.
+type Assign struct {
+	Rows    Table  `json:"rows"`
+	Centres string `json:"centres"`
+	Out     Table  `json:"out"`
+}
+
+// Deal writes a batch of rows for each block of the order that Places gives.
+type Deal struct {
+	Rows   Table `json:"rows"`
+	Places Table `json:"places"`
+	Out    Table `json:"out"`
+}
+
+// Batches are one block's share of a shuffle: a span in each shard of From.
+type Batches struct {
+	From  Table        `json:"from"`
+	Spans []shard.Span `json:"spans"`
+}
+
+// Regroup writes the rows that were dealt to a block, in their places.
+type Regroup struct {
+	Dealt Batches `json:"dealt"`
+	Out   Table   `json:"out"`
+}
+
+// An Index is a reference table sorted by cell, and its cells.
+type Index struct {
+	Rows  Table  `json:"rows"`
+	Cells string `json:"cells"`
+}
+
+// Tune finds the budget at which a sample of the rows meets a target recall of K neighbours.
+type Tune struct {
+	Index  Index   `json:"index"`
+	K      int     `json:"k"`
+	Floor  int     `json:"floor"`
+	Target float64 `json:"target"`
+}
+
+// Search writes the K nearest reference rows of each query. If the queries are the reference
+// table, a row is not its own neighbour.
+type Search struct {
+	Index   Index `json:"index"`
+	Queries Table `json:"queries"`
+	K       int   `json:"k"`
+	Budget  int   `json:"budget"`
+	Out     Table `json:"out"`
+}
+
+// Nearest writes the K nearest rows of each row, from distances that another tool measured.
+type Nearest struct {
+	Distances Stored `json:"distances"`
+	// Graph says that a zero in a square table of distances is no edge.
+	Graph bool `json:"graph,omitempty"`
+	// IDs, if set, has the row that each distance leads to, counting from Base.
+	IDs  *Stored `json:"ids,omitempty"`
+	Base int     `json:"base,omitempty"`
+	K    int     `json:"k"`
+	Out  Table   `json:"out"`
+}
+
+// Calibrate finds p(j|i) over each row's first K neighbours. It writes a batch of reverse edges
+// for each block, and then one more with the partial rows themselves.
+type Calibrate struct {
+	Neighbors    Table     `json:"neighbors"`
+	K            int       `json:"k"`
+	Perplexities []float64 `json:"perplexities"`
+	Out          Table     `json:"out"`
+}
+
+// Merge writes whole rows of P, from the block's partial rows and the edges that were dealt to it.
+type Merge struct {
+	Partial shard.Span `json:"partial"`
+	Reverse Batches    `json:"reverse"`
+	Out     Table      `json:"out"`
+}
+
+// Place writes the places of new rows on a model's map, from their neighbours among its Known rows.
+type Place struct {
+	Neighbors Table   `json:"neighbors"`
+	Known     string  `json:"known"`
+	Tail      float64 `json:"tail"`
+	Out       Table   `json:"out"`
+}

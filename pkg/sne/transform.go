@@ -1,0 +1,53 @@
+package sne
+
+import (
+	"cmp"
+	"context"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/model"
+)
+
+// A TransformReport is the record of a Transform: the columns that were missing, the count of
+// unfamiliar rows, and each stage's time.
+type TransformReport = job.TransformReport
+
+// Placed are new rows on a model's map, in the order of the input.
+type Placed struct {
+	Y *mat.Dense
+	// Labels are those that the rows take from their neighbours, and Shares each label's part of
+	// the vote. Both are nil if the model has no labels.
+	Labels []string
+	Shares []float64
+	// Unfamiliar rows lie far from all of the model's, so their places and labels mean little.
+	Unfamiliar []bool
+	TransformReport
+}
+
+// Transform places the rows of x on the map of a model file, from Options.Model or from
+// sneq embed --model. The map stays still, and a row's place does not depend on the other rows of x.
+//
+// The model has its own options for the map. Of o, Transform takes Columns, MaxMissing, Kernels,
+// and those that say where to compute.
+func Transform(ctx context.Context, modelFile string, x mat.Matrix, o Options) (*Placed, error) {
+	m, err := model.Open(modelFile)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	o.Labels = nil
+	return inSession(ctx, x, o, func(s *coordinator.Session) (*Placed, error) {
+		p, err := s.Transform(ctx, m, max(cmp.Or(o.MaxMissing, model.DefaultMaxMissing), 0))
+		if err != nil {
+			return nil, err
+		}
+		placed := &Placed{Y: dense(p.Y, p.Dims), Unfamiliar: p.Unfamiliar, TransformReport: p.Report}
+		for row, code := range p.Label.Codes {
+			placed.Labels, placed.Shares = append(placed.Labels, p.Label.Levels[code]), append(placed.Shares, float64(p.Shares[row]))
+		}
+		return placed, nil
+	})
+}

@@ -1,0 +1,104 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/pca"
+	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// denseValues is the most values that are made dense at a time.
+const denseValues = 1 << 20
+
+func (w *work) stored(ctx context.Context, t task.Stored, block int) (matrix.Rows, error) {
+	if err := ctx.Err(); err != nil {
+		return matrix.Rows{}, err
+	}
+	if t.SparseWidth > 0 {
+		rows := shard.Sparse{Width: t.SparseWidth}
+		err := shard.Get(ctx, w.store, t.Table.Object(block), &rows)
+		return matrix.Rows(rows), err
+	}
+	var rows shard.Numbers
+	err := shard.Get(ctx, w.store, t.Table.Object(block), &rows)
+	return matrix.Rows{Width: rows.Width, Values: rows.Values}, err
+}
+
+// eachStored visits, in order, the shards that make up a block of out, each with its own number.
+func (w *work) eachStored(ctx context.Context, t task.Stored, out task.Table, block int, visit func(rows matrix.Rows, part int) error) error {
+	for row := out.First(block); row < out.First(block+1); row += t.Table.BlockRows {
+		rows, err := w.stored(ctx, t, row/t.Table.BlockRows)
+		if err == nil {
+			err = visit(rows, row/t.Table.BlockRows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachInput visits, in order, the input's rows in a block of out. It returns how many are all zero,
+// if that matters to the recipe or the metric.
+func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, block int, visit func(matrix.Rows)) (zeros int, err error) {
+	var selection shard.Selection
+	if in.Selection != "" {
+		if err := shard.Get(ctx, w.store, in.Selection, &selection); err != nil {
+			return 0, err
+		}
+	}
+	err = w.eachStored(ctx, in.Values, out, block, func(all matrix.Rows, _ int) error {
+		empty, aimless, step := in.Recipe.Apply(all), 0, all.Len()
+		if !in.Sparse {
+			step = max(denseValues/max(all.Width, len(selection.Sources)), 1)
+		}
+		for lo := 0; lo < all.Len(); lo += step {
+			rows := all.Slice(lo, min(lo+step, all.Len()))
+			if in.Selection != "" {
+				rows = recipe.Selection(selection).Apply(rows, in.Sparse)
+			}
+			if rows = rows.As(in.Sparse); in.Normalise {
+				aimless += pca.Normalise(rows)
+			}
+			visit(rows)
+		}
+		zeros += max(empty, aimless)
+		return nil
+	})
+	return zeros, err
+}
+
+func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Result) error {
+	sums := shard.Numbers{Width: recipe.GeneSums}
+	err := w.eachStored(ctx, t.Counts, t.Out, block, func(rows matrix.Rows, _ int) error {
+		if sums.Values == nil {
+			sums.Values = make([]float64, rows.Width*recipe.GeneSums)
+		}
+		r.OddRows += recipe.Tally(sums.Values, rows)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), &sums)
+}
+
+func (w *work) prepare(ctx context.Context, t *task.Prepare, block int) error {
+	var prepared matrix.Rows
+	_, err := w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
+		if prepared.Width == 0 {
+			prepared = rows
+			return
+		}
+		for i := range rows.Len() {
+			prepared.Append(rows.Row(i))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), shard.OfRows(prepared))
+}
