@@ -23,8 +23,12 @@ func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.plan(options[0])
-	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: options[0]}
+	return r.estimate(ctx, options[0])
+}
+
+func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
+	r.plan(o)
+	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: o}
 	planned := map[string]bool{}
 	var scratch, memory int64
 	for i, s := range r.stages {

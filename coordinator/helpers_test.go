@@ -119,20 +119,38 @@ func atIteration(c coordinator.Config, iteration int, act func()) coordinator.Co
 func purity(r *coordinator.Result) float64 {
 	rows, pure := len(r.Y)/r.Dims, 0
 	for i := range rows {
-		nearest, least := 0, math.Inf(1)
-		for j := range rows {
-			squared := 0.0
-			for axis := range r.Dims {
-				d := float64(r.Y[i*r.Dims+axis] - r.Y[j*r.Dims+axis])
-				squared += d * d
-			}
-			if j != i && squared < least {
-				nearest, least = j, squared
-			}
-		}
+		nearest := nearestTo(r.Y[i*r.Dims:][:r.Dims], r.Y, i)
 		if nearest%clusters == i%clusters {
 			pure++
 		}
 	}
 	return float64(pure) / float64(rows)
+}
+
+// labelled returns a job on blobs with each row's blob as its label.
+func labelled(j coordinator.Job) coordinator.Job {
+	j.Annotate = func(rows int, _ dataset.Annotations) (dataset.Label, error) {
+		names := make([]string, rows)
+		for i := range names {
+			names[i] = fmt.Sprint("blob ", i%clusters)
+		}
+		return dataset.NewLabel("blob", names), nil
+	}
+	return j
+}
+
+// nearestTo returns the row of y, other than self, that is nearest to a point.
+func nearestTo(point, y []float32, self int) (nearest int) {
+	least := math.Inf(1)
+	for row := range len(y) / len(point) {
+		var squared float64
+		for axis, v := range point {
+			d := float64(v - y[row*len(point)+axis])
+			squared += d * d
+		}
+		if row != self && squared < least {
+			nearest, least = row, squared
+		}
+	}
+	return nearest
 }

@@ -40,11 +40,11 @@ func annotated(t *testing.T) coordinator.Job {
 		m.IDs = append(m.IDs, fmt.Sprint("cell ", row))
 	}
 	m.IDName, m.Labels = "id", []dataset.Label{dataset.NewLabel("kind", m.IDs)}
-	j.Input, j.Annotate = m, func(_ int, got dataset.Annotations) error {
+	j.Input, j.Annotate = m, func(_ int, got dataset.Annotations) (dataset.Label, error) {
 		if !reflect.DeepEqual(got, m.Annotations) {
 			t.Errorf("the annotations came back as %v", got)
 		}
-		return nil
+		return dataset.Label{}, nil
 	}
 	return j
 }

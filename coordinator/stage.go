@@ -3,7 +3,7 @@ package coordinator
 import (
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -73,8 +73,7 @@ func (r *run) ensure(ctx context.Context, s *stage) error {
 	switch {
 	case r.dry:
 	case !s.cost.Cached:
-		r.Log.Info(fmt.Sprintf("%s done (not reused: %s)", s.recipe.Stage, s.cost.Reason),
-			"seconds", time.Duration(s.cost.Seconds*1e9).Round(time.Millisecond).Seconds())
+		r.Log.Info(s.recipe.Stage+" done", "seconds", math.Round(1000*s.cost.Seconds)/1000, "not_reused", s.cost.Reason)
 	case !slices.Contains(r.complete, s.entry):
 		r.Log.Info(s.recipe.Stage + " reused from the store")
 	}

@@ -63,6 +63,9 @@ func (s *Session) Sweep(ctx context.Context, perplexities []float64, seeds []int
 		}
 		result.Report.Quality = judge.score(result)
 		results, r.began = append(results, result), time.Now()
+		for _, input := range r.stages[:r.inputs] {
+			input.cost = job.Stage{Name: input.cost.Name, Key: input.cost.Key, Cached: true}
+		}
 	}
 	return results, nil
 }

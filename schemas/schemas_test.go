@@ -18,6 +18,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/model"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/shard/shardtest"
 	"github.com/sneq/sneq/internal/store"
@@ -41,6 +42,9 @@ var types = map[string]reflect.Type{
 	"call":     reflect.TypeFor[task.Call](),
 	"reply":    reflect.TypeFor[task.Reply](),
 	"report":   reflect.TypeFor[job.Report](),
+	"model":    reflect.TypeFor[model.Header](),
+
+	"transform-report": reflect.TypeFor[job.TransformReport](),
 }
 
 func must(t *testing.T, err error) {

@@ -46,28 +46,31 @@ func (groups) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _ i
 	return table, nil
 }
 
-func embed(ctx context.Context, location string, seed int64, progress func(job.Progress)) (*coordinator.Result, error) {
+func groupsJob(seed int64) coordinator.Job {
 	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations, o.Seed, o.Kernels = []float64{3}, 30, seed, "portable"
-	e, err := engine.Start(ctx, engine.Settings{Store: location, Progress: progress}, o.Kernels)
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	return coordinator.Run(ctx, e.Config, coordinator.Job{Input: groups{}, Options: o})
+	first := func(_ int, a dataset.Annotations) (dataset.Label, error) { return a.Labels[0], nil }
+	return coordinator.Job{Input: groups{}, Options: o, Source: "groups", Annotate: first}
+}
+
+func config(t *testing.T, location string, progress func(job.Progress)) coordinator.Config {
+	e, err := engine.Start(t.Context(), engine.Settings{Store: location, Progress: progress}, "portable")
+	must(t, err)
+	t.Cleanup(e.Close)
+	return e.Config
 }
 
 func writeFixture(t *testing.T) {
 	must(t, os.RemoveAll(fixture))
-	_, err := embed(t.Context(), fixture, finishedSeed, nil)
+	_, err := coordinator.Run(t.Context(), config(t, fixture, nil), groupsJob(finishedSeed))
 	must(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	_, err = embed(ctx, fixture, interruptedSeed, func(p job.Progress) {
+	_, err = coordinator.Run(ctx, config(t, fixture, func(p job.Progress) {
 		if p.Stage == "descent" && p.Done == interruptedAt {
 			interrupt()
 		}
-	})
+	}), groupsJob(interruptedSeed))
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("the second job ended with %v", err)
 	}
@@ -94,14 +97,14 @@ func TestStoreFixture(t *testing.T) {
 		return
 	}
 
-	finished, err := embed(t.Context(), dir, finishedSeed, nil)
+	finished, err := coordinator.Run(t.Context(), config(t, dir, nil), groupsJob(finishedSeed))
 	must(t, err)
 	for _, s := range finished.Report.Stages {
 		if !s.Cached {
 			t.Errorf("the key of %s has changed; %s", s.Name, advice)
 		}
 	}
-	resumed, err := embed(t.Context(), dir, interruptedSeed, nil)
+	resumed, err := coordinator.Run(t.Context(), config(t, dir, nil), groupsJob(interruptedSeed))
 	must(t, err)
 	if resumed.Report.ResumedFrom != interruptedAt {
 		t.Errorf("the checkpoint was not used; %s", advice)
@@ -115,9 +118,12 @@ func TestStoreFixture(t *testing.T) {
 func open(t *testing.T, from store.Store, name string) {
 	data, err := from.Get(t.Context(), name)
 	must(t, err)
-	if path.Base(name) != shard.ManifestName {
+	if path.Ext(name) == ".arrow" {
 		kind, _ := arrowSchema(t, data)
 		must(t, shard.Get(t.Context(), from, name, shardtest.Empty(shardtest.Examples()[kind])))
+		return
+	}
+	if must(t, shard.GetJSON(t.Context(), from, name, new(any))); path.Base(name) != shard.ManifestName {
 		return
 	}
 	must(t, validate(t, "manifest", data))

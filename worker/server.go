@@ -31,7 +31,7 @@ func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
 	start := time.Now()
 	name, result, err := s.run(ctx, t)
 	if err == nil {
-		s.log.Info("task done", "task", name, "block", t.Block, "seconds", time.Since(start).Round(time.Millisecond).Seconds())
+		s.log.Info("task done", "task", name, "block", t.Block, "seconds", float64(time.Since(start).Milliseconds())/1000)
 	} else if ctx.Err() == nil {
 		s.log.Warn("task failed", "task", name, "block", t.Block, "error", err)
 	}

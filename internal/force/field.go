@@ -20,6 +20,7 @@ type Field struct {
 // NewField returns the field of the map y.
 func NewField(kernels simd.Kernels, pool *par.Pool, y []float32, dims int) *Field {
 	f := &Field{tree: NewTree(kernels, pool, dims)}
+	f.tree.opening /= 4 // a lone point lies right at the limit, where most of a group lie well within it
 	f.tree.plant(y)
 	if dims == 2 {
 		mesh := NewMesh(kernels, pool, dims)

@@ -25,6 +25,7 @@ type Tree struct {
 	kernels simd.Kernels
 	pool    *par.Pool
 	dims    int
+	opening float32
 	points  []simd.Source // reordered so that each node is a run
 	rows    []uint32      // the row of each point
 	nodes   []node
@@ -47,7 +48,7 @@ type walk struct {
 
 // NewTree returns a tree for maps of 1, 2 or 3 dimensions.
 func NewTree(kernels simd.Kernels, pool *par.Pool, dims int) *Tree {
-	return &Tree{kernels: kernels, pool: pool, dims: dims}
+	return &Tree{kernels: kernels, pool: pool, dims: dims, opening: openingRatio}
 }
 
 // Repel implements Repulsion.
@@ -175,7 +176,7 @@ func (t *Tree) list(w *walk, targets []simd.Source, group *node) {
 	}
 	// Under a tail α, w changes over a squared distance of about 1 + d²/α, or α + d² if that is less.
 	alpha := float32(tailOf(t.kernels))
-	near, far := openingRatio*min(alpha, 1), openingRatio/max(alpha, 1)
+	near, far := t.opening*min(alpha, 1), t.opening/max(alpha, 1)
 	stack, sources := append(w.stack[:0], 0), w.sources
 	for len(stack) > 0 {
 		n := &t.nodes[stack[len(stack)-1]]

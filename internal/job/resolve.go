@@ -136,7 +136,6 @@ func (r *resolver) perplexity() error {
 		suited := max(math.Floor(float64(most)/3*100)/100, 1)
 		if r.Perplexity = []float64{min(p.perplexity, suited)}; suited < p.perplexity {
 			r.notef("lowered the default perplexity from %g to %g to suit %s", p.perplexity, suited, source)
-			r.Neighbors = most
 		}
 	}
 	r.Perplexity = slices.Compact(slices.Sorted(slices.Values(r.Perplexity)))
@@ -145,7 +144,7 @@ func (r *resolver) perplexity() error {
 		return invalid.Errorf("--perplexity %g cannot be met with %s; the largest that can is %g", asked, source, math.Floor(largest*100)/100)
 	}
 	if r.Neighbors == 0 {
-		if r.Neighbors = min(int(3*asked), most); p.dense {
+		if r.Neighbors = min(int(math.Round(3*asked)), most); p.dense {
 			r.Neighbors = most
 		}
 	}

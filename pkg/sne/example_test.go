@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -71,4 +73,61 @@ func ExampleEmbed_invalid() {
 		fmt.Println(err)
 	}
 	// Output: --perplexity 30 cannot be met with 31 rows; the largest that can is 10
+}
+
+func ExampleSweep() {
+	labels := slices.Repeat([]string{"a", "b", "c", "d"}, 50)
+	maps, err := sne.Sweep(context.Background(), blobs(200, 10, 4), []float64{5, 30}, nil, sne.Options{Labels: labels})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, m := range maps {
+		fmt.Println(m.Options.Perplexity, *m.Quality.LabelAgreement)
+	}
+	// Output:
+	// [5] 1
+	// [30] 1
+}
+
+func ExampleTransform() {
+	folder, err := os.MkdirTemp("", "maps")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+
+	known := mat.NewDense(6, 2, []float64{0, 1, 1, 0, 1, 1, 8, 9, 9, 8, 9, 9})
+	o := sne.Options{Labels: []string{"B", "B", "B", "T", "T", "T"}, Model: filepath.Join(folder, "cells.sneq")}
+	if _, err := sne.Embed(context.Background(), known, o); err != nil {
+		log.Fatal(err)
+	}
+	placed, err := sne.Transform(context.Background(), o.Model, mat.NewDense(2, 2, []float64{8.5, 8.5, -50, -50}), sne.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(placed.Labels, placed.Unfamiliar)
+	// Output: [T B] [false true]
+}
+
+func ExamplePruneCache() {
+	store, err := os.MkdirTemp("", "maps")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(store)
+
+	ctx, x, o := context.Background(), blobs(200, 10, 4), sne.Options{Store: store}
+	if _, err := sne.Embed(ctx, x, o); err != nil {
+		log.Fatal(err)
+	}
+	pruned, err := sne.PruneCache(ctx, store, sne.PrunePolicy{MaxBytes: new(int64(0))})
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := sne.DryRun(ctx, x, o)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(pruned.Entries), plan.Stages[0].Cached)
+	// Output: 6 false
 }
