@@ -1,17 +1,20 @@
 package cli
 
 import (
+	"encoding/json"
 	"io"
+	"log/slog"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/plot"
 )
 
 // A drawing is one or more maps of the same rows.
 type drawing struct {
-	dims int
-	maps []drawnMap
+	// title goes above several maps.
+	title string
+	dims  int
+	maps  []drawnMap
 	// columns is the number of maps across a sheet.
 	columns int
 	dataset.Annotations
@@ -19,25 +22,25 @@ type drawing struct {
 	colour int
 	// backdrop is the map that the rows were placed on, if they were.
 	backdrop []float32
+	log      *slog.Logger
 }
 
 type drawnMap struct {
 	title string
 	y     []float32
-	// report is nil for a map that this run did not draw.
-	report *job.Report
+	// report goes on a page, as JSON. It may be nil.
+	report any
 }
 
 // write draws in the format that path's extension names.
 func (d drawing) write(w io.Writer, path string) error {
-	var labels plot.Labels
-	if len(d.Labels) > 0 {
-		l := d.Labels[d.colour]
-		labels = plot.Labels{Name: l.Name, Levels: l.Levels, Codes: l.Codes}
-	}
-	var maps []plot.Scatter
+	f := plot.Figure{Title: d.title, Columns: d.columns, Annotations: d.Annotations, Colour: d.colour, Log: d.log}
 	for _, m := range d.maps {
-		maps = append(maps, plot.Scatter{Title: m.title, Dims: d.dims, Y: m.y, Labels: labels})
+		report, err := json.Marshal(m.report)
+		if err != nil {
+			return err
+		}
+		f.Maps = append(f.Maps, plot.Scatter{Title: m.title, Dims: d.dims, Y: m.y, Backdrop: d.backdrop, Report: report})
 	}
-	return plot.WriteSheet(w, path, maps, max(d.columns, 1))
+	return plot.Write(w, path, f)
 }

@@ -87,7 +87,7 @@ func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Jo
 	if e.input.path != standardStream {
 		title += " of " + e.input.name()
 	}
-	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen}
+	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}
 	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
 	written, err := publish(ctx, cmd.OutOrStdout(), append(e.outputs.files(d, result.Report), model))
 	if err == nil {

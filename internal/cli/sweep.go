@@ -36,7 +36,7 @@ func newSweep() *cobra.Command {
 		Short: "Draw and score a map for each perplexity and seed",
 		Long: `Draw and score a map for each perplexity and seed, from one neighbour search.
 
-DIR gets each map, a contact sheet, a table of scores and the reports.
+DIR gets each map, a contact sheet, a page, a table of scores and the reports.
 KL compares the seeds of one perplexity, but not two perplexities.`,
 		Example: "  sneq sweep cells.csv --perplexity 5,30,50 --seed 0,1 -o sweep",
 		Args:    named("INPUT"),
@@ -86,7 +86,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	// A row of the sheet for each perplexity, or else rows of up to three.
-	d := drawing{dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen}
+	d := drawing{title: "t-SNE of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
 	if len(s.seeds) == 1 || len(s.perplexities) <= 1 {
 		d.columns = 3
 	}
@@ -109,6 +109,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		reports = append(reports, r.Report)
 	}
 	add("sheet.png", func(w io.Writer) error { return d.write(w, "sheet.png") })
+	add("index.html", func(w io.Writer) error { return d.write(w, "index.html") })
 	add("scores.csv", func(w io.Writer) error { return csv.NewWriter(w).WriteAll(scores) })
 	add("reports.json", func(w io.Writer) error { return writeJSON(w, reports) })
 

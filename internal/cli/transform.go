@@ -73,7 +73,7 @@ func (t *transform) run(cmd *cobra.Command, args []string) error {
 }
 
 func (t *transform) write(cmd *cobra.Command, m *model.File, placed *coordinator.Placed) error {
-	d := drawing{dims: placed.Dims, maps: []drawnMap{{title: t.input.name() + " on the model's map", y: placed.Y}}, Annotations: t.input.Annotations}
+	d := drawing{dims: placed.Dims, maps: []drawnMap{{title: t.input.name() + " on the model's map", y: placed.Y, report: placed.Report}}, Annotations: t.input.Annotations, log: t.session.log}
 	if d.colour = t.input.chosen; t.input.labels == "" {
 		d.colour = len(d.Labels)
 	}

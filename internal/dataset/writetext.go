@@ -12,7 +12,7 @@ func writeDelimited(w io.Writer, m Map, delimiter rune) error {
 	out.Comma = delimiter
 	cells := m.columnNames()
 	for j, name := range cells {
-		cells[j] = inert(name)
+		cells[j] = Inert(name)
 	}
 	if err := out.Write(cells); err != nil {
 		return err
@@ -20,13 +20,13 @@ func writeDelimited(w io.Writer, m Map, delimiter rune) error {
 	for i := range m.rows() {
 		cells = cells[:0]
 		if m.IDs != nil {
-			cells = append(cells, inert(m.IDs[i]))
+			cells = append(cells, Inert(m.IDs[i]))
 		}
 		for _, v := range m.Y[i*m.Dims : (i+1)*m.Dims] {
 			cells = append(cells, strconv.FormatFloat(float64(v), 'g', -1, 32))
 		}
 		for _, l := range m.Labels {
-			cells = append(cells, inert(l.Levels[l.Codes[i]]))
+			cells = append(cells, Inert(l.Levels[l.Codes[i]]))
 		}
 		if err := out.Write(cells); err != nil {
 			return err
@@ -36,8 +36,8 @@ func writeDelimited(w io.Writer, m Map, delimiter rune) error {
 	return out.Error()
 }
 
-// inert puts an apostrophe before text that a spreadsheet would run as a formula.
-func inert(text string) string {
+// Inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func Inert(text string) string {
 	start := strings.TrimLeft(text, " \t\r\n")
 	if len(start) < 2 || !strings.Contains("=+-@", start[:1]) {
 		return text

@@ -13,9 +13,10 @@ const inset = 16
 
 // A cloud is one view of a map, ready for a canvas.
 type cloud struct {
-	box  image.Rectangle
-	rows int
-	dots iter.Seq[dot] // each at least inset from the box's edges
+	box   image.Rectangle
+	rows  int
+	dots  iter.Seq[dot] // each at least inset from the box's edges
+	under *cloud        // drawn first, in the same box; may be nil
 }
 
 // A dot is one row, placed from the corner of its cloud's box.
@@ -24,10 +25,13 @@ type dot struct {
 	colour color.RGBA
 }
 
-// radius falls more slowly than the room each row has, so larger maps look fuller.
+// radiusShare is a dot's radius over the map's width. It falls more slowly than the room each row has,
+// so larger maps look fuller.
+func radiusShare(rows int) float64 { return 0.058 / math.Cbrt(float64(rows)) }
+
 func (c cloud) radius() float64 {
 	const smallest, largest = 0.5, 11
-	return min(max(0.058*float64(c.box.Dx())/math.Cbrt(float64(c.rows)), smallest), largest)
+	return min(max(radiusShare(c.rows)*float64(c.box.Dx()), smallest), largest)
 }
 
 // opacity is that of a dot on its own: nearly solid up to 1,000 rows, faint at ten million.
@@ -37,6 +41,5 @@ func (c cloud) opacity() float64 {
 
 // hash looks random but depends only on the dot, not on its row's number.
 func (d dot) hash() uint64 {
-	colour := uint64(d.colour.R)<<16 | uint64(d.colour.G)<<8 | uint64(d.colour.B)
-	return rand.NewPCG(math.Float64bits(d.y)^colour, math.Float64bits(d.x)).Uint64()
+	return rand.NewPCG(math.Float64bits(d.y)^uint64(packed(d.colour)), math.Float64bits(d.x)).Uint64()
 }

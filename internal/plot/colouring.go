@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/sneq/sneq/internal/dataset"
 )
 
 // A colouring gives each row its colour, and holds what the legend explains.
@@ -25,16 +27,13 @@ type group struct {
 	colour color.RGBA
 }
 
-func newColouring(l Labels) *colouring {
-	if len(l.Codes) == 0 {
-		return &colouring{}
-	}
+func newColouring(l dataset.Label) *colouring {
 	c := &colouring{name: l.Name, codes: l.Codes, colours: make([]color.RGBA, len(l.Levels))}
 	counts := make([]int, len(l.Levels))
 	for _, code := range l.Codes {
 		counts[code]++
 	}
-	if !c.useRamp(l.Levels, counts) {
+	if !c.useRamp(l.Levels, counts, l.Numeric) {
 		c.usePalette(l.Levels, counts)
 	}
 	return c
@@ -47,8 +46,9 @@ func (c *colouring) colour(row int) color.RGBA {
 	return c.colours[c.codes[row]]
 }
 
-// useRamp colours by value, if the levels in use are many numbers. Integers that fit the palette are cluster ids.
-func (c *colouring) useRamp(levels []string, counts []int) bool {
+// useRamp colours by value, if the levels in use are measurements or many numbers.
+// Otherwise, integers that fit the palette are cluster ids.
+func (c *colouring) useRamp(levels []string, counts []int, measured bool) bool {
 	values := make([]float64, len(levels))
 	scale, numbers, missing := emptyInterval(), 0, 0
 	mostCategories := len(palette)
@@ -68,6 +68,9 @@ func (c *colouring) useRamp(levels []string, counts []int) bool {
 		default:
 			return false
 		}
+	}
+	if measured {
+		mostCategories = 1
 	}
 	if numbers <= mostCategories || scale.span() == 0 || math.IsInf(scale.span(), 0) {
 		return false

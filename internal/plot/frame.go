@@ -1,6 +1,9 @@
 package plot
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type interval struct{ low, high float64 }
 
@@ -32,7 +35,12 @@ func (f frame) span() float64 {
 }
 
 // newFrame returns the smallest box around all rows but far outliers, and counts those.
+// The box holds the backdrop too, whose own outliers are not counted.
 func newFrame(s Scatter) (f frame, outside int) {
+	own := s.rows()
+	if len(s.Backdrop) > 0 {
+		s.Y = slices.Concat(s.Y, s.Backdrop)
+	}
 	f = make(frame, s.Dims)
 	for axis := range f {
 		f[axis] = emptyInterval()
@@ -40,7 +48,9 @@ func newFrame(s Scatter) (f frame, outside int) {
 	limits := fence(s)
 	for i := range s.rows() {
 		if limits != nil && !limits.contains(s.row(i)) {
-			outside++
+			if i < own {
+				outside++
+			}
 			continue
 		}
 		for axis, v := range s.row(i) {

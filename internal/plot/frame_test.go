@@ -16,7 +16,7 @@ func TestRankedMatchesSorting(t *testing.T) {
 	}
 	slices.Sort(sorted)
 	for rank, want := range sorted {
-		if got := ranked(s, 1, rank); got != want {
+		if got := ranked(s.Scatter, 1, rank); got != want {
 			t.Errorf("rank %d is %v, want %v", rank, got, want)
 		}
 	}
@@ -46,7 +46,7 @@ func TestFarOutliersAreCountedNotShown(t *testing.T) {
 }
 
 func TestViewsShareOneScale(t *testing.T) {
-	page := renderSVG(t, Scatter{Dims: 3, Y: []float32{0, 0, 0, 8, 4, 2}})
+	page := renderSVG(t, points(3, 0, 0, 0, 8, 4, 2))
 	if want := []string{"x across, y up", "x across, z up", "y across, z up"}; !slices.Equal(page.Texts, want) {
 		t.Fatalf("captions are %q", page.Texts)
 	}
@@ -81,7 +81,7 @@ func TestExtremeMapsAreDrawn(t *testing.T) {
 		"huge":      {-math.MaxFloat32, 0, math.MaxFloat32, math.MaxFloat32},
 		"tiny":      {0, 0, math.SmallestNonzeroFloat32, 0},
 	} {
-		img := parsePNG(t, render(t, "a.png", Scatter{Dims: 2, Y: y}))
+		img := parsePNG(t, render(t, "a.png", points(2, y...)))
 		if inkShare(img, margin, margin, maxSide) == 0 {
 			t.Errorf("%s: the picture is blank", name)
 		}
@@ -89,17 +89,18 @@ func TestExtremeMapsAreDrawn(t *testing.T) {
 }
 
 func TestSheetIsAGridWithOneLegend(t *testing.T) {
-	maps := []Scatter{named("a", "b"), blob(2, 2), blob(2, 2)}
-	maps[0].Title, maps[1].Title, maps[2].Title = "one", "two", "three"
+	f := named("a", "b").figure()
+	f.Maps, f.Columns, f.Title = slices.Repeat(f.Maps, 3), 2, "all"
+	f.Maps[0].Title, f.Maps[1].Title, f.Maps[2].Title = "one", "two", "three"
 	var out bytes.Buffer
-	if err := WriteSheet(&out, "sheet.svg", maps, 2); err != nil {
+	if err := Write(&out, "sheet.svg", f); err != nil {
 		t.Fatal(err)
 	}
 	page := parseSVG(t, out.Bytes())
-	if want := []string{"one", "two", "three", "a", "1", "b", "1"}; !slices.Equal(page.Texts, want) {
+	if want := []string{"all", "one", "two", "three", "a", "1", "b", "1"}; !slices.Equal(page.Texts, want) {
 		t.Errorf("got %q, want %q", page.Texts, want)
 	}
-	for i, want := range []string{"translate(40 100)", "translate(1300 100)", "translate(40 1420)"} {
+	for i, want := range []string{"translate(40 180)", "translate(1300 180)", "translate(40 1500)"} {
 		if view := page.Views[i]; view.Transform != want || view.Dots[0].Fill == view.Dots[1].Fill {
 			t.Errorf("map %d: %+v, want two colours at %s", i, view, want)
 		}

@@ -7,6 +7,8 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/sneq/sneq/internal/dataset"
 )
 
 type circle struct {
@@ -30,10 +32,26 @@ type svgPage struct {
 	} `xml:"g"`
 }
 
-func render(t *testing.T, path string, s Scatter) []byte {
+// drawn is a map with at most one label.
+type drawn struct {
+	Scatter
+	Labels dataset.Label
+}
+
+func (d drawn) figure() Figure {
+	f := Figure{Maps: []Scatter{d.Scatter}}
+	if d.Labels.Codes != nil {
+		f.Labels = []dataset.Label{d.Labels}
+	}
+	return f
+}
+
+func points(dims int, y ...float32) drawn { return drawn{Scatter: Scatter{Dims: dims, Y: y}} }
+
+func render(t *testing.T, path string, s drawn) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Write(&out, path, s); err != nil {
+	if err := Write(&out, path, s.figure()); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -57,36 +75,25 @@ func parsePNG(t *testing.T, data []byte) image.Image {
 	return img
 }
 
-func renderSVG(t *testing.T, s Scatter) svgPage {
+func renderSVG(t *testing.T, s drawn) svgPage {
 	t.Helper()
 	return parseSVG(t, render(t, "map.svg", s))
 }
 
-func labelled(names ...string) Labels {
-	var l Labels
-	codes := map[string]int32{}
-	for _, name := range names {
-		if _, seen := codes[name]; !seen {
-			codes[name] = int32(len(l.Levels))
-			l.Levels = append(l.Levels, name)
-		}
-		l.Codes = append(l.Codes, codes[name])
-	}
-	return l
-}
+func labelled(names ...string) dataset.Label { return dataset.NewLabel("", names) }
 
 // blob returns a map of Gaussian rows.
-func blob(rows, dims int) Scatter {
+func blob(rows, dims int) drawn {
 	random := rand.New(rand.NewPCG(1, 2))
 	y := make([]float32, rows*dims)
 	for i := range y {
 		y[i] = float32(random.NormFloat64())
 	}
-	return Scatter{Dims: dims, Y: y}
+	return points(dims, y...)
 }
 
 // named returns a 2-D map with a row for each name.
-func named(names ...string) Scatter {
+func named(names ...string) drawn {
 	s := blob(len(names), 2)
 	s.Labels = labelled(names...)
 	return s

@@ -59,7 +59,7 @@ func TestLongNamesAreCutInTheMiddle(t *testing.T) {
 }
 
 func TestManyNumbersGetAColourBar(t *testing.T) {
-	s := Scatter{Dims: 1}
+	s := points(1)
 	var names []string
 	for i := range 51 {
 		s.Y = append(s.Y, float32(i))
@@ -116,6 +116,15 @@ func TestPaletteKeepsItsColoursApart(t *testing.T) {
 			if d := math.Sqrt(r*r + g*g + bl*bl); d < 35 {
 				t.Errorf("%06x and %06x are only %.0f apart", a, b, d)
 			}
+		}
+	}
+}
+
+func TestMeasurementsGetARampIfTheyDiffer(t *testing.T) {
+	for bars, s := range []drawn{named("2", "2", ""), named("1", "2", "")} {
+		s.Labels.Numeric = true
+		if page := renderSVG(t, s); len(page.Images) != bars {
+			t.Errorf("%q: got %d colour bars, want %d", s.Labels.Levels, len(page.Images), bars)
 		}
 	}
 }

@@ -12,6 +12,7 @@ var (
 	ruleGrey   = rgb(0xe0e0e0)
 	pooledGrey = rgb(0xa0a0a0)
 	blankGrey  = rgb(0xc8c8c8)
+	paleGrey   = rgb(0xdcdcdc)
 )
 
 // palette opens with ten plain hues. Each later colour is the farthest, in
@@ -38,6 +39,8 @@ var rampStops = [...]uint32{0x38125c, 0x3a4c94, 0x24849a, 0x2fae7c, 0x90cc44, 0x
 func rgb(v uint32) color.RGBA {
 	return color.RGBA{R: uint8(v >> 16), G: uint8(v >> 8), B: uint8(v), A: 255}
 }
+
+func packed(c color.RGBA) uint32 { return uint32(c.R)<<16 | uint32(c.G)<<8 | uint32(c.B) }
 
 // ramp returns the colour for t, which runs from 0 to 1.
 func ramp(t float64) color.RGBA {

@@ -3,6 +3,7 @@ package plot
 import (
 	"fmt"
 	"image"
+	"image/color"
 )
 
 const (
@@ -39,10 +40,7 @@ func (p panel) height() int {
 	case 3:
 		height += noteHeight
 	}
-	if p.outside > 0 {
-		height += noteHeight
-	}
-	return height
+	return height + len(p.notes(p.outside))*noteHeight
 }
 
 func (p panel) draw(c canvas, corner image.Point) {
@@ -57,12 +55,9 @@ func (p panel) draw(c canvas, corner image.Point) {
 			}
 		}
 	}
-	if p.outside > 0 {
-		note := commas(p.outside) + " points lie outside the frame"
-		if p.outside == 1 {
-			note = "1 point lies outside the frame"
-		}
-		c.text(corner.Add(image.Pt(p.width()/2, p.height()-noteHeight/4)), note, noteStyle)
+	notes := p.notes(p.outside)
+	for i, note := range notes {
+		c.text(corner.Add(image.Pt(p.width()/2, p.height()-(len(notes)-1-i)*noteHeight-noteHeight/4)), note, noteStyle)
 	}
 }
 
@@ -70,9 +65,8 @@ func (p panel) drawView(c canvas, corner image.Point, across, up int) {
 	scale, half := p.scale(p.side), float64(p.side)/2
 	x0, y0 := p.frame[across].middle(), p.frame[up].middle()
 	box := image.Rect(0, 0, p.side, p.side).Add(corner)
-	c.cloud(p.cloud(box, func(i int) (x, y float64) {
-		row := p.row(i)
-		return half + (float64(row[across])-x0)*scale, half - (float64(row[up])-y0)*scale
+	c.cloud(p.cloud(box, func(row []float32, number int) dot {
+		return dot{half + (float64(row[across])-x0)*scale, half - (float64(row[up])-y0)*scale, p.colour(number)}
 	}))
 	if p.Dims == 3 {
 		caption := fmt.Sprintf("%c across, %c up", "xyz"[across], "xyz"[up])
@@ -88,17 +82,27 @@ func (p panel) scale(width int) float64 {
 	return float64(width-2*inset) / p.frame.span()
 }
 
-// cloud puts each row inside the frame where place says.
-func (p panel) cloud(box image.Rectangle, place func(row int) (x, y float64)) cloud {
-	return cloud{box: box, rows: p.rows(), dots: func(yield func(dot) bool) {
-		for i := range p.rows() {
-			if p.outside > 0 && !p.frame.contains(p.row(i)) {
-				continue
+// cloud puts each row inside the frame where place says. A row of the backdrop has the number -1.
+func (p panel) cloud(box image.Rectangle, place func(row []float32, number int) dot) cloud {
+	layer := func(s Scatter, at func(i int) dot) cloud {
+		return cloud{box: box, rows: s.rows(), dots: func(yield func(dot) bool) {
+			for i := range s.rows() {
+				if p.frame.contains(s.row(i)) && !yield(at(i)) {
+					return
+				}
 			}
-			x, y := place(i)
-			if !yield(dot{x, y, p.colours.colour(i)}) {
-				return
-			}
-		}
-	}}
+		}}
+	}
+	c := layer(p.Scatter, func(i int) dot { return place(p.row(i), i) })
+	if under := p.under(); under.rows() > 0 {
+		c.under = new(layer(under, func(i int) dot { return place(under.row(i), -1) }))
+	}
+	return c
+}
+
+func (p panel) colour(number int) color.RGBA {
+	if number < 0 {
+		return paleGrey
+	}
+	return p.colours.colour(number)
 }

@@ -1,84 +1,134 @@
 package plot
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
 	"io"
+	"log/slog"
 	"math"
 	"path/filepath"
 	"strings"
 
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// Labels gives row i the label Levels[Codes[i]]. The zero value draws every
-// row in one colour, with no legend.
-//
-// Up to 100 labels get a colour each. Of any more, the 30 commonest do and the rest share a grey.
-// Numbers get a colour ramp instead when there are over 100, or over 30 and not all are integers.
-type Labels struct {
-	Name   string
-	Levels []string
-	Codes  []int32
+// A Figure is one or more maps of the same rows. A picture has them in a grid, and a page in a menu.
+type Figure struct {
+	Title   string
+	Maps    []Scatter
+	Columns int // of the grid; 0 is 1
+	dataset.Annotations
+	// Colour is the label that colours a picture, and a page at first. With no labels, all rows look alike.
+	//
+	// Up to 100 levels get a colour each. Of any more, the 30 commonest do and the rest share a grey.
+	// Numbers get a ramp instead if the label is Numeric, if there are over 100, or if there are over 30
+	// and not all are integers.
+	Colour int
+	// Log is told when a page takes a sample. It may be nil.
+	Log *slog.Logger
 }
 
 // Scatter is one map to draw.
 type Scatter struct {
-	Title  string
-	Dims   int       // 1, 2 or 3
-	Y      []float32 // row-major
-	Labels Labels
+	Title string
+	Dims  int       // 1, 2 or 3
+	Y     []float32 // row-major
+	// Backdrop is the map of the model that the rows were placed on, if they were.
+	Backdrop []float32
+	// Report is the run's, for a page to show. It may be nil.
+	Report json.RawMessage
 }
 
-var formats = map[string]func(size image.Point) canvas{".png": newPNG, ".svg": newSVG}
+const pageExtension = ".html"
+
+var formats = map[string]func(io.Writer, Figure) error{".png": picture(newPNG), ".svg": picture(newSVG), pageExtension: writePage}
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// CheckPath returns an [invalid.Err] unless path's extension names a picture format.
+// CheckPath returns an [invalid.Err] unless path's extension names a format.
 func CheckPath(path string) error {
 	if formats[extension(path)] == nil {
-		return invalid.Errorf("cannot tell a picture format from the name %q; end it in .png or .svg", path)
+		return invalid.Errorf("cannot tell a picture format from the name %q; end it in .png, .svg or .html", path)
 	}
 	return nil
 }
 
-// Write draws s to w in the format that path's extension names.
-// An empty or non-finite map is an [invalid.Err].
-func Write(w io.Writer, path string, s Scatter) error {
-	return WriteSheet(w, path, []Scatter{s}, 1)
-}
+// IsPage reports whether path names a page, the only format that shows a report.
+func IsPage(path string) bool { return extension(path) == pageExtension }
 
-// WriteSheet draws several maps of the same rows as a titled grid with the
-// given number of columns. The first map's labels colour them all.
-func WriteSheet(w io.Writer, path string, maps []Scatter, columns int) error {
+// Write draws f to w in the format that path's extension names.
+// An empty or non-finite map is an [invalid.Err].
+func Write(w io.Writer, path string, f Figure) error {
 	if err := CheckPath(path); err != nil {
 		return err
 	}
-	if len(maps) == 0 || columns < 1 {
-		return fmt.Errorf("plot: a sheet of %d maps in %d columns is empty", len(maps), columns)
+	if err := f.check(); err != nil {
+		return err
 	}
-	for _, s := range maps {
+	return formats[extension(path)](w, f)
+}
+
+func picture(newCanvas func(size image.Point) canvas) func(io.Writer, Figure) error {
+	return func(w io.Writer, f Figure) error {
+		s := newSheet(f)
+		c := newCanvas(s.size())
+		s.draw(c)
+		return c.encode(w)
+	}
+}
+
+func (f Figure) rows() int { return f.Maps[0].rows() }
+
+func (f Figure) check() error {
+	if len(f.Maps) == 0 || f.Colour < 0 || f.Colour >= max(len(f.Labels), 1) {
+		return fmt.Errorf("plot: cannot colour %d maps by label %d of %d", len(f.Maps), f.Colour, len(f.Labels))
+	}
+	for _, s := range f.Maps {
 		if err := s.check(); err != nil {
 			return err
 		}
-		if s.rows() != maps[0].rows() {
-			return fmt.Errorf("plot: maps of %d and %d rows cannot share a sheet", maps[0].rows(), s.rows())
+		if s.rows() != f.rows() {
+			return fmt.Errorf("plot: maps of %d and %d rows cannot share a figure", f.rows(), s.rows())
 		}
 	}
-	if err := maps[0].Labels.check(maps[0].rows()); err != nil {
-		return err
+	if f.IDs != nil && len(f.IDs) != f.rows() {
+		return fmt.Errorf("plot: %d ids for %d rows", len(f.IDs), f.rows())
 	}
-
-	page := newSheet(maps, min(columns, len(maps)))
-	c := formats[extension(path)](page.size())
-	page.draw(c)
-	return c.encode(w)
+	for _, l := range f.Labels {
+		if len(l.Codes) != f.rows() {
+			return invalid.Errorf("%d labels for a map of %d rows; give one label for each row", len(l.Codes), f.rows())
+		}
+		for _, code := range l.Codes {
+			if code < 0 || int(code) >= len(l.Levels) {
+				return errors.New("plot: a label's code names no level")
+			}
+		}
+	}
+	return nil
 }
 
 func (s Scatter) rows() int { return len(s.Y) / s.Dims }
 
 func (s Scatter) row(i int) []float32 { return s.Y[i*s.Dims : (i+1)*s.Dims] }
+
+// under returns the backdrop as a map of its own.
+func (s Scatter) under() Scatter { return Scatter{Dims: s.Dims, Y: s.Backdrop} }
+
+// notes explains the backdrop, and counts the rows outside the frame.
+func (s Scatter) notes(outside int) (notes []string) {
+	if len(s.Backdrop) > 0 {
+		notes = append(notes, "Pale grey: the model's "+countRows(s.under().rows()))
+	}
+	if outside == 1 {
+		notes = append(notes, "1 point lies outside the frame")
+	} else if outside > 1 {
+		notes = append(notes, commas(outside)+" points lie outside the frame")
+	}
+	return notes
+}
 
 func (s Scatter) check() error {
 	switch {
@@ -94,17 +144,8 @@ func (s Scatter) check() error {
 			return invalid.Errorf("row %d of the map holds %v, which cannot be drawn; fix or remove that row", i/s.Dims+1, v)
 		}
 	}
-	return nil
-}
-
-func (l Labels) check(rows int) error {
-	if len(l.Codes) != 0 && len(l.Codes) != rows {
-		return invalid.Errorf("%d labels for a map of %d rows; give one label for each row", len(l.Codes), rows)
-	}
-	for _, code := range l.Codes {
-		if code < 0 || int(code) >= len(l.Levels) {
-			return errors.New("plot: a label's code names no level")
-		}
+	if len(s.Backdrop) > 0 {
+		return s.under().check()
 	}
 	return nil
 }

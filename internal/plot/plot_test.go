@@ -15,28 +15,28 @@ import (
 )
 
 func TestCheckPath(t *testing.T) {
-	for _, path := range []string{"a.png", "dir.x/a.SVG", "a.b.Png"} {
+	for _, path := range []string{"a.png", "dir.x/a.SVG", "a.b.Png", "a.html"} {
 		if err := CheckPath(path); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
 	for _, path := range []string{"", "png", "a.jpg", "a.png/b", "a.svg.gz"} {
-		if err := CheckPath(path); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), ".png or .svg") {
+		if err := CheckPath(path); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), ".png, .svg or .html") {
 			t.Errorf("%q: got %v", path, err)
 		}
 	}
 }
 
 func TestBadMapsWriteNothing(t *testing.T) {
-	for want, s := range map[string]Scatter{
+	for want, s := range map[string]drawn{
 		"4 dimensions": blob(3, 4),
 		"no rows":      blob(0, 2),
-		"row 2":        {Dims: 2, Y: []float32{0, 0, 1, float32(math.NaN())}},
-		"+Inf":         {Dims: 1, Y: []float32{float32(math.Inf(1))}},
-		"1 labels":     {Dims: 1, Y: []float32{0, 1}, Labels: labelled("a")},
+		"row 2":        points(2, 0, 0, 1, float32(math.NaN())),
+		"+Inf":         points(1, float32(math.Inf(1))),
+		"1 labels":     {blob(2, 1).Scatter, labelled("a")},
 	} {
 		var out bytes.Buffer
-		err := Write(&out, "a.png", s)
+		err := Write(&out, "a.png", s.figure())
 		if !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), want) || out.Len() > 0 {
 			t.Errorf("got %v and %d bytes, want an error with %q", err, out.Len(), want)
 		}
@@ -47,11 +47,11 @@ func TestCallersMistakesAreErrors(t *testing.T) {
 	stray := named("a", "b")
 	stray.Labels.Codes[1] = 2
 	for name, err := range map[string]error{
-		"stray code":   Write(io.Discard, "a.svg", stray),
-		"partial row":  Write(io.Discard, "a.svg", Scatter{Dims: 2, Y: []float32{1, 2, 3}}),
-		"no maps":      WriteSheet(io.Discard, "a.svg", nil, 1),
-		"no columns":   WriteSheet(io.Discard, "a.svg", []Scatter{blob(2, 2)}, 0),
-		"unequal rows": WriteSheet(io.Discard, "a.svg", []Scatter{blob(2, 2), blob(3, 2)}, 2),
+		"stray code":   Write(io.Discard, "a.svg", stray.figure()),
+		"partial row":  Write(io.Discard, "a.svg", points(2, 1, 2, 3).figure()),
+		"no maps":      Write(io.Discard, "a.svg", Figure{}),
+		"stray colour": Write(io.Discard, "a.svg", Figure{Maps: []Scatter{stray.Scatter}, Colour: 1}),
+		"unequal rows": Write(io.Discard, "a.svg", Figure{Maps: []Scatter{blob(2, 2).Scatter, blob(3, 2).Scatter}}),
 	} {
 		if err == nil {
 			t.Errorf("%s: no error", name)
@@ -63,13 +63,13 @@ func TestWriterErrorsAreReturned(t *testing.T) {
 	r, w := io.Pipe()
 	r.CloseWithError(io.ErrShortWrite)
 	for path := range formats {
-		if err := Write(w, path, blob(3, 1)); !errors.Is(err, io.ErrShortWrite) {
+		if err := Write(w, path, blob(3, 1).figure()); !errors.Is(err, io.ErrShortWrite) {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}
 }
 
-func TestBytesIgnoreRowOrder(t *testing.T) {
+func TestPicturesIgnoreRowOrder(t *testing.T) {
 	const rows = 3000
 	names := make([]string, rows)
 	for i := range names {
@@ -79,13 +79,13 @@ func TestBytesIgnoreRowOrder(t *testing.T) {
 		forward := blob(rows, dims)
 		forward.Y[7] = 1e9
 		forward.Labels = labelled(names...)
-		backward := Scatter{Dims: dims}
+		backward := points(dims)
 		for i := rows - 1; i >= 0; i-- {
 			backward.Y = append(backward.Y, forward.row(i)...)
 		}
 		slices.Reverse(names)
 		backward.Labels = labelled(names...)
-		for path := range formats {
+		for _, path := range []string{".png", ".svg"} {
 			if !bytes.Equal(render(t, path, forward), render(t, path, backward)) {
 				t.Errorf("%d-D %s changes with the order of the rows", dims, path)
 			}

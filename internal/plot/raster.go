@@ -3,6 +3,7 @@ package plot
 import (
 	"image"
 	"image/color"
+	"image/draw"
 	"math"
 )
 
@@ -12,10 +13,16 @@ const wholeCover = 64
 // A pile sums the dots on one pixel. Integers make the sums independent of their order.
 type pile struct{ weight, r, g, b uint64 }
 
-// rasterise draws a cloud on white. A pixel's hue is the mean of the dots on
-// it, and its strength grows with the logarithm of their number.
+// rasterise draws a cloud on white, or on the one under it. A pixel's hue is the mean
+// of the dots on it, and its strength grows with the logarithm of their number.
 func rasterise(c cloud) *image.RGBA {
-	img := image.NewRGBA(image.Rectangle{Max: c.box.Size()})
+	var img *image.RGBA
+	if c.under != nil {
+		img = rasterise(*c.under)
+	} else {
+		img = image.NewRGBA(image.Rectangle{Max: c.box.Size()})
+		draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
+	}
 	width := c.box.Dx()
 	piles := make([]pile, width*c.box.Dy())
 	shape := newStamp(c.radius(), width)
@@ -32,12 +39,11 @@ func rasterise(c cloud) *image.RGBA {
 
 	strength := shading(piles, c.opacity())
 	for i, p := range piles {
-		shade := white
 		if p.weight > 0 {
 			mean := color.RGBA{R: uint8(p.r / p.weight), G: uint8(p.g / p.weight), B: uint8(p.b / p.weight)}
-			shade = blend(white, mean, strength(p.weight))
+			x, y := i%width, i/width
+			img.SetRGBA(x, y, blend(img.RGBAAt(x, y), mean, strength(p.weight)))
 		}
-		copy(img.Pix[4*i:], []uint8{shade.R, shade.G, shade.B, shade.A})
 	}
 	return img
 }

@@ -28,7 +28,7 @@ func checkColour(t *testing.T, what string, got color.Color, want color.RGBA) {
 }
 
 func TestPNGHasEachColourAtItsPlace(t *testing.T) {
-	s := Scatter{Dims: 2, Y: []float32{0, 0, 10, 0, 0, 10}, Labels: labelled("a", "b", "c")}
+	s := drawn{Scatter{Dims: 2, Y: []float32{0, 0, 10, 0, 0, 10}}, labelled("a", "b", "c")}
 	img := parsePNG(t, render(t, "map.png", s))
 	const near, far = margin + inset, margin + maxSide - inset
 	lone := cloud{rows: 3}.opacity()
@@ -58,7 +58,9 @@ func TestRasterMixesColoursAndShadesByDensity(t *testing.T) {
 }
 
 func TestPNGShowsCharactersTheFontLacks(t *testing.T) {
-	titled := func(title string) []byte { return render(t, "a.png", Scatter{Title: title, Dims: 1, Y: []float32{0}}) }
+	titled := func(title string) []byte {
+		return render(t, "a.png", drawn{Scatter: Scatter{Title: title, Dims: 1, Y: []float32{0}}})
+	}
 	if got := titled("a細"); !bytes.Equal(got, titled("a□")) || lacksGlyph('□') {
 		t.Error("the character is not drawn as a box")
 	}

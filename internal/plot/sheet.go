@@ -10,8 +10,9 @@ const (
 	maxSide   = 1300
 )
 
-// A sheet is the whole page: a grid of panels, and the legend to its right.
+// A sheet is the whole picture: a heading, a grid of panels, and the legend to its right.
 type sheet struct {
+	heading string
 	panels  []panel
 	columns int
 	cell    image.Point // the size of the largest panel, with room for a title
@@ -19,17 +20,20 @@ type sheet struct {
 	legend  legend
 }
 
-func newSheet(maps []Scatter, columns int) sheet {
-	s := sheet{columns: columns}
+func newSheet(f Figure) sheet {
+	s := sheet{heading: f.Title, columns: min(max(f.Columns, 1), len(f.Maps))}
 	across := 0
-	for _, m := range maps {
-		across = max(across, columns*len(views(m.Dims)))
+	for _, m := range f.Maps {
+		across = max(across, s.columns*len(views(m.Dims)))
 		if !blank(m.Title) {
 			s.title = titleHeight
 		}
 	}
-	colours := newColouring(maps[0].Labels)
-	for _, m := range maps {
+	colours := &colouring{}
+	if len(f.Labels) > 0 {
+		colours = newColouring(f.Labels[f.Colour])
+	}
+	for _, m := range f.Maps {
 		p := panel{Scatter: m, colours: colours, side: min(max(gridWidth/across, minSide), maxSide)}
 		p.frame, p.outside = newFrame(m)
 		s.panels = append(s.panels, p)
@@ -45,22 +49,33 @@ func (s sheet) grid() image.Point {
 	return image.Pt(s.columns*(s.cell.X+cellGap)-cellGap, rows*(s.cell.Y+cellGap)-cellGap)
 }
 
+// top is the room above the grid.
+func (s sheet) top() int {
+	if blank(s.heading) {
+		return margin
+	}
+	return margin + titleHeight + margin/2
+}
+
 func (s sheet) size() image.Point {
 	size := s.grid()
 	if legend := s.legend.size(); legend.X > 0 {
 		size = image.Pt(size.X+cellGap+legend.X, max(size.Y, s.title+legend.Y))
 	}
-	return size.Add(image.Pt(2*margin, 2*margin))
+	return size.Add(image.Pt(2*margin, s.top()+margin))
 }
 
 func (s sheet) draw(c canvas) {
+	if !blank(s.heading) {
+		c.text(image.Pt(margin+s.grid().X/2, margin+sheetStyle.size), sheetStyle.shorten(s.heading, s.grid().X), sheetStyle)
+	}
 	for i, p := range s.panels {
-		corner := image.Pt(margin+i%s.columns*(s.cell.X+cellGap), margin+i/s.columns*(s.cell.Y+cellGap))
+		corner := image.Pt(margin+i%s.columns*(s.cell.X+cellGap), s.top()+i/s.columns*(s.cell.Y+cellGap))
 		if !blank(p.Title) {
 			c.text(corner.Add(image.Pt(p.width()/2, titleStyle.size)), titleStyle.shorten(p.Title, p.width()), titleStyle)
 		}
 		p.draw(c, corner.Add(image.Pt(0, s.title)))
 	}
 	slack := max(0, s.grid().Y-s.title-s.legend.size().Y)
-	s.legend.draw(c, image.Pt(margin+s.grid().X+cellGap, margin+s.title+slack/2))
+	s.legend.draw(c, image.Pt(margin+s.grid().X+cellGap, s.top()+s.title+slack/2))
 }

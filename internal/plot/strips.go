@@ -36,13 +36,16 @@ func (p panel) drawStrips(c canvas, corner image.Point) {
 	}
 
 	scale, half, x0 := p.scale(box.Dx()), float64(box.Dx())/2, p.frame[0].middle()
-	c.cloud(p.cloud(box, func(i int) (x, y float64) {
-		x = half + (float64(p.Y[i])-x0)*scale
-		jitter := float64(dot{x: x, colour: p.colours.colour(i)}.hash())/math.MaxUint64 - 0.5
-		strip := 0.5 + filled*jitter
-		if strips != nil {
-			strip += float64(p.colours.groupOf[p.colours.codes[i]])
+	c.cloud(p.cloud(box, func(row []float32, number int) dot {
+		d := dot{x: half + (float64(row[0])-x0)*scale, colour: p.colour(number)}
+		jitter := float64(d.hash()) / math.MaxUint64
+		strip := 0.5 + filled*(jitter-0.5)
+		if strips != nil && number < 0 {
+			strip = jitter * float64(len(strips)) // the backdrop lies under them all
+		} else if strips != nil {
+			strip += float64(p.colours.groupOf[p.colours.codes[number]])
 		}
-		return x, inset + strip*pitch
+		d.y = inset + strip*pitch
+		return d
 	}))
 }

@@ -60,6 +60,9 @@ func (c *svgCanvas) cloud(cl cloud) {
 		c.image(cl.box.Min, rasterise(cl))
 		return
 	}
+	if cl.under != nil {
+		c.cloud(*cl.under)
+	}
 	// Circles cover each other, so a shuffle gives every label its fair share of the top.
 	dots := slices.SortedFunc(cl.dots, func(a, b dot) int { return cmp.Compare(a.hash(), b.hash()) })
 	c.linef(`<g class="points" transform="translate(%d %d)" fill-opacity="%.2f">`, cl.box.Min.X, cl.box.Min.Y, cl.opacity())

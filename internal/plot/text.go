@@ -9,6 +9,7 @@ import (
 
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 )
@@ -29,6 +30,7 @@ type textStyle struct {
 }
 
 var (
+	sheetStyle   = textStyle{42, ink, centre}
 	titleStyle   = textStyle{34, ink, centre}
 	headingStyle = textStyle{28, ink, left}
 	nameStyle    = textStyle{24, ink, left}
@@ -106,3 +108,5 @@ func printable(s string) string {
 }
 
 func commas(n int) string { return humanize.Comma(int64(n)) }
+
+func countRows(n int) string { return commas(n) + " " + english.PluralWord(n, "row", "") }

@@ -1,4 +1,4 @@
-// Package services gives tests a NATS server and an S3 bucket. Only tests import it.
+// Package services gives tests a NATS server, an S3 bucket and a browser. Only tests import it.
 //
 // These variables name real servers:
 //
@@ -9,4 +9,6 @@
 //
 // Without them a test gets a server in its own process, so the tests need only Go.
 // When CI is set that fails the test instead, so that CI cannot pass without the real ones.
+//
+// SNEQ_TEST_CHROMIUM likewise names a browser, which is otherwise looked for on PATH.
 package services

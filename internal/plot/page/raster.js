@@ -1,0 +1,121 @@
+// Dots to pixels, by the rule of raster.go: a pixel's hue is the mean of the dots on it, and its strength grows
+// with the logarithm of their number. The generators yield every millisecond or so, to let the page respond.
+
+/**
+ * A Layer is the rows whose entry in mask equals wanted, or all of them if there is no mask.
+ * @typedef {object} Layer
+ * @property {Dots} dots
+ * @property {number[]} colours
+ * @property {Uint8Array} [shades] by row, an index into colours; without them all rows take the first
+ * @property {Uint8Array} [mask]
+ * @property {number} [wanted]
+ * @property {number} [share] of the rows that it has, if a small one should stand out
+ */
+
+/** The most pixels that one step touches. */
+const stepPixels = 1 << 16;
+
+/** Four sums for each pixel: weight, red, green and blue. */
+let pileStore = new Float32Array(0);
+
+/**
+ * @param {Layer[]} layers from the bottom
+ * @param {Lens} lens
+ * @param {number} ratio pixels to a CSS pixel
+ * @returns {Generator<void, ImageData>}
+ */
+function* rasterise(layers, lens, ratio) {
+  const image = new ImageData(Math.ceil(lens.width * ratio) || 1, Math.ceil(lens.height * ratio) || 1);
+  image.data.fill(255);
+  for (const layer of layers) {
+    // Zooming in leaves fewer rows in view, so they get the dots of a smaller map. A rare group goes halfway there.
+    const zoom = Math.max(lens.zoom, 1) / (layer.share || 1) ** (1 / 4), side = Math.min(lens.width, lens.height);
+    const radius = Math.max(0.5, ratio * Math.min(layer.dots.radius * side * zoom ** (2 / 3), 5));
+    const opacity = Math.min(layer.dots.opacity + 0.26 * Math.log10(zoom), 0.85);
+    const sheet = new Piles(image, radius), rows = layer.dots.xs.length;
+    const rowStep = Math.ceil(stepPixels / sheet.offsets.length), lineStep = Math.ceil(stepPixels / image.width);
+    for (let row = 0; row < rows; row += rowStep) yield sheet.add(layer, lens, ratio, row, Math.min(row + rowStep, rows));
+    for (let y = 0; y < image.height; y += lineStep) yield sheet.shade(opacity, y, Math.min(y + lineStep, image.height));
+  }
+  return image;
+}
+
+/** Piles sums the dots on each pixel of an image, within a border that holds any dot that touches it. */
+class Piles {
+  total = 0;
+  inked = 0;
+
+  /**
+   * @param {ImageData} image
+   * @param {number} radius
+   */
+  constructor(image, radius) {
+    this.image = image;
+    const reach = this.reach = Math.ceil(radius);
+    this.stride = image.width + 4 * reach;
+    const size = 4 * this.stride * (image.height + 4 * reach);
+    this.sums = pileStore = pileStore.length < size ? new Float32Array(size) : pileStore.fill(0, 0, size);
+    const offsets = [], weights = [];
+    for (let y = -reach; y <= reach; y++) {
+      for (let x = -reach; x <= reach; x++) {
+        const cover = Math.min(1, radius + 0.5 - Math.hypot(x, y));
+        if (cover < 0.01) continue;
+        offsets.push(4 * (y * this.stride + x));
+        weights.push(cover);
+      }
+    }
+    this.offsets = Int32Array.from(offsets);
+    this.weights = Float32Array.from(weights);
+  }
+
+  /**
+   * @param {Layer} layer
+   * @param {Lens} lens
+   * @param {number} ratio
+   * @param {number} first row
+   * @param {number} end
+   */
+  add({ dots: { xs, ys }, colours, shades, mask, wanted }, lens, ratio, first, end) {
+    const { sums, offsets, weights, reach, stride } = this;
+    const sx = lens.sx * ratio, sy = lens.sy * ratio, tx = lens.tx * ratio + 2 * reach, ty = lens.ty * ratio + 2 * reach;
+    const right = stride - reach, bottom = this.image.height + 3 * reach;
+    let total = 0, inked = 0;
+    for (let row = first; row < end; row++) {
+      const x = xs[row] * sx + tx, y = ys[row] * sy + ty;
+      if (x < reach || x >= right || y < reach || y >= bottom || (mask && mask[row] !== wanted)) continue;
+      const centre = 4 * ((y | 0) * stride + (x | 0)), colour = colours[shades ? shades[row] : 0];
+      const red = colour >> 16, green = (colour >> 8) & 255, blue = colour & 255;
+      for (let i = 0; i < offsets.length; i++) {
+        const at = centre + offsets[i], weight = weights[i], before = sums[at];
+        total += weight;
+        if (before < 1) inked += Math.min(weight, 1 - before);
+        sums[at] = before + weight;
+        sums[at + 1] += weight * red;
+        sums[at + 2] += weight * green;
+        sums[at + 3] += weight * blue;
+      }
+    }
+    this.total += total;
+    this.inked += inked;
+  }
+
+  /**
+   * Blends lines of piles into the image.
+   * @param {number} lone the opacity of one dot
+   * @param {number} first line
+   * @param {number} end
+   */
+  shade(lone, first, end) {
+    const { sums, reach, stride, image: { data, width } } = this;
+    const logFull = Math.log(2.5 * this.total / this.inked);
+    for (let y = first; y < end; y++) {
+      let at = 4 * ((y + 2 * reach) * stride + 2 * reach);
+      for (let to = 4 * y * width, stop = to + 4 * width; to < stop; to += 4, at += 4) {
+        const depth = sums[at];
+        if (depth === 0) continue;
+        const strength = depth <= 1 ? lone * depth : lone + (1 - lone) * Math.min(1, Math.log(depth) / logFull);
+        for (let c = 0; c < 3; c++) data[to + c] += strength * (sums[at + 1 + c] / depth - data[to + c]);
+      }
+    }
+  }
+}
