@@ -11,22 +11,29 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// rivals are flags that make the same choice, so that one on the command line beats the other's variable.
+// rivals are flags that make the same choice, so that giving one hides the other in any weaker source.
 var rivals = map[string]string{"nats": "workers", "workers": "nats"}
 
-// applyEnvironment sets each flag that the command line left alone from its SNEQ_ variable.
-func applyEnvironment(flags *pflag.FlagSet) error {
-	var open []string
+// openFlags lists the flags that nothing has set yet.
+func openFlags(flags *pflag.FlagSet) (open []string) {
 	flags.VisitAll(func(f *pflag.Flag) {
 		if !f.Changed && !flags.Changed(rivals[f.Name]) && f.Name != "help" && f.Name != "version" {
 			open = append(open, f.Name)
 		}
 	})
-	for _, flag := range open {
-		variable := "SNEQ_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-		if value := os.Getenv(variable); value != "" {
+	return open
+}
+
+func variable(flag string) string {
+	return "SNEQ_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// applyEnvironment sets each flag that the command line left alone from its SNEQ_ variable.
+func applyEnvironment(flags *pflag.FlagSet) error {
+	for _, flag := range openFlags(flags) {
+		if value := os.Getenv(variable(flag)); value != "" {
 			if err := flags.Set(flag, value); err != nil {
-				return invalid.Errorf("%s: %w", variable, explainValue(err))
+				return invalid.Errorf("%s: %w", variable(flag), explainValue(err))
 			}
 		}
 	}

@@ -55,7 +55,8 @@ func newRoot() *cobra.Command {
 		Short: "t-SNE maps of very large tables, on a laptop or a cluster",
 		Long: `sneq draws t-SNE maps of very large tables, on a laptop or on a cluster.
 
-Every flag has a variable: SNEQ_STORE for --store, and so on. The flag wins.
+Every flag has a variable: SNEQ_STORE for --store, and so on. The flag wins,
+and either wins over a job file (--config).
 Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		Example:       "  sneq embed cells.csv -o map.csv --plot map.png",
 		Version:       version.String(),
@@ -67,6 +68,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
+		addConfig(cmd)
 		switch cmd.Name() {
 		case "help":
 			cmd.Example = "  sneq help embed"
