@@ -130,13 +130,13 @@ func TestForcesLargerThanAMessage(t *testing.T) {
 	const rows, dims = 300_000, 3 // each of three workers gets over 2 MiB, and answers with over 1 MiB
 	location := t.TempDir()
 	local, remote := threads(2)(t, location), embedded(t, location)
-	p := task.Table{Prefix: "p", Rows: rows, BlockRows: task.BlockRows(rows)}
+	p := task.Table{Prefix: "affinities/ring/p", Rows: rows, BlockRows: task.BlockRows(rows)}
 	putRing(t, local.Store, p)
 	y := make([]float32, rows*dims)
 	for i := range y {
 		y[i] = float32(i % 7)
 	}
-	f := task.Forces{Kernels: simd.Available()[0].Name(), P: p, End: p.Blocks(), Dims: dims}
+	f := task.Forces{Kernels: simd.Available()[0].Name(), P: p, End: p.Blocks(), Dims: dims, Tail: 1}
 	var want, got task.Sums
 	for c, sums := range map[*coordinator.Config]*task.Sums{&local: &want, &remote: &got} {
 		if err := c.Executor.Forces(t.Context(), f, y, sums, func() {}); err != nil {

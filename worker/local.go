@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -65,7 +66,7 @@ func (l *Local) Run(ctx context.Context, tasks []task.Task, done func(i int, r t
 // Forces implements task.Executor.
 func (l *Local) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	w, err := l.begin(f.Kernels)
-	if err != nil {
+	if err = cmp.Or(f.Check(), err); err != nil {
 		return err
 	}
 	l.pool.For(2, func(i int) {
@@ -81,7 +82,7 @@ func (l *Local) Forces(ctx context.Context, f task.Forces, y []float32, sums *ta
 
 func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Result, err error) {
 	w, err := l.begin(t.Kernels)
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	if err = cmp.Or(t.Check(), err, ctx.Err()); err != nil {
 		return "", r, err
 	}
 	switch {

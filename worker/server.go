@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -46,7 +47,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	f := call.Forces
 	w, err := s.begin(f.Kernels)
-	if err != nil {
+	if err = cmp.Or(f.Check(), err); err != nil {
 		return nil, err
 	}
 	reads, err := w.reads(ctx, f)

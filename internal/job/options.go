@@ -18,6 +18,8 @@ const (
 	MaxIterations = 1_000_000
 	MaxNeighbors  = 10_000
 	MaxRestarts   = 1000
+	// MaxScales is the most perplexities in one map.
+	MaxScales = 64
 	// MaxExactRows is the most rows for exact repulsion, which is quadratic.
 	MaxExactRows = 200_000
 	// MaxComponents is the most principal components, and MaxWidth the most columns without PCA.
@@ -133,6 +135,8 @@ func (o Options) Check() error {
 	switch {
 	case o.Neighbors < 0 || o.Neighbors > MaxNeighbors:
 		return invalid.Errorf("--neighbors %d is out of range; give 1 to %d, or leave it out for three times the perplexity", o.Neighbors, MaxNeighbors)
+	case len(o.Perplexity) > MaxScales:
+		return invalid.Errorf("--perplexity mixes %d scales; give at most %d", len(o.Perplexity), MaxScales)
 	case o.PCA < 0:
 		return invalid.Errorf("--pca %d is negative; give the number of components, or 0 to keep every column", o.PCA)
 	case o.Dims < 1 || o.Dims > 3:

@@ -93,6 +93,12 @@ func Verify(ctx context.Context, from store.Store, name string) error {
 	return damaged(name, err, func() error { return verify(data) })
 }
 
+// Len returns the number of rows in a shard.
+func Len(s Shard) int {
+	_, columns := s.layout()
+	return columns[0].get().Len()
+}
+
 const kindKey = "sneq.kind"
 
 func record(s Shard) (r arrow.Record, size int) {
