@@ -34,6 +34,9 @@ func (in *input) add(cmd *cobra.Command) {
 	f.StringVar(&o.Delimiter, "delimiter", "", "the cell `SEPARATOR`: , ; | tab or space (default: detected)")
 	f.StringVar(&o.Decimal, "decimal", "", "the decimal `MARK`: . or , (default: detected)")
 	f.StringVar(&o.Header, "header", "", "whether there is a header line: yes or no (default: detected)")
+	f.StringVar(&o.Use, "use", "", "read this `MATRIX` of a file that has several; sneq inspect lists them")
+	f.StringVar(&o.Genome, "genome", "", "keep the genes of this `GENOME`, in a 10x file that has several")
+	f.StringArrayVar(&o.FeatureTypes, "feature-type", nil, "keep the 10x features of this `TYPE`, or all; may be repeated (default: Gene Expression)")
 }
 
 // prepare decides whether --labels is a file or a column, which the reader must then keep as a label.

@@ -121,6 +121,20 @@ func (l *layout) noteIDs(t *Table, j int, transposed bool) {
 	t.notef("%s are taken from %s", what, where)
 }
 
+// describe gives t its columns, and returns the column of ids, or -1.
+func (l *layout) describe(t *Table) (idColumn int) {
+	if t.Columns = len(l.features); l.hasHeader {
+		for _, j := range l.features {
+			t.Features = append(t.Features, l.names[j])
+		}
+	}
+	idColumn = slices.Index(l.roles, asID)
+	if idColumn >= 0 && !l.unnamed[idColumn] && l.names[idColumn] != "Unnamed: 0" {
+		t.IDName = l.names[idColumn]
+	}
+	return idColumn
+}
+
 func (l *layout) columnsWith(roles ...role) []int {
 	var columns []int
 	for j, r := range l.roles {

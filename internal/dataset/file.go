@@ -1,145 +1,112 @@
 package dataset
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
-	"io/fs"
-	"os"
 
-	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/matrix"
 )
 
-// A File is a table on disk, which can be fingerprinted and then read.
+// A File is a table, which can be fingerprinted and then read.
 type File struct {
-	name        string
-	options     Options
-	file        *os.File
-	size        int64
-	temporary   bool
-	fingerprint string
+	options Options
+	parts   []part // the table, and for a 10x matrix its features and barcodes
 }
 
-// Open opens a table, or standard input for "-". A pipe is first copied to a temporary file.
+type part struct {
+	name string
+	blob
+}
+
+// Open opens a path, an s3:// address, or standard input for "-". A pipe is first copied to a temporary file.
 func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*File, error) {
-	f := &File{name: path, options: options}
-	if path == "-" {
-		f.name = "standard input"
-		return f, f.spool(ctx, stdin)
+	if err := options.validate(); err != nil {
+		return nil, err
 	}
-	file, err := os.Open(path)
+	b, err := openBlob(ctx, path, stdin)
 	if err != nil {
-		return nil, invalid.Errorf("cannot read the input: %w; check the path", err)
+		return nil, err
 	}
-	info, err := file.Stat()
-	if err == nil && info.Mode().IsRegular() {
-		f.file, f.size = file, info.Size()
-		return f, nil
-	}
-	if err == nil && info.IsDir() {
-		err = invalid.Errorf("%s is a folder; name a file in it", path)
-	}
-	if err == nil {
-		err = f.spool(ctx, file)
-	}
-	return f, errors.Join(err, file.Close())
+	f := &File{options, []part{{displayName(path), b}}}
+	return f, nil
 }
 
-func (f *File) spool(ctx context.Context, from io.Reader) (err error) {
-	if f.file, err = os.CreateTemp("", "sneq-input-"); err != nil {
-		return err
+func displayName(path string) string {
+	if path == "-" {
+		return "standard input"
 	}
-	f.temporary = true
-	// A read from a pipe can block for ever, so cancellation does not wait for it.
-	copied := make(chan error, 1)
-	go func() {
-		var err error
-		f.size, err = io.Copy(f.file, from)
-		copied <- err
-	}()
-	select {
-	case err = <-copied:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
-		return errors.Join(err, f.Close())
-	}
-	return nil
+	return path
 }
 
 // Close releases the file.
-func (f *File) Close() error {
-	err := f.file.Close()
-	if f.temporary {
-		err = errors.Join(err, os.Remove(f.file.Name()))
+func (f *File) Close() (err error) {
+	for _, p := range f.parts {
+		err = errors.Join(err, p.Close())
 	}
 	return err
 }
 
-// A pass reads the file from the start, and hashes it after all else that decides how it is parsed.
-type pass struct {
-	*File
-	ctx      context.Context
-	hash     hash.Hash
-	done     int64
-	progress func(done, total int64)
-}
-
-func (f *File) newPass(ctx context.Context, progress func(done, total int64)) (*pass, error) {
-	p := &pass{File: f, ctx: ctx, hash: sha256.New(), progress: progress}
-	ext, _ := extension(f.name)
-	return p, json.NewEncoder(p.hash).Encode([]any{ext, f.options})
-}
-
-func (p *pass) Read(buffer []byte) (int, error) {
-	if err := p.ctx.Err(); err != nil {
-		return 0, err
+func (f *File) size() (bytes int64) {
+	for _, p := range f.parts {
+		bytes += p.Size()
 	}
-	n, err := p.file.ReadAt(buffer, p.done)
-	p.hash.Write(buffer[:n])
-	p.done += int64(n)
-	p.progress(min(p.done, p.size), p.size)
-	return n, err
+	return bytes
 }
 
-// Stat lets a reader check a header against the file's size.
-func (p *pass) Stat() (fs.FileInfo, error) { return p.file.Stat() }
-
-func (p *pass) finish() (string, error) {
-	_, err := io.Copy(io.Discard, bufio.NewReaderSize(p, 1<<18))
-	return hex.EncodeToString(p.hash.Sum(nil)), err
+func (f *File) source(ctx context.Context) *source {
+	p := newPass(ctx)
+	s := p.source(f.parts[0].name, f.parts[0])
+	if len(f.parts) > 1 {
+		s.features, s.barcodes = p.source(f.parts[1].name, f.parts[1]), p.source(f.parts[2].name, f.parts[2])
+	}
+	return s
 }
 
-// Fingerprint returns a SHA-256 of the file's bytes and the way that they will be read.
+// Fingerprint hashes the file's bytes, or on S3 its version, and the way that it will be read.
 func (f *File) Fingerprint(ctx context.Context) (string, error) {
-	p, err := f.newPass(ctx, func(_, _ int64) {})
-	if err == nil {
-		f.fingerprint, err = p.finish()
+	ext, _ := extension(f.parts[0].name)
+	facts := []any{ext, f.options}
+	for _, p := range f.parts {
+		version, err := p.Version(ctx)
+		if err != nil {
+			return "", err
+		}
+		facts = append(facts, version)
 	}
-	return f.fingerprint, err
+	return hashOf(facts)
 }
 
-// Read is the package's Read, after Fingerprint. It fails if the file has changed since.
+func hashOf(facts []any) (string, error) {
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode(facts)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Read streams the table's rows to emit, in order. The rows are finite and equally wide, and their slices are reused.
+// It must follow Fingerprint, and fails if the file has changed since.
+//
+// A table of no rows, an empty file included, is not an error. An error may follow emitted rows.
+// Errors from emit, ctx, the disk and the network are returned as they are.
 func (f *File) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
-	p, err := f.newPass(ctx, progress)
-	if err != nil {
-		return nil, err
+	src, done, total := f.source(ctx), int64(0), f.size()
+	src.progress = func(bytes int64) {
+		done = min(done+bytes, total)
+		progress(done, total)
 	}
-	table, err := Read(ctx, f.name, p, f.options, func(row []float64) error { return emit(matrix.DenseRow(row)) })
-	if err != nil {
-		return nil, err
-	}
-	fingerprint, err := p.finish()
-	if err == nil && fingerprint != f.fingerprint {
-		err = fmt.Errorf("%s changed while it was being read; run again once it is written", f.name)
+	table, err := readTable(src, f.options, emit)
+	// A change is also the likely cause of a refusal.
+	for _, p := range f.parts {
+		changed, failure := p.Changed(ctx)
+		if changed {
+			return nil, fmt.Errorf("%s changed while it was being read; run again once it is written", p.name)
+		}
+		err = cmp.Or(err, failure)
 	}
 	return table, err
 }

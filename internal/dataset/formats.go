@@ -10,8 +10,8 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// readFunc reads one format, under the contract of Read.
-type readFunc func(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error)
+// readFunc reads one format, under the contract of File.Read.
+type readFunc func(ctx context.Context, src *source, opts Options, emit emitFunc) (*Table, error)
 
 type format struct {
 	what       string
@@ -19,13 +19,21 @@ type format struct {
 	magic      string
 	read       readFunc // nil for a format that is only recognised
 	wayRound   string   // what to do instead, when read is nil
+	// inspect is nil if the way to learn the contents is to read them.
+	inspect func(ctx context.Context, src *source, opts Options) (*Contents, error)
+	// flags are those of checkFlags that apply.
+	flags []string
+	// seeks is set if the reader calls ReadAt rather than stream, so gzip must be undone first.
+	seeks bool
 }
+
+var textFormat = format{what: "delimited text", read: streamed(readText), flags: []string{"--transpose", "--id-column", "--drop", "--labels"}}
 
 const npyMagic = "\x93NUMPY"
 
 // formats lists everything but delimited text, which is what remains.
 var formats = []format{
-	{what: "a NumPy array", extensions: []string{".npy"}, magic: npyMagic, read: readNPY},
+	{what: "a NumPy array", extensions: []string{".npy"}, magic: npyMagic, read: streamed(readNPY), flags: []string{"--transpose"}},
 	{what: "an AnnData file", extensions: []string{".h5ad"},
 		wayRound: `save its matrix with numpy.save("cells.npy", adata.obsm["X_pca"]) or adata.to_df().to_csv("cells.csv")`},
 	{what: "an HDF5 file", extensions: []string{".h5", ".hdf5", ".loom"}, magic: "\x89HDF",
@@ -48,8 +56,8 @@ var formats = []format{
 		wayRound: "unpack it first (only gzip is read as it is)"},
 }
 
-// readerFor picks a format by extension, then by the first bytes.
-func readerFor(in *input) (readFunc, error) {
+// formatOf picks a format by extension, then by the first bytes.
+func formatOf(in *input) (format, error) {
 	ext, _ := extension(in.name)
 	i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, ext) })
 	if i < 0 {
@@ -58,12 +66,12 @@ func readerFor(in *input) (readFunc, error) {
 		})
 	}
 	if i < 0 || len(in.start) == 0 {
-		return readText, nil
+		return textFormat, nil
 	}
 	if f := formats[i]; f.read == nil {
-		return nil, invalid.Errorf("%s is %s, which sneq does not read; %s", in.name, f.what, f.wayRound)
+		return f, invalid.Errorf("%s is %s, which sneq does not read; %s", in.name, f.what, f.wayRound)
 	}
-	return formats[i].read, nil
+	return formats[i], nil
 }
 
 // extension returns a path's extension in lower case, looking past a final .gz.

@@ -4,22 +4,42 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
-func readString(name, content string, opts Options) (*Table, [][]float64, error) {
-	var rows [][]float64
-	table, err := Read(context.Background(), name, strings.NewReader(content), opts, func(row []float64) error {
-		rows = append(rows, slices.Clone(row))
+func sourceOf(ctx context.Context, name, content string) *source {
+	return &source{name: name, size: int64(len(content)), data: strings.NewReader(content), pass: newPass(ctx)}
+}
+
+func discard(matrix.Row) error { return nil }
+
+// collect returns an emitFunc that appends to rows in dense form, and refuses a row that breaks the contract.
+func collect(rows *[][]float64) emitFunc {
+	return func(row matrix.Row) error {
+		for e := 1; e < len(row.Columns); e++ {
+			if row.Columns[e-1] >= row.Columns[e] {
+				return fmt.Errorf("the columns %v do not increase", row.Columns)
+			}
+		}
+		dense := matrix.New(row.Width, false)
+		dense.Append(row)
+		*rows = append(*rows, dense.Values)
 		return nil
-	})
+	}
+}
+
+func readString(name, content string, opts Options) (table *Table, rows [][]float64, err error) {
+	if err = opts.validate(); err == nil {
+		table, err = readTable(sourceOf(context.Background(), name, content), opts, collect(&rows))
+	}
 	return table, rows, err
 }
 

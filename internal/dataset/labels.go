@@ -28,11 +28,11 @@ func ReadLabels(path string, rows int, ids []string) (Label, error) {
 
 func readLabels(path string, r io.Reader, rows int, ids []string) (Label, error) {
 	ctx := context.Background()
-	in, err := openInput(ctx, path, r)
+	in, err := openInput(ctx, path, r, 0)
 	if err != nil {
 		return Label{}, err
 	}
-	if _, err := readerFor(in); err != nil {
+	if _, err := formatOf(in); err != nil {
 		return Label{}, err
 	}
 	f := labelFile{path: path, rows: rows}

@@ -12,9 +12,6 @@ import (
 const npyBlockValues = 1 << 15
 
 func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error) {
-	if opts.IDColumn != "" || len(opts.LabelColumns)+len(opts.Drop) > 0 {
-		return nil, invalid.Errorf("%s is a NumPy array, whose columns have no names; leave out --id-column and --drop, and give --labels a file", in.name)
-	}
 	a, err := readNPYHeader(in)
 	if err != nil {
 		return nil, err
@@ -40,7 +37,7 @@ func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) 
 		done++
 		for j, v := range row {
 			if !isFinite(v) {
-				return a.notFinite(done, j+1, v, opts.Transpose)
+				return a.notFinite(done-1, j, v, opts.Transpose)
 			}
 		}
 		return emit(row)
@@ -95,19 +92,12 @@ func (a *npyArray) streamRows(ctx context.Context, emit func([]float64) error) e
 }
 
 func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error) error {
-	s, err := newSpill()
-	if err != nil {
-		return err
-	}
-	defer s.remove()
+	s := newSpill()
+	defer s.Close()
 	if _, err := io.CopyN(s, a.in, a.bytes()); err != nil {
 		return a.explain(err)
 	}
-	columns := make([]int, a.columns)
-	for j := range columns {
-		columns[j] = j
-	}
-	return s.emitRows(ctx, a.element, a.rows, columns, emit)
+	return s.emitRows(ctx, a.element, a.rows, firstIndices(a.columns), emit)
 }
 
 func (a *npyArray) explain(err error) error {
@@ -126,5 +116,5 @@ func (a *npyArray) notFinite(row, column int, v float64, transposed bool) error 
 	if transposed {
 		row, column = column, row
 	}
-	return invalid.Errorf("%s row %d, column %d (counting from 1): %v is not a finite number; fill it in or remove the row", a.in.name, row, column, v)
+	return shape{name: a.in.name}.notFinite(int64(row), int64(column), v)
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -105,15 +104,14 @@ func TestNPYRefusals(t *testing.T) {
 		}
 	}
 	_, _, err := readString("t.npy", npyFile("<f8", false, "(3, 2)", nan), Options{Drop: []string{"a"}})
-	refused(t, err, "no names")
+	refused(t, err, "--drop does not apply")
 }
 
 func TestSpillAcrossTiles(t *testing.T) {
-	s, err := newSpill()
-	must(t, err)
-	defer s.remove()
+	s := newSpill()
+	defer s.Close()
 	s.tile = 4
-	_, err = s.Write([]byte{1, 2, 3, 4, 5, 0, 0, 0, 0, 0, 11, 12, 13, 14, 15})
+	_, err := s.Write([]byte{1, 2, 3, 4, 5, 0, 0, 0, 0, 0, 11, 12, 13, 14, 15})
 	must(t, err)
 	var rows [][]float64
 	must(t, s.emitRows(t.Context(), littleEndian["u1"], 5, []int{0, 2}, func(row []float64) error {
@@ -141,7 +139,7 @@ func BenchmarkReadNPY(b *testing.B) {
 	file := npyFile("<f4", false, "(200000, 50)", make([]byte, 200000*50*4))
 	b.SetBytes(int64(len(file)))
 	for b.Loop() {
-		_, err := Read(b.Context(), "t.npy", strings.NewReader(file), Options{}, func([]float64) error { return nil })
+		_, err := readTable(sourceOf(b.Context(), "t.npy", file), Options{}, discard)
 		must(b, err)
 	}
 }

@@ -34,13 +34,13 @@ func readNPYHeader(in *input) (*npyArray, error) {
 	if a.element, ok = elementOf(dtype); !ok {
 		return nil, invalid.Errorf(`%s holds %s (dtype %s); save plain numbers, as with array.astype("float32")`, in.name, describeDtype(dtype), quote(dtype))
 	}
-	switch shape := header.Descr.Shape; len(shape) {
+	switch dims := header.Descr.Shape; len(dims) {
 	case 1:
-		a.rows, a.columns = shape[0], 1
+		a.rows, a.columns = dims[0], 1
 	case 2:
-		a.rows, a.columns, a.columnMajor = shape[0], shape[1], header.Descr.Fortran
+		a.rows, a.columns, a.columnMajor = dims[0], dims[1], header.Descr.Fortran
 	default:
-		return nil, invalid.Errorf("%s has %d dimensions %v, and a table has 2; save array.reshape(len(array), -1)", in.name, len(shape), shape)
+		return nil, invalid.Errorf("%s has %d dimensions %v, and a table has 2; save array.reshape(len(array), -1)", in.name, len(dims), dims)
 	}
 	return a, nil
 }

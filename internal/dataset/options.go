@@ -26,6 +26,15 @@ type Options struct {
 	Decimal string `json:"decimal,omitempty"`
 	// Header is "", "auto", "yes" or "no".
 	Header string `json:"header,omitempty"`
+	// Use names the matrix to read, in a file that has several.
+	Use string `json:"use,omitempty"`
+	// Genome picks one of the genomes of a 10x file.
+	Genome string `json:"genome,omitempty"`
+	// FeatureTypes are the kinds of 10x feature to keep, or "all". The default is gene expression.
+	FeatureTypes []string `json:"feature_types,omitempty"`
+
+	// joined says that the table will be joined to others, so its default matrix should have named features.
+	joined bool
 }
 
 var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}

@@ -7,9 +7,9 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
 )
 
 func TestBadCellsAreRefusedByLineAndColumn(t *testing.T) {
@@ -93,9 +93,24 @@ func TestEndlessLinesAreRefused(t *testing.T) {
 		1:    endless('7'),
 		2001: io.MultiReader(strings.NewReader(start), endless(',')),
 	} {
-		_, err := Read(t.Context(), "t.csv", r, Options{}, func([]float64) error { return nil })
+		in, err := openInput(t.Context(), "t.csv", r, 0)
+		must(t, err)
+		_, err = readText(t.Context(), in, Options{}, func([]float64) error { return nil })
 		refused(t, err, fmt.Sprintf("line %d is longer", line))
 	}
+}
+
+type failsPast struct {
+	io.ReaderAt
+	limit int64
+	err   error
+}
+
+func (f failsPast) ReadAt(p []byte, offset int64) (int, error) {
+	if offset+int64(len(p)) > f.limit {
+		return 0, f.err
+	}
+	return f.ReaderAt.ReadAt(p, offset)
 }
 
 func TestOtherErrorsPassUnmarked(t *testing.T) {
@@ -112,15 +127,16 @@ func TestOtherErrorsPassUnmarked(t *testing.T) {
 				t.Errorf("%s: got %v, want %v unmarked", name, err, want)
 			}
 		}
-		_, err := Read(t.Context(), name, strings.NewReader(content), Options{}, func([]float64) error { return failure })
+		_, err := readTable(sourceOf(t.Context(), name, content), Options{}, func(matrix.Row) error { return failure })
 		check(err, failure)
 
-		broken := io.MultiReader(strings.NewReader(content[:len(content)/2]), iotest.ErrReader(failure))
-		_, err = Read(t.Context(), name, broken, Options{}, func([]float64) error { return nil })
+		broken := sourceOf(t.Context(), name, content)
+		broken.data = failsPast{broken.data, broken.size / 2, failure}
+		_, err = readTable(broken, Options{}, discard)
 		check(err, failure)
 
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err = Read(ctx, name, strings.NewReader(content), Options{}, func([]float64) error { cancel(); return nil })
+		_, err = readTable(sourceOf(ctx, name, content), Options{}, func(matrix.Row) error { cancel(); return nil })
 		check(err, context.Canceled)
 		cancel()
 	}

@@ -2,40 +2,31 @@ package dataset
 
 import (
 	"context"
-	"fmt"
-	"os"
+	"math"
+
+	"github.com/sneq/sneq/internal/spool"
 )
 
-// tileValues bounds the memory of a transposition: 32 MiB of float64.
+// tileValues bounds the memory of a dense transposition: 32 MiB of float64.
 const tileValues = 1 << 22
 
-// spill is a temporary file that is written a column at a time and read back as rows.
+// spill is a dense array that is written a column at a time and read back as rows. It must be closed.
 type spill struct {
-	file *os.File
+	spool.Spool
 	tile int // values held in memory at once
+	raw  []byte
 }
 
-func newSpill() (*spill, error) {
-	f, err := os.CreateTemp("", "sneq-transpose-*")
-	if err != nil {
-		return nil, spillError(err)
+func newSpill() *spill { return &spill{tile: tileValues} }
+
+// writeValues appends values as the element "f8".
+func (s *spill) writeValues(values []float64) error {
+	s.raw = s.raw[:0]
+	for _, v := range values {
+		s.raw = le.AppendUint64(s.raw, math.Float64bits(v))
 	}
-	// Where an open file can be unlinked, not even a kill leaves it behind.
-	_ = os.Remove(f.Name())
-	return &spill{file: f, tile: tileValues}, nil
-}
-
-func (s *spill) Write(p []byte) (int, error) {
-	n, err := s.file.Write(p)
-	if err != nil {
-		return n, spillError(err)
-	}
-	return n, nil
-}
-
-func (s *spill) remove() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	_, err := s.Write(s.raw)
+	return err
 }
 
 // emitRows emits the chosen columns of every row. Each stored column holds rows elements.
@@ -51,8 +42,8 @@ func (s *spill) emitRows(ctx context.Context, e element, rows int, columns []int
 				return err
 			}
 			offset := (int64(column)*int64(rows) + int64(top)) * int64(e.size)
-			if _, err := s.file.ReadAt(raw[:n*e.size], offset); err != nil {
-				return spillError(err)
+			if _, err := s.ReadAt(raw[:n*e.size], offset); err != nil {
+				return err
 			}
 			e.decode(tile[j*n:(j+1)*n], raw)
 		}
@@ -68,6 +59,11 @@ func (s *spill) emitRows(ctx context.Context, e element, rows int, columns []int
 	return nil
 }
 
-func spillError(err error) error {
-	return fmt.Errorf("transposing through a temporary file (TMPDIR picks its folder): %w", err)
+// firstIndices returns 0 to n-1.
+func firstIndices(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
 }

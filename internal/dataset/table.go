@@ -13,12 +13,15 @@ const (
 	maxColumns   = 1 << 20
 	maxLineCells = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
 	maxLineBytes = 64 << 20
+	// A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.
+	freeEmptyRows = 1 << 16
+	rowsPerValue  = 64
 )
 
 // Table describes what Read found.
 type Table struct {
 	Rows     int64
-	Features []string // nil for .npy
+	Features []string // nil when the file names none
 	Columns  int      // the length of each row
 	Annotations
 	// SingleCell is set for a matrix of cells and genes in a single-cell format.

@@ -88,14 +88,7 @@ func (r *rowReader) next() (record, error) {
 }
 
 func readRows(ctx context.Context, r *rowReader, t *Table, emit func([]float64) error) error {
-	for _, j := range r.features {
-		t.Features = append(t.Features, r.names[j])
-	}
-	t.Columns = len(r.features)
-	idColumn := slices.Index(r.roles, asID)
-	if idColumn >= 0 && !r.unnamed[idColumn] && r.names[idColumn] != "Unnamed: 0" {
-		t.IDName = r.names[idColumn]
-	}
+	idColumn := r.describe(t)
 	labelColumns := r.columnsWith(asLabel, asText)
 	labels := make([]*labelBuilder, len(labelColumns))
 	for i, j := range labelColumns {

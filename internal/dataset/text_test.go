@@ -87,10 +87,10 @@ func TestRolesOfColumns(t *testing.T) {
 		"category first":     {"k,a\nu,1\nv,2\nu,3\nv,4\n", Options{}, "[] [a] [k=u|v|u|v] [[1] [2] [3] [4]]"},
 		"sparse label":       {"a,b,k\n1,2,\n3,4,u\n5,6,\n", Options{}, "[] [a b] [k=|u|] [[1 2] [3 4] [5 6]]"},
 		"empty column":       {"a,notes,b\n1,,2\n3,,4\n", Options{}, "[] [a b] [] [[1 2] [3 4]]"},
-		"headerless":         {"1,2\n3,4\n", Options{}, "[] [column1 column2] [] [[1 2] [3 4]]"},
-		"headerless ids":     {"x,2\ny,4\n", Options{}, "[x y] [column2] [] [[2] [4]]"},
+		"headerless":         {"1,2\n3,4\n", Options{}, "[] [] [] [[1 2] [3 4]]"},
+		"headerless ids":     {"x,2\ny,4\n", Options{}, "[x y] [] [] [[2] [4]]"},
 		"one column":         {"my value\n1.5\n2\n", Options{}, "[] [my value] [] [[1.5] [2]]"},
-		"savetxt":            {"1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", Options{}, "[] [column1 column2] [] [[1 2] [3 4]]"},
+		"savetxt":            {"1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", Options{}, "[] [] [] [[1 2] [3 4]]"},
 		"savetxt header":     {"# a b\n1 2\n3 4\n", Options{}, "[] [a b] [] [[1 2] [3 4]]"},
 		"one row":            {"a,b\n1,2\n", Options{}, "[] [a b] [] [[1 2]]"},
 		"only a header":      {"a,b\n", Options{}, "[] [] [] []"},
@@ -98,12 +98,12 @@ func TestRolesOfColumns(t *testing.T) {
 		"flags":              {"a,n,K,x\n1,7,0,?\n2,8,1,3\n", Options{IDColumn: "n", LabelColumns: []string{"k"}, Drop: []string{"x"}}, "[7 8] [a] [K=0|1] [[1] [2]]"},
 		"exact name first":   {"t,T\n1,2\n3,4\n", Options{Drop: []string{"T"}}, "[] [t] [] [[1] [3]]"},
 		"header yes":         {"5,3\n1,2\n", Options{Header: "yes"}, "[] [5 3] [] [[1 2]]"},
-		"header no":          {"0,1\n1.5,2\n", Options{Header: "no"}, "[] [column1 column2] [] [[0 1] [1.5 2]]"},
+		"header no":          {"0,1\n1.5,2\n", Options{Header: "no"}, "[] [] [] [[0 1] [1.5 2]]"},
 		"thousands":          {"a;b\n1,234;2\n", Options{Decimal: "."}, "[] [a b] [] [[1234 2]]"},
 		"one comma column":   {"a\n1,5\n2,5\n", Options{Delimiter: ";"}, "[] [a] [] [[1.5] [2.5]]"},
 		"transposed":         {"gene,x,y,z\ng,1,2,3\nh,4,5,6\n", Options{Transpose: true}, "[x y z] [g h] [] [[1 4] [2 5] [3 6]]"},
 		"transposed R":       {"x\ty\nk\tu\tv\ng\t1\t2\nh\t4\t5\n", Options{Transpose: true}, "[x y] [g h] [k=u|v] [[1 4] [2 5]]"},
-		"transposed, bare":   {"1 2\n4 5\n", Options{Transpose: true}, "[] [row1 row2] [] [[1 4] [2 5]]"},
+		"transposed, bare":   {"1 2\n4 5\n", Options{Transpose: true}, "[] [] [] [[1 4] [2 5]]"},
 		"transposed symbols": {"id,symbol,x,y\ne1,G,1,2\ne2,H,4,5\n", Options{Transpose: true, IDColumn: "symbol"}, "[x y] [G H] [] [[1 4] [2 5]]"},
 		"transposed flags":   {",x,y,z\nt,1,2,3\nT,4,NA,6\nk,0,1,1\n", Options{Transpose: true, Drop: []string{"T", "z"}, LabelColumns: []string{"K"}}, "[x y] [t] [k=0|1] [[1] [2]]"},
 	} {
@@ -162,7 +162,7 @@ func BenchmarkReadCSV(b *testing.B) {
 	text, _ := randomCSV(50000, 50)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		_, err := Read(b.Context(), "t.csv", strings.NewReader(text), Options{}, func([]float64) error { return nil })
+		_, err := readTable(sourceOf(b.Context(), "t.csv", text), Options{}, discard)
 		must(b, err)
 	}
 }

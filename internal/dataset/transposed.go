@@ -1,12 +1,10 @@
 package dataset
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -23,11 +21,8 @@ type heldLine struct {
 
 // readTransposed reads a file with a line for each feature, whose columns become the rows.
 func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, emit func([]float64) error) error {
-	s, err := newSpill()
-	if err != nil {
-		return err
-	}
-	defer s.remove()
+	s := newSpill()
+	defer s.Close()
 	// A name that --drop found among the columns is not looked for among the lines.
 	drop := slices.DeleteFunc(slices.Clone(opts.Drop), func(name string) bool { return matchName(r.names, name) != nil })
 	names, held, err := spillLines(s, r, slices.Concat(drop, opts.LabelColumns))
@@ -68,6 +63,9 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 		return invalid.Errorf("%s has no line of numbers left to use; check --labels and --drop", r.file)
 	}
 	t.Rows, t.Columns = int64(len(r.features)), len(features)
+	if !slices.Contains(r.roles, asID) {
+		t.Features = nil
+	}
 	if r.hasHeader {
 		for _, j := range r.features {
 			t.IDs = append(t.IDs, r.names[j])
@@ -79,17 +77,16 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 
 // spillLines writes every line to s as float64, and holds those that have text or a flagged name.
 func spillLines(s *spill, r *rowReader, flagged []string) (names []string, held map[int]heldLine, err error) {
-	w := bufio.NewWriter(s)
 	held = map[int]heldLine{}
 	nameColumn := slices.Index(r.roles, asID)
-	values, raw := make([]float64, len(r.features)), make([]byte, 8*len(r.features))
+	values := make([]float64, len(r.features))
 	for i, name := range flagged {
 		flagged[i] = tidyText(name)
 	}
 	for {
 		rec, err := r.next()
 		if errors.Is(err, io.EOF) {
-			return names, held, w.Flush()
+			return names, held, nil
 		}
 		if err == nil {
 			err = errors.Join(r.checkCells(rec), checkShape(r.file, 0, len(names)+1))
@@ -113,10 +110,7 @@ func spillLines(s *spill, r *rowReader, flagged []string) (names []string, held 
 			held[len(names)] = line
 		}
 		names = append(names, name)
-		for i, v := range values {
-			le.PutUint64(raw[8*i:], math.Float64bits(v))
-		}
-		if _, err := w.Write(raw); err != nil {
+		if err := s.writeValues(values); err != nil {
 			return nil, nil, err
 		}
 	}

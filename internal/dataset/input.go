@@ -6,55 +6,29 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// Read streams the table's numeric rows to emit, in order. The rows are finite and equally long,
-// and the slice is reused between calls. The name is used in messages and for its extension.
-//
-// A table of no rows, an empty file included, is not an error. An error may follow emitted rows.
-// Errors from emit, r and ctx are returned as they are.
-func Read(ctx context.Context, name string, r io.Reader, opts Options, emit func(row []float64) error) (*Table, error) {
-	if err := opts.validate(); err != nil {
-		return nil, err
-	}
-	in, err := openInput(ctx, name, r)
-	if err != nil {
-		return nil, err
-	}
-	read, err := readerFor(in)
-	if err != nil {
-		return nil, err
-	}
-	return read(ctx, in, opts, emit)
-}
-
 // input is a file's content, decompressed.
 type input struct {
 	*bufio.Reader
-	name  string
-	start []byte // the first bytes, which are still to be read
-	size  int64  // 0 when it is not known
+	name    string
+	start   []byte // the first bytes, which are still to be read
+	size    int64  // 0 when it is not known
+	gzipped bool
 }
 
-func openInput(ctx context.Context, name string, r io.Reader) (*input, error) {
-	in := &input{name: name}
-	if f, ok := r.(fs.File); ok {
-		if info, err := f.Stat(); err == nil && info.IsDir() {
-			return nil, invalid.Errorf("%s is a folder; name a file in it", name)
-		} else if err == nil && info.Mode().IsRegular() {
-			in.size = info.Size()
-		}
-	}
+// openInput takes the number of bytes in r, or 0.
+func openInput(ctx context.Context, name string, r io.Reader, size int64) (*input, error) {
+	in := &input{name: name, size: size}
 	raw := &contextReader{ctx: ctx, r: r}
 	if err := in.use(raw); err != nil || !bytes.HasPrefix(in.start, []byte("\x1f\x8b")) {
 		return in, err
 	}
-	in.size = 0
+	in.size, in.gzipped = 0, true
 	unzipped := &gzipReader{name: name, raw: raw}
 	var err error
 	if unzipped.r, err = gzip.NewReader(in.Reader); err != nil {
