@@ -25,7 +25,7 @@ type outputs struct{ table, plot, report string }
 
 func (o *outputs) add(cmd *cobra.Command) {
 	f := cmd.Flags()
-	f.StringVarP(&o.table, "output", "o", "", "write the `MAP` as .csv, .tsv, .npy or .arrow; - is CSV on standard output")
+	f.StringVarP(&o.table, "output", "o", "", "write the `MAP` as .csv, .tsv, .npy, .parquet or .arrow; - is CSV on standard output")
 	f.StringVar(&o.plot, "plot", "", "draw the map in this .png, .svg or .html `FILE`")
 	f.StringVar(&o.report, "report", "", "write the run's options, quality and timings to this JSON `FILE`")
 }

@@ -14,6 +14,7 @@ type role int
 const (
 	undecided role = iota
 	asFeature
+	asVector // lists of numbers
 	asID
 	asLabel // asked for
 	asText  // a label by its content
@@ -67,13 +68,13 @@ func (l *layout) applyFlags(opts Options) error {
 }
 
 // decideRoles gives a role to each remaining column, from its name and its sampled cells.
-func (l *layout) decideRoles(t *Table, rows []record, transposed bool) {
+func (l *layout) decideRoles(t *Table, profileFor func(column int) profile, transposed bool) {
 	hasIDs := slices.Contains(l.roles, asID)
 	for j, name := range l.names {
 		if l.roles[j] != undecided {
 			continue
 		}
-		p := profileOf(columnOf(rows, j))
+		p := profileFor(j)
 		index := j == 0 && l.hasHeader && l.unnamed[j] || strings.HasPrefix(name, "Unnamed: 0")
 		named := isIDName(name, j == 0) && (p.isText() || p.integers == p.count[number])
 		// Under --transpose a column is a sample, whose name may well end in "id".

@@ -21,6 +21,8 @@ type format struct {
 	wayRound   string   // what to do instead, when read is nil
 	// inspect is nil if the way to learn the contents is to read them.
 	inspect func(ctx context.Context, src *source, opts Options) (*Contents, error)
+	// open is set for a format of typed columns.
+	open func(*source) (*frame, error)
 	// flags are those of checkFlags that apply.
 	flags []string
 	// seeks is set if the reader calls ReadAt rather than stream, so gzip must be undone first.
@@ -38,10 +40,9 @@ var formats = []format{
 		wayRound: `save its matrix with numpy.save("cells.npy", adata.obsm["X_pca"]) or adata.to_df().to_csv("cells.csv")`},
 	{what: "an HDF5 file", extensions: []string{".h5", ".hdf5", ".loom"}, magic: "\x89HDF",
 		wayRound: "load the matrix with h5py or scanpy and save it with numpy.save"},
-	{what: "a Parquet file", extensions: []string{".parquet"}, magic: "PAR1\x15",
-		wayRound: `convert it with pandas.read_parquet(FILE).to_csv("table.csv")`},
-	{what: "an Arrow file", extensions: []string{".arrow", ".feather"}, magic: "ARROW1\x00",
-		wayRound: `convert it with pandas.read_feather(FILE).to_csv("table.csv")`},
+	framed(format{what: "a Parquet file", extensions: []string{".parquet", ".pq"}, magic: "PAR1\x15"}, openParquet),
+	framed(format{what: "an Arrow file", extensions: []string{".arrow", ".feather", ".ipc"}, magic: arrowMagic}, openArrow),
+	framed(format{what: "an Arrow stream", extensions: []string{".arrows"}, magic: "\xff\xff\xff\xff"}, openArrow),
 	{what: "a spreadsheet", extensions: []string{".xlsx", ".xlsm", ".ods"}, magic: "\xd0\xcf\x11\xe0",
 		wayRound: "save the sheet as CSV"},
 	{what: "a NumPy archive", extensions: []string{".npz"},

@@ -45,7 +45,7 @@ func planLayout(file string, s *sample, opts Options, t *Table) (*layout, error)
 			rows = append(rows, rec)
 		}
 	}
-	l.decideRoles(t, rows, opts.Transpose)
+	l.decideRoles(t, func(j int) profile { return profileOf(columnOf(rows, j)) }, opts.Transpose)
 	l.features, l.spacers = l.columnsWith(asFeature), l.columnsWith(spacer)
 	if len(l.features) == 0 && len(top.body) > 0 {
 		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check --delimiter and the columns that flags set aside", file, quoteList(l.names, 10))

@@ -72,7 +72,7 @@ func TestTextRefusals(t *testing.T) {
 }
 
 func TestUnreadFormatsHaveAWayRound(t *testing.T) {
-	for _, name := range []string{"a.h5ad", "a.H5", "a.parquet", "a.xlsx", "a.npz", "a.mtx.gz", "a.arrow"} {
+	for _, name := range []string{"a.h5ad", "a.H5", "a.xlsx", "a.npz", "a.mtx.gz"} {
 		_, _, err := readString(name, "content", Options{})
 		refused(t, err, name, "does not read; ")
 	}

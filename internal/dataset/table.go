@@ -9,10 +9,12 @@ import (
 )
 
 const (
-	maxRows      = math.MaxInt32 // row ids are 32-bit
-	maxColumns   = 1 << 20
-	maxLineCells = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
-	maxLineBytes = 64 << 20
+	maxRows       = math.MaxInt32 // row ids are 32-bit
+	maxColumns    = 1 << 20
+	maxLineCells  = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
+	maxLineBytes  = 64 << 20
+	maxBatchBytes = 16 << 30 // of an Arrow file, which is read a batch at a time
+	maxExpansion  = 1024     // of a compressed batch or page, past its first few megabytes
 	// A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.
 	freeEmptyRows = 1 << 16
 	rowsPerValue  = 64

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -62,8 +63,10 @@ func mapWriter(path string) (func(io.Writer, Map) error, error) {
 		return writeNPY, nil
 	case (ext == ".arrow" || ext == ".feather") && !gzipped:
 		return writeArrow, nil
+	case ext == ".parquet" && !gzipped:
+		return writeParquet, nil
 	}
-	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .arrow or .feather", path)
+	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .parquet, .arrow or .feather", path)
 }
 
 func (m Map) check() error {
@@ -88,9 +91,7 @@ func (m Map) check() error {
 func (m Map) columnNames() []string {
 	taken := map[string]bool{}
 	claim := func(name, fallback string) string {
-		if name == "" {
-			name = fallback
-		}
+		name = cmp.Or(validUTF8(name), fallback)
 		free := name
 		for n := 2; taken[strings.ToLower(free)]; n++ {
 			free = fmt.Sprintf("%s_%d", name, n)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -35,17 +36,21 @@ func writeNPY(w io.Writer, m Map) error {
 // labelType becomes a categorical in pandas and a factor in R.
 var labelType = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
 
-func writeArrow(w io.Writer, m Map) error {
-	var levels []arrow.Array
+// arrowSchema also returns the levels of each label.
+func arrowSchema(m Map) (schema *arrow.Schema, levels []arrow.Array) {
 	for _, l := range m.Labels {
 		levels = append(levels, stringArray(l.Levels))
 	}
 	var fields []arrow.Field
 	names := m.columnNames()
 	for j, column := range arrowColumns(m, levels, 0, 0) {
-		fields = append(fields, arrow.Field{Name: validUTF8(names[j]), Type: column.DataType()})
+		fields = append(fields, arrow.Field{Name: names[j], Type: column.DataType(), Nullable: column.DataType().ID() == arrow.FLOAT64})
 	}
-	schema := arrow.NewSchema(fields, nil)
+	return arrow.NewSchema(fields, nil), levels
+}
+
+func writeArrow(w io.Writer, m Map) error {
+	schema, levels := arrowSchema(m)
 	out, err := ipc.NewFileWriter(&positionWriter{w: w}, ipc.WithSchema(schema))
 	if err != nil {
 		return err
@@ -73,11 +78,33 @@ func arrowColumns(m Map, levels []arrow.Array, from, to int) []arrow.Array {
 		columns = append(columns, b.NewArray())
 	}
 	for k, l := range m.Labels {
+		if l.Numeric {
+			columns = append(columns, measurementArray(l.Levels, l.Codes[from:to]))
+			continue
+		}
 		b := array.NewInt32Builder(memory.NewGoAllocator())
 		b.AppendValues(l.Codes[from:to], nil)
 		columns = append(columns, array.NewDictionaryArray(labelType, b.NewArray(), levels[k]))
 	}
 	return columns
+}
+
+// measurement returns the value of a Numeric label's level, unless it is missing.
+func measurement(level string) (float64, bool) {
+	v, err := strconv.ParseFloat(level, 64)
+	return v, err == nil
+}
+
+func measurementArray(levels []string, codes []int32) arrow.Array {
+	b := array.NewFloat64Builder(memory.NewGoAllocator())
+	for _, code := range codes {
+		if v, ok := measurement(levels[code]); ok {
+			b.Append(v)
+		} else {
+			b.AppendNull()
+		}
+	}
+	return b.NewArray()
 }
 
 func stringArray(values []string) arrow.Array {

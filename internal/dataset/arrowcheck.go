@@ -1,0 +1,184 @@
+package dataset
+
+import (
+	"fmt"
+
+	flatbuffers "github.com/google/flatbuffers/go"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// Arrow's Go library allocates whatever lengths a file's metadata claims, and follows its nesting without end.
+// No recover survives either, so this file checks the claims first. Like the library, it panics at damage.
+// The numbers given to a table's methods are the places of its fields in Arrow's Schema.fbs, Message.fbs and File.fbs.
+
+const maxNesting = 32
+
+func readBytes(src *source, offset, length int64) []byte {
+	if offset < 0 || length < 0 || length > src.size-offset {
+		panic(fmt.Sprintf("%d bytes are wanted at byte %d of %d", length, offset, src.size))
+	}
+	data := make([]byte, length)
+	if n, err := src.ReadAt(data, offset); n < len(data) {
+		panic(err)
+	}
+	return data
+}
+
+func readInt32(src *source, offset int64) int64 {
+	return int64(int32(le.Uint32(readBytes(src, offset, 4))))
+}
+
+func checkArrow(src *source, isFile bool) {
+	if !isFile {
+		for at := int64(0); at >= 0; {
+			at = checkMessage(src, at)
+		}
+		return
+	}
+	const trailer, blockBytes = 10, 24
+	if string(readBytes(src, src.size-6, 6)) != arrowMagic[:6] {
+		panic("it has no footer")
+	}
+	length := readInt32(src, src.size-trailer)
+	footer := rootTable(readBytes(src, src.size-trailer-length, length))
+	footer.child(1).checkSchema()
+	for _, place := range []int{2, 3} {
+		start, n := footer.vector(place, blockBytes)
+		for i := range n {
+			block := start + i*blockBytes
+			offset := footer.GetInt64(block)
+			if end := offset + int64(footer.GetInt32(block+8)) + footer.GetInt64(block+16); end != checkMessage(src, offset) {
+				panic("the footer disagrees with a batch")
+			}
+		}
+	}
+}
+
+// checkMessage returns where the next message starts, or -1 for the one that ends a stream.
+func checkMessage(src *source, at int64) int64 {
+	length := readInt32(src, at)
+	if at += 4; length == -1 {
+		length, at = readInt32(src, at), at+4
+	}
+	if length == 0 {
+		return -1
+	}
+	const schema, dictionary = 1, 2
+	message := rootTable(readBytes(src, at, length))
+	switch header := message.child(2); message.GetUint8Slot(slot(1), 0) {
+	case schema:
+		header.checkSchema()
+	case dictionary:
+		header.child(1).checkBatch()
+	default:
+		header.checkBatch()
+	}
+	body := message.GetInt64Slot(slot(3), 0)
+	if body < 0 || body > src.size-at-length {
+		panic("a batch runs past the end")
+	}
+	return at + length + body
+}
+
+// A flatTable is a FlatBuffers table. Tables can share their parts, so room bounds what they all expand to.
+type flatTable struct {
+	flatbuffers.Table
+	room *int64
+}
+
+func rootTable(data []byte) flatTable {
+	return flatTable{flatbuffers.Table{Bytes: data, Pos: flatbuffers.GetUOffsetT(data)}, new(1<<20 + 16*int64(len(data)))}
+}
+
+func slot(place int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*place) }
+
+func (t flatTable) follow(at flatbuffers.UOffsetT) flatTable {
+	t.Pos = t.Indirect(at)
+	return t
+}
+
+func (t flatTable) child(place int) flatTable {
+	offset := t.Offset(slot(place))
+	if offset == 0 {
+		panic("a part of the metadata is missing")
+	}
+	return t.follow(t.Pos + flatbuffers.UOffsetT(offset))
+}
+
+// vector returns the start and length of a vector or string, and charges its items at this size.
+func (t flatTable) vector(place int, itemBytes int64) (start, n flatbuffers.UOffsetT) {
+	offset := flatbuffers.UOffsetT(t.Offset(slot(place)))
+	if offset == 0 {
+		return 0, 0
+	}
+	n = flatbuffers.UOffsetT(t.VectorLen(offset))
+	if *t.room -= int64(n) * itemBytes; *t.room < 0 {
+		panic("the metadata claims more than it holds")
+	}
+	return t.Vector(offset), n
+}
+
+func (t flatTable) eachTable(place int, visit func(flatTable)) {
+	start, n := t.vector(place, 64)
+	for i := range n {
+		visit(t.follow(start + 4*i))
+	}
+}
+
+func (t flatTable) checkSchema() {
+	t.eachTable(1, func(field flatTable) { field.checkField(1) })
+	t.eachTable(2, flatTable.checkPair)
+}
+
+func (t flatTable) checkField(depth int) {
+	if depth > maxNesting {
+		panic(fmt.Sprintf("columns are nested over %d deep", maxNesting))
+	}
+	t.vector(0, 1)
+	t.eachTable(5, func(child flatTable) { child.checkField(depth + 1) })
+	t.eachTable(6, flatTable.checkPair)
+}
+
+func (t flatTable) checkPair() {
+	t.vector(0, 1)
+	t.vector(1, 1)
+}
+
+// checkBatch bounds the number of buffers that each column of string views claims.
+func (t flatTable) checkBatch() {
+	_, buffers := t.vector(2, 16)
+	start, n := t.vector(4, 8)
+	for i := range n {
+		if t.GetUint64(start+8*i) > uint64(buffers) {
+			panic("a column claims more buffers than there are")
+		}
+	}
+}
+
+// A ration is an allocator that bounds what one batch may take, by what a file of its size could expand to.
+type ration struct {
+	name        string
+	limit, left int64
+}
+
+func newRation(src *source) *ration {
+	return &ration{name: src.name, limit: min(maxBatchBytes, 64<<20+maxExpansion*src.size)}
+}
+
+func (r *ration) renew() { r.left = r.limit }
+
+func (r *ration) Allocate(size int) []byte {
+	if r.left -= int64(size); size < 0 || r.left < 0 {
+		panic(invalid.Errorf("%s has a batch of over %d MiB, which is the limit for a file of its size; check that it is sound, or save it with a smaller chunksize", r.name, r.limit>>20))
+	}
+	return make([]byte, size)
+}
+
+func (r *ration) Reallocate(size int, old []byte) []byte {
+	grown := r.Allocate(size)
+	copy(grown, old)
+	return grown
+}
+
+func (*ration) Free([]byte) {}

@@ -1,0 +1,140 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// ReadMap reads what WriteMap wrote, from a path, an s3:// address, or standard input for "-". Text does not record
+// which labels are Numeric, so there they are the columns of numbers with fractions or with many distinct values.
+func ReadMap(ctx context.Context, path string, stdin io.Reader) (Map, error) {
+	b, err := openBlob(ctx, path, stdin)
+	if err != nil {
+		return Map{}, err
+	}
+	defer b.Close()
+	return readMap(newPass(ctx).source(displayName(path), b))
+}
+
+func readMap(src *source) (m Map, err error) {
+	err = withFormat(src, func(f format, src *source) (err error) {
+		switch {
+		case f.open != nil:
+			m, err = readFrameMap(f, src)
+		case f.magic == npyMagic:
+			m, err = readArrayMap(src)
+		case f.what == textFormat.what:
+			m, err = readTextMap(src)
+		default:
+			err = invalid.Errorf("%s is %s, not a map; give the output of sneq embed", src.name, f.what)
+		}
+		return err
+	})
+	if err != nil {
+		return Map{}, err
+	}
+	if len(m.Y) == 0 {
+		return Map{}, invalid.Errorf("%s has no rows; give the output of sneq embed", src.name)
+	}
+	if err := m.check(); err != nil {
+		return Map{}, invalid.Errorf("%s: %w; give the output of sneq embed", src.name, err)
+	}
+	return m, nil
+}
+
+func readArrayMap(src *source) (m Map, err error) {
+	in, err := src.stream()
+	if err != nil {
+		return m, err
+	}
+	_, err = readNPY(src.ctx, in, Options{}, func(row []float64) error {
+		m.Dims = len(row)
+		for _, v := range row {
+			m.Y = append(m.Y, float32(v))
+		}
+		return nil
+	})
+	return m, err
+}
+
+// mapColumns are the places of a map's parts. The ids are just before tsne1, and any other named column is a label.
+type mapColumns struct {
+	id           int // or -1
+	axes, labels []int
+}
+
+func findMapColumns(file string, names []string) (c mapColumns, err error) {
+	places := make(map[string]int, len(names))
+	for j, name := range slices.Backward(names) {
+		places[name] = j
+	}
+	isAxis := make([]bool, len(names))
+	for j, ok := places["tsne1"]; ok; j, ok = places[fmt.Sprint("tsne", len(c.axes)+1)] {
+		c.axes, isAxis[j] = append(c.axes, j), true
+	}
+	if c.axes == nil {
+		return c, invalid.Errorf("%s has no column tsne1 among %s; give the output of sneq embed", file, cmp.Or(quoteList(names, 10), "its columns"))
+	}
+	c.id = slices.Index(isAxis, true) - 1
+	for j, name := range names {
+		if j != c.id && !isAxis[j] && name != "" {
+			c.labels = append(c.labels, j)
+		}
+	}
+	return c, nil
+}
+
+func readFrameMap(format format, src *source) (m Map, err error) {
+	f, err := format.open(src)
+	if err != nil {
+		return m, err
+	}
+	names := make([]string, len(f.fields))
+	for j, field := range f.fields {
+		if field.content != unreadable && field.content != vectors {
+			names[j] = field.name
+		}
+	}
+	c, err := findMapColumns(f.name, names)
+	if err != nil {
+		return m, err
+	}
+	if j := slices.IndexFunc(c.axes, func(j int) bool { return f.fields[j].content == words }); j >= 0 {
+		return m, invalid.Errorf("%s column tsne%d holds text; give the output of sneq embed", f.name, j+1)
+	}
+	if c.id >= 0 {
+		if m.IDName = names[c.id]; m.IDName == "" {
+			c.id = -1
+		}
+	}
+	text, axes := f.newTextColumns(c.id, c.labels, names), make([][]float32, len(c.axes))
+	rows, err := f.each(func(g group, above int64) error {
+		for d, j := range c.axes {
+			err := f.values(g, j, above, func(run []float64) error {
+				for _, v := range run {
+					axes[d] = append(axes[d], float32(v))
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return text.add(g)
+	})
+	if err != nil {
+		return m, err
+	}
+	m.Dims, m.Y, m.IDs, m.Labels = len(axes), make([]float32, int(rows)*len(axes)), text.ids, text.finish()
+	for d, axis := range axes {
+		for i, v := range axis {
+			m.Y[i*m.Dims+d] = v
+		}
+	}
+	return m, nil
+}
