@@ -22,16 +22,17 @@ type embed struct {
 func newEmbed() *cobra.Command {
 	var e embed
 	cmd := &cobra.Command{
-		Use:   "embed INPUT -o MAP",
+		Use:   "embed INPUT... -o MAP",
 		Short: "Draw a t-SNE map of a table",
 		Long: `Draw a t-SNE map of a table that has a row for each point.
 
-INPUT is CSV, TSV or .npy, gzipped or not, or - for standard input. Each stage is
-cached in the store, so a second run repeats only what its options change.`,
+INPUT is CSV, TSV, .npy, .npz, Parquet, Arrow, .h5ad, a 10x folder or .h5 file, or -
+for standard input; it may be at s3://BUCKET/KEY. Several are joined by feature name.
+Each stage is cached in the store, so a second run repeats only what its options change.`,
 		Example: `  sneq embed cells.csv -o map.csv --plot map.png
   sneq embed x.npy -o map.npy --labels labels.txt --perplexity 50 --report run.json
   sneq embed x.npy -o map.arrow --nats nats://127.0.0.1:4222 --store s3://maps/sneq`,
-		Args: named("INPUT"),
+		Args: named("INPUT..."),
 		RunE: e.run,
 	}
 	f := cmd.Flags()
@@ -49,7 +50,7 @@ cached in the store, so a second run repeats only what its options change.`,
 }
 
 func (e *embed) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(e.input.prepare(args[0]), e.options.settle(cmd.Flags())); err != nil {
+	if err := cmp.Or(e.input.prepare(cmd.Context(), args), e.options.settle(cmd.Flags())); err != nil {
 		return err
 	}
 	if e.model != "" {
@@ -84,7 +85,7 @@ func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Jo
 		return err
 	}
 	title := "t-SNE"
-	if e.input.path != standardStream {
+	if e.input.args[0] != standardStream {
 		title += " of " + e.input.name()
 	}
 	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}

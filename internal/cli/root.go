@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +65,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return explainValue(err) })
-	root.AddCommand(newEmbed(), newSweep(), newTransform(), newCache(), newWorker(), newVersion())
+	root.AddCommand(newEmbed(), newSweep(), newTransform(), newInspect(), newCache(), newWorker(), newVersion())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
@@ -84,13 +85,13 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 	return root
 }
 
-// named requires one argument for each name.
+// named requires one argument for each name, and takes more if the last ends in "...".
 func named(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < len(names) {
-			return fmt.Errorf("%s is missing: %s", names[len(args)], cmd.UseLine())
+			return fmt.Errorf("%s is missing: %s", strings.TrimSuffix(names[len(args)], "..."), cmd.UseLine())
 		}
-		if len(args) > len(names) {
+		if len(args) > len(names) && !strings.HasSuffix(strings.Join(names, " "), "...") {
 			return fmt.Errorf("%q is one argument too many: %s", args[len(names)], cmd.UseLine())
 		}
 		return nil

@@ -32,14 +32,14 @@ type sweep struct {
 func newSweep() *cobra.Command {
 	var s sweep
 	cmd := &cobra.Command{
-		Use:   "sweep INPUT --perplexity LIST -o DIR",
+		Use:   "sweep INPUT... --perplexity LIST -o DIR",
 		Short: "Draw and score a map for each perplexity and seed",
 		Long: `Draw and score a map for each perplexity and seed, from one neighbour search.
 
 DIR gets each map, a contact sheet, a page, a table of scores and the reports.
 KL compares the seeds of one perplexity, but not two perplexities.`,
 		Example: "  sneq sweep cells.csv --perplexity 5,30,50 --seed 0,1 -o sweep",
-		Args:    named("INPUT"),
+		Args:    named("INPUT..."),
 		RunE:    s.run,
 	}
 	f := cmd.Flags()
@@ -59,7 +59,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 	if s.folder == "" || s.folder == standardStream {
 		return invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	}
-	if err := cmp.Or(s.input.prepare(args[0]), s.options.settle(cmd.Flags()), dataset.CheckMapPath("map."+s.format)); err != nil {
+	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), dataset.CheckMapPath("map."+s.format)); err != nil {
 		return err
 	}
 	s.perplexities, s.seeds = slices.Compact(slices.Sorted(slices.Values(s.perplexities))), slices.Compact(slices.Sorted(slices.Values(s.seeds)))

@@ -25,7 +25,7 @@ type transform struct {
 func newTransform() *cobra.Command {
 	var t transform
 	cmd := &cobra.Command{
-		Use:   "transform MODEL INPUT -o MAP",
+		Use:   "transform MODEL INPUT... -o MAP",
 		Short: "Place new rows on an existing map",
 		Long: `Place new rows on the map of a model from sneq embed --model.
 
@@ -34,7 +34,7 @@ Columns are matched by name. Each row gets its neighbours' label with that label
 share of their vote, and is flagged as unfamiliar if it lies far from all of them.`,
 		Example: `  sneq embed atlas.csv -o atlas-map.csv --model atlas.sneq
   sneq transform atlas.sneq sample.csv -o placed.csv --plot placed.png`,
-		Args: named("MODEL", "INPUT"),
+		Args: named("MODEL", "INPUT..."),
 		RunE: t.run,
 	}
 	cmd.Flags().SortFlags = false
@@ -48,7 +48,7 @@ share of their vote, and is flagged as unfamiliar if it lies far from all of the
 }
 
 func (t *transform) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(t.input.prepare(args[1]), t.outputs.check("", append(t.input.files(), args[0]))); err != nil {
+	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.check("", append(t.input.files(), args[0]))); err != nil {
 		return err
 	}
 	m, err := model.Open(args[0])

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // A blob is the bytes of a file, a pipe or an S3 object.
@@ -30,6 +31,13 @@ type blob interface {
 func openBlob(ctx context.Context, path string, stdin io.Reader) (blob, error) {
 	if path == "-" {
 		return copyPipe(ctx, stdin)
+	}
+	if store.IsRemote(path) {
+		object, err := store.OpenRemote(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return remoteFile{object}, nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -71,6 +79,13 @@ func copyPipe(ctx context.Context, from io.Reader) (blob, error) {
 		return nil, ctx.Err()
 	}
 }
+
+// remoteFile cannot have changed, because reading any other version of it fails.
+type remoteFile struct{ *store.Remote }
+
+func (remoteFile) Close() error                              { return nil }
+func (f remoteFile) Version(context.Context) (string, error) { return f.Remote.Version(), nil }
+func (remoteFile) Changed(context.Context) (bool, error)     { return false, nil }
 
 // localFile is a regular file or a copy of a pipe.
 type localFile struct {

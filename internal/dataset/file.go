@@ -25,6 +25,7 @@ type part struct {
 }
 
 // Open opens a path, an s3:// address, or standard input for "-". A pipe is first copied to a temporary file.
+// A 10x matrix.mtx brings the features and barcodes that lie beside it.
 func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*File, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
@@ -34,6 +35,9 @@ func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*
 		return nil, err
 	}
 	f := &File{options, []part{{displayName(path), b}}}
+	if err := f.openLists(ctx, path); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
 	return f, nil
 }
 

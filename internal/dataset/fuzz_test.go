@@ -52,7 +52,7 @@ func FuzzLabels(f *testing.F) {
 		if withIDs {
 			ids = threeIDs
 		}
-		l, err := readLabels("k.csv", strings.NewReader(content), 3, ids)
+		l, err := readLabels(t.Context(), "k.csv", strings.NewReader(content), 3, ids)
 		if err != nil {
 			refused(t, err, "k.csv")
 			return

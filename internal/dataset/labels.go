@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,23 +17,24 @@ import (
 // ReadLabels reads a label file for a table with these rows: one label a line, with or without a
 // header line; a NumPy array of one column; or a CSV or TSV of id and label, which is matched by id
 // when ids is not nil and taken in order otherwise. A label without a header is named after the file.
-func ReadLabels(path string, rows int, ids []string) (Label, error) {
-	f, err := os.Open(path)
+func ReadLabels(ctx context.Context, path string, rows int, ids []string) (Label, error) {
+	b, err := openBlob(ctx, path, nil)
 	if err != nil {
-		return Label{}, invalid.Errorf("cannot read the label file: %w; check the path", err)
+		return Label{}, fmt.Errorf("the label file: %w", err)
 	}
-	defer func() { _ = f.Close() }()
-	return readLabels(path, f, rows, ids)
+	defer b.Close()
+	return readLabels(ctx, path, io.NewSectionReader(b.Reader(ctx), 0, b.Size()), rows, ids)
 }
 
-func readLabels(path string, r io.Reader, rows int, ids []string) (Label, error) {
-	ctx := context.Background()
+func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []string) (Label, error) {
 	in, err := openInput(ctx, path, r, 0)
 	if err != nil {
 		return Label{}, err
 	}
-	if _, err := formatOf(in); err != nil {
+	if f, err := formatOf(in); err != nil {
 		return Label{}, err
+	} else if f.what != textFormat.what && f.magic != npyMagic {
+		return Label{}, invalid.Errorf("%s is %s, which cannot be a label file; save the ids and one label as CSV", path, f.what)
 	}
 	f := labelFile{path: path, rows: rows}
 	if bytes.HasPrefix(in.start, []byte(npyMagic)) {

@@ -11,7 +11,7 @@ var threeIDs = []string{"007", "NA", "c"}
 func labelsFrom(t *testing.T, content string, ids []string) (Label, error) {
 	path := filepath.Join(t.TempDir(), "kinds.txt")
 	must(t, os.WriteFile(path, []byte(content), 0o600))
-	return ReadLabels(path, 3, ids)
+	return ReadLabels(t.Context(), path, 3, ids)
 }
 
 func TestReadLabels(t *testing.T) {
@@ -60,6 +60,6 @@ func TestLabelRefusals(t *testing.T) {
 	}
 	_, err := labelsFrom(t, "k,note\nT,ok\nT,ok\nT,ok\n", nil)
 	refused(t, err, "2 columns")
-	_, err = ReadLabels(filepath.Join(t.TempDir(), "absent"), 3, nil)
+	_, err = ReadLabels(t.Context(), filepath.Join(t.TempDir(), "absent"), 3, nil)
 	refused(t, err, "absent")
 }

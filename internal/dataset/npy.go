@@ -50,10 +50,7 @@ func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) 
 	if err != nil {
 		return nil, err
 	}
-	// Reading to the end also makes gzip verify its checksum.
-	if _, err := in.ReadByte(); err == nil {
-		return nil, invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save", in.name, a.rows, a.columns)
-	} else if !errors.Is(err, io.EOF) {
+	if err := a.checkEnd(); err != nil {
 		return nil, err
 	}
 	return &Table{Rows: int64(a.rows), Columns: a.columns}, nil
@@ -98,6 +95,16 @@ func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error
 		return a.explain(err)
 	}
 	return s.emitRows(ctx, a.element, a.rows, firstIndices(a.columns), emit)
+}
+
+// checkEnd follows the last value. Reading to the end also makes gzip or zip verify its checksum.
+func (a *npyArray) checkEnd() error {
+	if _, err := a.in.ReadByte(); err == nil {
+		return invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save", a.in.name, a.rows, a.columns)
+	} else if !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
 }
 
 func (a *npyArray) explain(err error) error {

@@ -72,7 +72,7 @@ func TestTextRefusals(t *testing.T) {
 }
 
 func TestUnreadFormatsHaveAWayRound(t *testing.T) {
-	for _, name := range []string{"a.h5ad", "a.H5", "a.xlsx", "a.npz", "a.mtx.gz"} {
+	for _, name := range []string{"a.h5ad", "a.H5", "a.xlsx", "a.rds", "a.tar.gz"} {
 		_, _, err := readString(name, "content", Options{})
 		refused(t, err, name, "does not read; ")
 	}

@@ -21,12 +21,16 @@ func newSpill() *spill { return &spill{tile: tileValues} }
 
 // writeValues appends values as the element "f8".
 func (s *spill) writeValues(values []float64) error {
-	s.raw = s.raw[:0]
-	for _, v := range values {
-		s.raw = le.AppendUint64(s.raw, math.Float64bits(v))
-	}
+	s.raw = appendValues(s.raw[:0], values)
 	_, err := s.Write(s.raw)
 	return err
+}
+
+func appendValues(raw []byte, values []float64) []byte {
+	for _, v := range values {
+		raw = le.AppendUint64(raw, math.Float64bits(v))
+	}
+	return raw
 }
 
 // emitRows emits the chosen columns of every row. Each stored column holds rows elements.

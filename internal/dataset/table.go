@@ -13,6 +13,7 @@ const (
 	maxColumns    = 1 << 20
 	maxLineCells  = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
 	maxLineBytes  = 64 << 20
+	maxArrays     = 10_000   // in a .npz file
 	maxBatchBytes = 16 << 30 // of an Arrow file, which is read a batch at a time
 	maxExpansion  = 1024     // of a compressed batch or page, past its first few megabytes
 	// A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.

@@ -95,26 +95,34 @@ func (s *s3) List(ctx context.Context, prefix string) ([]Object, error) {
 	if err := checkPrefix(prefix); err != nil {
 		return nil, err
 	}
-	var objects []Object
-	options := minio.ListObjectsOptions{Prefix: s.prefix + prefix, Recursive: true}
-	err := s.patience.retry(ctx, func() error {
-		objects = nil
-		for info := range s.client.ListObjectsIter(ctx, s.bucket, options) {
-			if info.Err != nil {
-				return info.Err
-			}
-			// Other tools leave keys that are not objects of ours, such as folder markers.
-			if name := strings.TrimPrefix(info.Key, s.prefix); validName(name) {
-				objects = append(objects, Object{name, info.Size, info.LastModified})
-			}
-		}
-		return ctx.Err() // a cancelled listing just stops
-	})
+	found, err := s.listKeys(ctx, s.prefix+prefix)
 	if err != nil {
 		return nil, failure(s, "list", prefix, err)
 	}
+	var objects []Object
+	for _, o := range found {
+		// Other tools leave keys that are not objects of ours, such as folder markers.
+		if o.Name = strings.TrimPrefix(o.Name, s.prefix); validName(o.Name) {
+			objects = append(objects, o)
+		}
+	}
 	sortByName(objects)
 	return objects, nil
+}
+
+// listKeys returns the objects whose whole keys start with prefix.
+func (s *s3) listKeys(ctx context.Context, prefix string) (objects []Object, err error) {
+	err = s.patience.retry(ctx, func() error {
+		objects = nil
+		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+			if info.Err != nil {
+				return info.Err
+			}
+			objects = append(objects, Object{info.Key, info.Size, info.LastModified})
+		}
+		return ctx.Err() // a cancelled listing just stops
+	})
+	return objects, err
 }
 
 func (s *s3) Delete(ctx context.Context, name string) error {

@@ -19,6 +19,18 @@ import (
 
 // openS3 opens location, which is BUCKET or BUCKET/PREFIX.
 func openS3(ctx context.Context, location string, p patience) (Store, error) {
+	s, err := connectS3(location, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.probe(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), s.explain(err))
+	}
+	return s, nil
+}
+
+// connectS3 makes no request.
+func connectS3(location string, p patience) (*s3, error) {
 	bucket, prefix, err := splitLocation(location)
 	if err != nil {
 		return nil, err
@@ -46,11 +58,7 @@ func openS3(ctx context.Context, location string, p patience) (Store, error) {
 	if err != nil {
 		return nil, invalid.Errorf("AWS_ENDPOINT_URL does not name an S3 server: %w", err)
 	}
-	s := &s3{client: client, bucket: bucket, prefix: prefix, patience: p}
-	if err := s.probe(ctx); err != nil {
-		return nil, cmp.Or(ctx.Err(), s.explain(err))
-	}
-	return s, nil
+	return &s3{client: client, bucket: bucket, prefix: prefix, patience: p}, nil
 }
 
 func splitLocation(location string) (bucket, prefix string, err error) {
@@ -94,16 +102,21 @@ func findCredentials() (*credentials.Credentials, error) {
 // probe lists one key. Unlike a HEAD of the bucket, that is refused with a reason,
 // and is allowed to credentials that are confined to the prefix.
 func (s *s3) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, s.patience.open)
-	defer cancel()
-	brief := s.patience
-	brief.attempts = 3
-	return brief.retry(ctx, func() error {
+	return s.briefly(ctx, func(ctx context.Context) error {
 		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix, MaxKeys: 1}) {
 			return info.Err
 		}
 		return ctx.Err()
 	})
+}
+
+// briefly makes a first request, which should fail soon if the server is not there.
+func (s *s3) briefly(ctx context.Context, op func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, s.patience.open)
+	defer cancel()
+	brief := s.patience
+	brief.attempts = 3
+	return brief.retry(ctx, func() error { return op(ctx) })
 }
 
 // explain turns a failed probe into its cause and cure.

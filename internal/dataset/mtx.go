@@ -1,0 +1,157 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+const mtxLineBytes = 1 << 20
+
+// An mtxFile is a Matrix Market file whose header has been read.
+type mtxFile struct {
+	shape           // as the file has it
+	count   int64   // the lines of entries
+	dense   bool    // the lines are values alone, column by column
+	pattern bool    // the lines are places alone
+	mirror  float64 // 1 or -1 if only one triangle is listed
+
+	text *bufio.Reader
+	line int64
+}
+
+func openMTX(src *source) (*mtxFile, error) {
+	in, err := src.stream()
+	if err != nil {
+		return nil, err
+	}
+	m := &mtxFile{shape: shape{name: src.name}, text: bufio.NewReaderSize(decodeText(in), mtxLineBytes)}
+	var banner, size []string
+	for size == nil {
+		line, err := m.nextLine()
+		if errors.Is(err, io.EOF) {
+			return nil, invalid.Errorf("%s ends before the line with its size; copy or export the file again", m.name)
+		} else if err != nil {
+			return nil, err
+		}
+		switch words := mtxWords(line); {
+		case len(words) == 0:
+		case banner == nil:
+			if banner = strings.Fields(strings.ToLower(strings.Join(words, " "))); !m.readBanner(banner) {
+				return nil, m.badLine(line, `a header of real numbers, such as "%%MatrixMarket matrix coordinate integer general"`)
+			}
+		case words[0][0] != '%':
+			if size = words; !m.readSize(size) {
+				return nil, m.badLine(line, "the matrix's rows, columns and number of entries")
+			}
+		}
+	}
+	return m, nil
+}
+
+func mtxWords(line []byte) []string { return strings.Fields(string(line)) }
+
+func (m *mtxFile) readBanner(words []string) (ok bool) {
+	if len(words) != 5 || strings.TrimLeft(words[0], "%") != "matrixmarket" || words[1] != "matrix" {
+		return false
+	}
+	m.dense, m.pattern = words[2] == "array", words[3] == "pattern"
+	m.mirror, ok = map[string]float64{"general": 0, "symmetric": 1, "skew-symmetric": -1}[words[4]]
+	return ok && (words[2] == "coordinate" || m.dense && !m.pattern) &&
+		slices.Contains([]string{"integer", "unsigned-integer", "real", "double", "pattern"}, words[3])
+}
+
+func (m *mtxFile) readSize(words []string) bool {
+	fields := []*int64{&m.rows, &m.columns, &m.count}
+	if m.dense {
+		fields = fields[:2]
+	}
+	ok := len(words) == len(fields)
+	for i := 0; ok && i < len(words); i++ {
+		*fields[i], ok = wholeNumber(words[i], 1<<53)
+	}
+	if m.dense {
+		// A shape that would overflow these is past the limits.
+		m.count = map[float64]int64{0: m.rows * m.columns, 1: m.rows * (m.rows + 1) / 2, -1: m.rows * (m.rows - 1) / 2}[m.mirror]
+	}
+	return ok && (m.mirror == 0 || m.rows == m.columns)
+}
+
+// wholeNumber also takes 1e+05, as R writes it.
+func wholeNumber(word string, limit int64) (int64, bool) {
+	v, isNumber := (notation{}).parse(word)
+	n, ok := asIndex(v, limit)
+	return n, isNumber && ok
+}
+
+// nextLine returns a line that is valid until the next call, or io.EOF.
+func (m *mtxFile) nextLine() ([]byte, error) {
+	line, err := m.text.ReadSlice('\n')
+	m.line++
+	switch {
+	case errors.Is(err, bufio.ErrBufferFull):
+		return nil, invalid.Errorf("%s line %d is longer than the limit of %d MiB; check that it is a Matrix Market file", m.name, m.line, mtxLineBytes>>20)
+	case len(line) > 0 && errors.Is(err, io.EOF):
+		return line, nil
+	}
+	return line, err
+}
+
+func (m *mtxFile) badLine(line []byte, want string) error {
+	return invalid.Errorf("%s line %d: %s is not %s; fix the line, or export the file again", m.name, m.line, quote(string(bytes.TrimSpace(line))), want)
+}
+
+func (m *mtxFile) layout() string {
+	if m.dense {
+		return "dense"
+	}
+	return "coo"
+}
+
+func (m *mtxFile) oriented(transposed bool) shape {
+	if transposed {
+		return m.transposed()
+	}
+	return m.shape
+}
+
+// readMTX reads a 10x matrix, or a lone matrix of points by features.
+func readMTX(ctx context.Context, src *source, opts Options, emit emitFunc) (*Table, error) {
+	m, err := openMTX(src)
+	if err != nil {
+		return nil, err
+	}
+	if src.features != nil {
+		return read10x(ctx, m, src, opts, emit)
+	}
+	if err := (format{what: "a matrix with no features.tsv and barcodes.tsv beside it", flags: []string{"--transpose"}}).checkFlags(m.name, opts); err != nil {
+		return nil, err
+	}
+	s := m.oriented(opts.Transpose)
+	t := &Table{Rows: s.rows, Columns: int(s.columns)}
+	if !opts.Transpose {
+		t.notef("the matrix has no features.tsv and barcodes.tsv beside it, so its rows are the points; --transpose changes that")
+	}
+	return t, m.emitRows(ctx, opts.Transpose, emit)
+}
+
+func inspectMTX(_ context.Context, src *source, opts Options) (*Contents, error) {
+	m, err := openMTX(src)
+	if err != nil {
+		return nil, err
+	}
+	t, lists := &Table{}, tenX{transposed: opts.Transpose}
+	if src.features != nil {
+		if lists, err = readLists(m, src, t); err != nil {
+			return nil, err
+		}
+	}
+	s := m.oriented(lists.transposed)
+	return &Contents{Matrices: []Matrix{{"", s.rows, s.columns, m.layout(), true}}, FeatureTypes: tally(lists.types), Notes: t.Notes}, nil
+}
