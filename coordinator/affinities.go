@@ -34,7 +34,8 @@ func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
 	forward := int64(n.rows) * int64(o.Neighbors)
 	s.edges = min(forward*3/2, int64(n.rows)*int64(n.rows-1))
-	s.disk, s.scratchDisk = 8*s.edges, 20*forward
+	s.disk = 8 * s.edges
+	s.scratchDisk = 21*forward - s.disk // P takes the place of the scratch as that is merged
 	s.memory = int64(min(r.Pool.Threads()*n.lists().BlockRows, n.rows)) * 30 * int64(o.Neighbors)
 	s.announce = func() {
 		if s.TiedRows > 0 {
@@ -54,8 +55,8 @@ func (s *affinities) symmetrise(ctx context.Context) error {
 		return err
 	}
 	s.TiedRows = oddRows(partial)
-	return s.fill(ctx, "merging", s.p(), func(block int) task.Task {
+	return s.gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Task {
 		own := partial[block].Batches[lists.Blocks()]
-		return task.Task{Merge: &task.Merge{Partial: own, Reverse: batchesFor(block, calibrate.Out, partial), Out: s.p()}}
+		return task.Task{Merge: &task.Merge{Partial: own, Reverse: reverse, Out: s.p()}}
 	})
 }

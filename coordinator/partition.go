@@ -48,8 +48,8 @@ func (s *partition) regroup(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.fill(ctx, "regrouping", s.index().Rows, func(block int) task.Task {
-		return task.Task{Regroup: &task.Regroup{Dealt: batchesFor(block, deal.Out, dealt), Out: s.index().Rows}}
+	return s.gather(ctx, "regrouping", deal.Out, dealt, s.index().Rows, func(_ int, batches task.Batches) task.Task {
+		return task.Task{Regroup: &task.Regroup{Dealt: batches, Out: s.index().Rows}}
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -24,44 +23,48 @@ func (r *run) each(ctx context.Context, step string, blocks int, t func(block in
 		tasks[block] = t(block)
 		tasks[block].Block = block
 	}
-	return r.submit(ctx, step, tasks)
+	results := make([]task.Result, blocks)
+	return results, r.submit(ctx, step, tasks, func(i int, result task.Result) { results[i] = result })
 }
 
 // fill runs a task for each block of out that an interrupted run has not already written.
 func (r *run) fill(ctx context.Context, step string, out task.Table, t func(block int) task.Task) error {
-	present, err := r.store.List(ctx, out.Prefix)
+	tasks, err := r.unwritten(ctx, out, t)
 	if err != nil {
 		return err
 	}
+	return r.submit(ctx, step, tasks, func(int, task.Result) {})
+}
+
+func (r *run) unwritten(ctx context.Context, out task.Table, t func(block int) task.Task) (tasks []task.Task, err error) {
+	present, err := r.store.List(ctx, out.Prefix)
 	written := map[string]bool{}
 	for _, object := range present {
 		written[object.Name] = true
 	}
-	var tasks []task.Task
 	for block := range out.Blocks() {
 		if !written[out.Object(block)] {
 			tasks = append(tasks, t(block))
 			tasks[len(tasks)-1].Block = block
 		}
 	}
-	_, err = r.submit(ctx, step, tasks)
-	return err
+	return tasks, err
 }
 
 // same is the task for every block, when only the block differs.
 func same(t task.Task) func(int) task.Task { return func(int) task.Task { return t } }
 
-func (r *run) submit(ctx context.Context, step string, tasks []task.Task) ([]task.Result, error) {
+func (r *run) submit(ctx context.Context, step string, tasks []task.Task, finished func(i int, result task.Result)) error {
 	if len(tasks) == 0 {
-		return nil, nil
+		return nil
 	}
 	for i := range tasks {
 		tasks[i].Kernels = r.kernels.Name()
 	}
-	results, done := make([]task.Result, len(tasks)), 0
+	done := 0
 	r.progress(step, done, len(tasks))
-	return results, r.Executor.Run(ctx, tasks, func(i int, result task.Result) {
-		results[i] = result
+	return r.Executor.Run(ctx, tasks, func(i int, result task.Result) {
+		finished(i, result)
 		r.meter(result.Traffic)
 		r.current.cost.Tasks++
 		done++
@@ -74,15 +77,6 @@ func oddRows(results []task.Result) (total int) {
 		total += result.OddRows
 	}
 	return total
-}
-
-// batchesFor picks one block's share out of a shuffle.
-func batchesFor(block int, from task.Table, results []task.Result) task.Batches {
-	spans := make([]shard.Span, len(results))
-	for source, result := range results {
-		spans[source] = result.Batches[block]
-	}
-	return task.Batches{From: from, Spans: spans}
 }
 
 // concurrently makes n store requests, a few at a time.

@@ -26,7 +26,7 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *t
 			batches[to] = (*shard.Edges)(&edges)
 		}
 	}
-	r.Batches, err = shard.PutBatches(ctx, w.store, t.Out.Object(block), append(batches, (*shard.Affinities)(&partial)))
+	r.Batches, err = w.post(ctx, t.Out, block, append(batches, (*shard.Affinities)(&partial)))
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/random"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/task"
@@ -58,22 +57,8 @@ func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result
 		batch := (*to).(*shard.Moving)
 		batch.Places, batch.Values = append(batch.Places, place), append(batch.Values, rows.Values[i*rows.Width:][:rows.Width]...)
 	}
-	r.Batches, err = shard.PutBatches(ctx, w.store, t.Out.Object(block), batches)
+	r.Batches, err = w.post(ctx, t.Out, block, batches)
 	return err
-}
-
-// fetchWidth is how many small reads a task has in flight, to hide the store's latency.
-const fetchWidth = 8
-
-// fetch reads one block's batches of a shuffle.
-func fetch[T any, S interface {
-	*T
-	shard.Shard
-}](ctx context.Context, w *work, from task.Batches) ([]T, error) {
-	batches := make([]T, len(from.Spans))
-	return batches, par.NewPool(fetchWidth).Try(len(batches), func(i int) error {
-		return shard.GetBatch(ctx, w.store, from.From.Object(i), from.Spans[i], S(&batches[i]))
-	})
 }
 
 func (w *work) regroup(ctx context.Context, t *task.Regroup, block int) error {

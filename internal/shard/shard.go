@@ -68,8 +68,7 @@ func Get(ctx context.Context, from store.Store, name string, s Shard) error {
 // A Span is the offset and length of one shard in an object that holds several.
 type Span [2]int64
 
-// PutBatches writes several shards end to end, each with its own checksum, and returns where they
-// lie. A nil shard takes no room.
+// PutBatches writes several shards end to end, each with its own checksum, and returns where they lie.
 func PutBatches(ctx context.Context, to store.Store, name string, batches []Shard) ([]Span, error) {
 	data, spans, err := encode(batches...)
 	if err != nil {
@@ -137,17 +136,12 @@ func encode(shards ...Shard) ([]byte, []Span, error) {
 	const overhead = 2048
 	records, spans, total := make([]arrow.Record, len(shards)), make([]Span, len(shards)), 0
 	for i, s := range shards {
-		if s != nil {
-			var size int
-			records[i], size = record(s)
-			total += size + overhead
-		}
+		var size int
+		records[i], size = record(s)
+		total += size + overhead
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, total))
 	for i, r := range records {
-		if r == nil {
-			continue
-		}
 		start := buffer.Len()
 		w, err := ipc.NewFileWriter(file{buffer, start}, ipc.WithSchema(r.Schema()))
 		if err == nil {

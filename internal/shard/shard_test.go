@@ -138,7 +138,7 @@ func TestOnlyAMissingObjectIsDamage(t *testing.T) {
 func TestBatchesAreReadByRange(t *testing.T) {
 	want := []shard.Codes{{1, 2}, nil, {3}}
 	var packed slot
-	spans, err := shard.PutBatches(t.Context(), &packed, "a", []shard.Shard{&want[0], nil, &want[2]})
+	spans, err := shard.PutBatches(t.Context(), &packed, "a", []shard.Shard{&want[0], &want[1], &want[2]})
 	must(t, err)
 	dir := t.TempDir()
 	folder, err := store.Open(t.Context(), dir)

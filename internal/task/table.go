@@ -46,6 +46,15 @@ func (t Table) At(prefix string) Table {
 	return t
 }
 
+// bands is the most objects that a task of a shuffle writes.
+const bands = 8
+
+// Band returns the objects of a shuffle, one from each block, that hold the batches for a block and
+// for those beside it. A band can be deleted before the later ones have been read.
+func (t Table) Band(block int) Table {
+	return t.At(fmt.Sprintf("%s-%d", t.Prefix, block/par.Count(t.Blocks(), bands)))
+}
+
 // Pick returns the given rows of a table of points, which are in increasing order.
 func (t Table) Pick(ctx context.Context, from store.Store, pool *par.Pool, rows []int) (shard.Points, error) {
 	var (
