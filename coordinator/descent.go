@@ -42,7 +42,7 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 	r.add(&s.stage, "descent", 1, s.options, append(from.needs, &p.stage)...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
 	s.disk = int64(g.neighbors.rows) * 4 * int64(o.Dims)
-	s.scratchDisk, s.memory = 6*s.disk, 5*p.edges+10*s.disk
+	s.scratchDisk, s.memory = 6*s.disk, 6*p.edges+10*s.disk
 	return s
 }
 

@@ -6,120 +6,73 @@ import (
 	"github.com/sneq/sneq/internal/simd"
 )
 
-// Edges is a block of P's rows, laid out for the attraction kernel at 4 bytes an edge.
+// tileEdges is about the most edges in one piece of parallel work.
+const tileEdges = 1 << 16
+
+// Edges is a block of P's rows, laid out for the attraction kernel at 6 bytes an edge.
 // It is read-only, and so safe to share.
 type Edges struct {
-	first int
-	tiles []tile
-	whole int // tiles past this many hold the rest of any row that is too long for one
+	first, n int
+	tiles    []simd.Tile
 }
 
-// A tile is a run of rows that reads few enough positions for 16-bit columns. Those
-// positions are gathered into a table, which also keeps them in cache.
-type tile struct {
-	reads  []uint32 // the rows in the table, the tile's own first
-	ends   []uint32
-	groups []simd.EdgeGroup
-}
-
-// NewEdges lays out the rows of p, which are part of a matrix over n rows.
-// It keeps n × pᵢⱼ, and leaves out edges for which that is below simd.MinWeight.
+// NewEdges lays out the rows of p, which are part of a matrix over n rows. It keeps n × pᵢⱼ, and
+// leaves out edges for which that is below simd.MinWeight, and any that leave the matrix.
 func NewEdges(pool *par.Pool, p affinity.Rows, n int) *Edges {
-	type span struct {
-		row     int
-		offsets []int64
-	}
-	var spans, overflow []span
-	for lo := 0; lo < p.Len(); {
-		hi := lo + 1
-		for hi < p.Len() && p.Offsets[hi+1]-p.Offsets[lo]+int64(hi+1-lo) <= simd.TableSize {
-			hi++
+	cuts := []int{0}
+	for row := 1; row <= p.Len(); row++ {
+		if lo := cuts[len(cuts)-1]; row == p.Len() || p.Offsets[row]-p.Offsets[lo] >= tileEdges {
+			cuts = append(cuts, row)
 		}
-		offsets := p.Offsets[lo : hi+1]
-		if hi == lo+1 {
-			const most = simd.TableSize - 1
-			start, end := offsets[0], offsets[1]
-			offsets = []int64{start, min(start+most, end)}
-			for start += most; start < end; start += most {
-				overflow = append(overflow, span{lo, []int64{start, min(start+most, end)}})
-			}
-		}
-		spans = append(spans, span{lo, offsets})
-		lo = hi
 	}
-	all := append(spans, overflow...)
-	tiles := make([]tile, len(all))
-	pool.For(len(all), func(i int) {
-		tiles[i] = newTile(affinity.Rows{First: p.First + all[i].row, Offsets: all[i].offsets, Columns: p.Columns, Values: p.Values}, float32(n))
+	e := &Edges{p.First, n, make([]simd.Tile, len(cuts)-1)}
+	pool.For(len(e.tiles), func(i int) {
+		part := p
+		part.First, part.Offsets = p.First+cuts[i], p.Offsets[cuts[i]:cuts[i+1]+1]
+		e.tiles[i] = newTile(part, n)
 	})
-	return &Edges{first: p.First, tiles: tiles, whole: len(spans)}
+	return e
 }
 
-func newTile(p affinity.Rows, scale float32) tile {
-	places := placeTables.Get()
-	defer placeTables.Put(places)
-	places.reset()
+func newTile(p affinity.Rows, n int) simd.Tile {
 	groups := 0
 	for i := range p.Len() {
-		places.of(uint32(p.First + i))
 		groups += max(par.Count(int(p.Offsets[i+1]-p.Offsets[i]), simd.Lanes), 1)
 	}
-	t := tile{ends: make([]uint32, p.Len()), groups: make([]simd.EdgeGroup, groups)}
+	t := simd.Tile{First: p.First, Ends: make([]uint32, p.Len()), Groups: make([]simd.EdgeGroup, groups)}
 	var used uint
-	put := func(place uint16, w simd.Weight) {
-		group := &t.groups[used/simd.Lanes]
-		group.Columns[used%simd.Lanes], group.Weights[used%simd.Lanes] = place, w
+	put := func(column uint32, w simd.Weight) {
+		group := &t.Groups[used/simd.Lanes]
+		group.Columns[used%simd.Lanes], group.Weights[used%simd.Lanes] = column, w
 		used++
 	}
-	for i := range t.ends {
+	for i := range t.Ends {
 		start := used
 		columns, values := p.Row(i)
 		for e, j := range columns {
-			if v := values[e] * scale; v >= simd.MinWeight {
-				put(places.of(j), simd.NewWeight(v))
+			if v := values[e] * float32(n); v >= simd.MinWeight && int(j) < n {
+				put(j, simd.NewWeight(v))
 			}
 		}
 		for used == start || used%simd.Lanes != 0 {
-			put(uint16(i), 0)
+			put(uint32(p.First+i), 0)
 		}
-		t.ends[i] = uint32(used / simd.Lanes)
+		t.Ends[i] = uint32(used / simd.Lanes)
 	}
-	t.reads = append([]uint32(nil), places.rows...)
+	t.Groups = t.Groups[:used/simd.Lanes]
 	return t
-}
-
-// A placeTable numbers rows in order of first sight, by open addressing.
-type placeTable struct {
-	rows  []uint32
-	slots [2 * simd.TableSize]uint32 // a place plus one, or 0 when free
-}
-
-var placeTables par.Scratch[placeTable]
-
-func (t *placeTable) reset() {
-	t.rows = t.rows[:0]
-	clear(t.slots[:])
-}
-
-func (t *placeTable) of(row uint32) uint16 {
-	for slot := row * 0x9E3779B1 >> 15; ; slot = (slot + 1) % uint32(len(t.slots)) {
-		place := t.slots[slot]
-		if place == 0 {
-			t.rows = append(t.rows, row)
-			place = uint32(len(t.rows))
-			t.slots[slot] = place
-		}
-		if t.rows[place-1] == row {
-			return uint16(place - 1)
-		}
-	}
 }
 
 // Reads calls visit for every row whose position Attract reads, some more than once.
 func (e *Edges) Reads(visit func(row uint32)) {
 	for _, t := range e.tiles {
-		for _, row := range t.reads {
-			visit(row)
+		for i := range t.Ends {
+			visit(uint32(t.First + i))
+		}
+		for g := range t.Groups {
+			for _, row := range &t.Groups[g].Columns {
+				visit(row)
+			}
 		}
 	}
 }
@@ -128,7 +81,7 @@ func (e *Edges) Reads(visit func(row uint32)) {
 func (e *Edges) Bytes() int {
 	bytes := 0
 	for _, t := range e.tiles {
-		bytes += 4*(cap(t.reads)+len(t.ends)) + 4*simd.Lanes*cap(t.groups)
+		bytes += 4*len(t.Ends) + 6*simd.Lanes*cap(t.Groups)
 	}
 	return bytes
 }

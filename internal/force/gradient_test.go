@@ -101,10 +101,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 }
 
 func TestHubRowsLongerThanATile(t *testing.T) {
-	const n = 2*simd.TableSize + 100
-	// Rows 3 and 4 just fit in one tile and just do not, and row 5 needs three.
+	const n = 2*tileEdges + 100
 	p := joint(n, func(i int) (links []int) {
-		for hub, edges := range []int{3: simd.TableSize - 1, 4: simd.TableSize, 5: n} {
+		for hub, edges := range []int{3: tileEdges - 1, 4: tileEdges, 5: n} {
 			if i >= 10 && i < 10+edges {
 				links = append(links, hub)
 			}
@@ -142,8 +141,8 @@ func TestHubRowsLongerThanATile(t *testing.T) {
 	}
 }
 
-func TestEdgesTooLightToStoreAreLeftOut(t *testing.T) {
-	p := affinity.Rows{Offsets: []int64{0, 2}, Columns: []uint32{1, 2}, Values: []float32{1e-15, 0.25}}
+func TestEdgesTooLightOrPastTheMapAreLeftOut(t *testing.T) {
+	p := affinity.Rows{Offsets: []int64{0, 3}, Columns: []uint32{1, 2, 4}, Values: []float32{1e-15, 0.25, 0.25}}
 	got := stale(1)
 	NewEdges(pool, p, 4).Attract(simd.Portable, pool, got, []float32{0, 1, -1, 5}, 1)
 	if got[0] != 0.5 {

@@ -8,10 +8,13 @@ import (
 )
 
 func native() []Kernels {
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT {
-		return []Kernels{avx2{}}
+	switch x := cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA || !x.HasPOPCNT:
+		return nil
+	case x.HasAVX512F:
+		return []Kernels{avx512{}}
 	}
-	return nil
+	return []Kernels{avx2{}}
 }
 
 // avx2 checks lengths, by slicing, and hands over to the assembly, which checks nothing.
@@ -57,16 +60,18 @@ func (avx2) Count(values []float32, limit float32) int { return countAVX2(values
 
 func (avx2) Min(values []float32) float32 { return minAVX2(values) }
 
-func (avx2) Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup) {
-	if len(ends) == 0 {
-		return
-	}
-	_, _ = table[:stride*max(TableSize, len(ends))], dst[:stride*len(ends)]
-	first := &groups[:ends[len(ends)-1]][0].Columns
-	if stride == 2 {
-		attract2AVX2(dst, table, ends, first)
-	} else {
-		attract4AVX2(dst, table, ends, first)
+// parts returns what the assembly takes of a tile: the room for its sums, its own rows of y, and its edges.
+func (t *Tile) parts(dst, y []float32, dims int) (sums, own []float32, groups *[Lanes]uint32) {
+	values := dims * len(t.Ends)
+	return dst[:values], y[dims*t.First:][:values], &t.Groups[:t.Ends[len(t.Ends)-1]][0].Columns
+}
+
+var attractKernels = [...]func(dst, y, own []float32, ends []uint32, groups *[Lanes]uint32, floor float32){1: attract1AVX2, attract2AVX2, attract3AVX2}
+
+func (avx2) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
+	if len(t.Ends) > 0 {
+		sums, own, groups := t.parts(dst, y, dims)
+		attractKernels[dims](sums, y, own, t.Ends, groups, floor)
 	}
 }
 

@@ -281,184 +281,6 @@ DATA weightBias<>+24(SB)/4, $0x30000000
 DATA weightBias<>+28(SB)/4, $0x30000000
 GLOBL weightBias<>(SB), RODATA|NOPTR, $32
 
-// func attract2AVX2(dst []float32, table []float32, ends []uint32, groups *[8]uint16)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·attract2AVX2(SB), NOSPLIT, $0-80
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    table_base+24(FP), CX
-	MOVQ    ends_base+48(FP), DX
-	MOVQ    groups+72(FP), BX
-	MOVQ    CX, SI
-	MOVQ    BX, DI
-	VMOVUPS ones<>+0(SB), Y0
-	VMOVUPS weightBias<>+0(SB), Y1
-	MOVQ    ends_len+56(FP), R8
-	TESTQ   R8, R8
-	JZ      row_end
-
-row:
-	MOVL         (DX), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	VBROADCASTSS (SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VXORPS       Y4, Y4, Y4
-	VXORPS       Y5, Y5, Y5
-
-group:
-	PREFETCHT0   1024(DI)
-	MOVWLZX      (DI), R10
-	VBROADCASTSD (CX)(R10*8), Y6
-	MOVWLZX      2(DI), R10
-	VMOVHPS      (CX)(R10*8), X6, X6
-	MOVWLZX      8(DI), R10
-	VMOVSD       (CX)(R10*8), X7
-	MOVWLZX      10(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
-	VINSERTF128  $0x01, X7, Y6, Y6
-	MOVWLZX      4(DI), R10
-	VBROADCASTSD (CX)(R10*8), Y7
-	MOVWLZX      6(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
-	MOVWLZX      12(DI), R10
-	VMOVSD       (CX)(R10*8), X8
-	MOVWLZX      14(DI), R10
-	VMOVHPS      (CX)(R10*8), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y7
-	VSHUFPS      $0x88, Y7, Y6, Y8
-	VSHUFPS      $0xdd, Y7, Y6, Y6
-	VMOVUPS      Y0, Y7
-	VSUBPS       Y8, Y2, Y8
-	VFMADD231PS  Y8, Y8, Y7
-	VSUBPS       Y6, Y3, Y6
-	VFMADD231PS  Y6, Y6, Y7
-	VPMOVZXWD    16(DI), Y9
-	VPSLLD       $0x0c, Y9, Y9
-	VPOR         Y1, Y9, Y9
-	VDIVPS       Y7, Y9, Y9
-	VFMADD231PS  Y9, Y8, Y4
-	VFMADD231PS  Y9, Y6, Y5
-	ADDQ         $0x20, DI
-	CMPQ         DI, R9
-	JB           group
-	VUNPCKLPS    Y5, Y4, Y2
-	VUNPCKHPS    Y5, Y4, Y3
-	VADDPS       Y3, Y2, Y2
-	VSHUFPS      $0x44, Y2, Y2, Y3
-	VSHUFPS      $0xee, Y2, Y2, Y2
-	VADDPS       Y2, Y3, Y2
-	VEXTRACTF128 $0x01, Y2, X3
-	VADDPS       X2, X3, X3
-	VMOVSD       X3, (AX)
-	ADDQ         $0x08, AX
-	ADDQ         $0x08, SI
-	ADDQ         $0x04, DX
-	DECQ         R8
-	JNZ          row
-
-row_end:
-	VZEROUPPER
-	RET
-
-// func attract4AVX2(dst []float32, table []float32, ends []uint32, groups *[8]uint16)
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·attract4AVX2(SB), NOSPLIT, $0-80
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    table_base+24(FP), CX
-	MOVQ    ends_base+48(FP), DX
-	MOVQ    groups+72(FP), BX
-	MOVQ    CX, SI
-	MOVQ    BX, DI
-	VMOVUPS ones<>+0(SB), Y0
-	VMOVUPS weightBias<>+0(SB), Y1
-	MOVQ    ends_len+56(FP), R8
-	TESTQ   R8, R8
-	JZ      row_end
-
-row:
-	MOVL         (DX), R9
-	SHLQ         $0x05, R9
-	ADDQ         BX, R9
-	VBROADCASTSS (SI), Y2
-	VBROADCASTSS 4(SI), Y3
-	VBROADCASTSS 8(SI), Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-
-group:
-	PREFETCHT0     1024(DI)
-	MOVWLZX        (DI), R10
-	ADDQ           R10, R10
-	VBROADCASTF128 (CX)(R10*8), Y8
-	MOVWLZX        8(DI), R10
-	ADDQ           R10, R10
-	VINSERTF128    $0x01, (CX)(R10*8), Y8, Y8
-	MOVWLZX        2(DI), R10
-	ADDQ           R10, R10
-	VBROADCASTF128 (CX)(R10*8), Y9
-	MOVWLZX        10(DI), R10
-	ADDQ           R10, R10
-	VINSERTF128    $0x01, (CX)(R10*8), Y9, Y9
-	VSHUFPS        $0x44, Y9, Y8, Y10
-	VSHUFPS        $0xee, Y9, Y8, Y8
-	MOVWLZX        4(DI), R10
-	ADDQ           R10, R10
-	VBROADCASTF128 (CX)(R10*8), Y9
-	MOVWLZX        12(DI), R10
-	ADDQ           R10, R10
-	VINSERTF128    $0x01, (CX)(R10*8), Y9, Y9
-	MOVWLZX        6(DI), R10
-	ADDQ           R10, R10
-	VBROADCASTF128 (CX)(R10*8), Y11
-	MOVWLZX        14(DI), R10
-	ADDQ           R10, R10
-	VINSERTF128    $0x01, (CX)(R10*8), Y11, Y11
-	VSHUFPS        $0x44, Y11, Y9, Y12
-	VSHUFPS        $0xee, Y11, Y9, Y9
-	VSHUFPS        $0x88, Y12, Y10, Y11
-	VSHUFPS        $0xdd, Y12, Y10, Y10
-	VSHUFPS        $0x88, Y9, Y8, Y8
-	VMOVUPS        Y0, Y9
-	VSUBPS         Y11, Y2, Y11
-	VFMADD231PS    Y11, Y11, Y9
-	VSUBPS         Y10, Y3, Y10
-	VFMADD231PS    Y10, Y10, Y9
-	VSUBPS         Y8, Y4, Y8
-	VFMADD231PS    Y8, Y8, Y9
-	VPMOVZXWD      16(DI), Y12
-	VPSLLD         $0x0c, Y12, Y12
-	VPOR           Y1, Y12, Y12
-	VDIVPS         Y9, Y12, Y12
-	VFMADD231PS    Y12, Y11, Y5
-	VFMADD231PS    Y12, Y10, Y6
-	VFMADD231PS    Y12, Y8, Y7
-	ADDQ           $0x20, DI
-	CMPQ           DI, R9
-	JB             group
-	VUNPCKLPS      Y6, Y5, Y2
-	VUNPCKHPS      Y6, Y5, Y3
-	VADDPS         Y3, Y2, Y2
-	VXORPS         Y3, Y3, Y3
-	VUNPCKLPS      Y3, Y7, Y4
-	VUNPCKHPS      Y3, Y7, Y3
-	VADDPS         Y3, Y4, Y3
-	VSHUFPS        $0x44, Y3, Y2, Y4
-	VSHUFPS        $0xee, Y3, Y2, Y2
-	VADDPS         Y2, Y4, Y2
-	VEXTRACTF128   $0x01, Y2, X3
-	VADDPS         X2, X3, X3
-	VMOVUPS        X3, (AX)
-	ADDQ           $0x10, AX
-	ADDQ           $0x10, SI
-	ADDQ           $0x04, DX
-	DECQ           R8
-	JNZ            row
-
-row_end:
-	VZEROUPPER
-	RET
-
 DATA laneNumbers<>+0(SB)/4, $0x00000000
 DATA laneNumbers<>+4(SB)/4, $0x00000001
 DATA laneNumbers<>+8(SB)/4, $0x00000002
@@ -468,6 +290,83 @@ DATA laneNumbers<>+20(SB)/4, $0x00000005
 DATA laneNumbers<>+24(SB)/4, $0x00000006
 DATA laneNumbers<>+28(SB)/4, $0x00000007
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
+
+// func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·attract1AVX2(SB), NOSPLIT, $0-108
+	VBROADCASTSS floor+104(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         own_base+48(FP), DX
+	MOVQ         ends_base+72(FP), BX
+	MOVQ         groups+96(FP), SI
+	MOVQ         SI, DI
+	VMOVUPS      weightBias<>+0(SB), Y1
+	MOVQ         ends_len+80(FP), R8
+	TESTQ        R8, R8
+	JZ           row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VXORPS       Y3, Y3, Y3
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	MOVL         4(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x02, Y5, Y4, Y4
+	MOVL         8(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x04, Y5, Y4, Y4
+	MOVL         12(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x08, Y5, Y4, Y4
+	MOVL         16(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x10, Y5, Y4, Y4
+	MOVL         20(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x20, Y5, Y4, Y4
+	MOVL         24(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x40, Y5, Y4, Y4
+	MOVL         28(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x80, Y5, Y4, Y4
+	VPMOVZXWD    32(DI), Y5
+	VPSLLD       $0x0c, Y5, Y5
+	VPOR         Y1, Y5, Y5
+	VMOVUPS      Y0, Y6
+	VSUBPS       Y4, Y2, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VDIVPS       Y6, Y5, Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y3, Y3, Y2
+	VUNPCKHPS    Y3, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y2, Y3
+	VSHUFPS      $0xee, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VEXTRACTPS   $0x00, X3, (AX)
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
 
 // func repel1AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
 // Requires: AVX, AVX2, FMA3
@@ -509,6 +408,85 @@ source_end:
 	VMOVUPS Y1, (AX)
 	MOVQ    z+8(FP), AX
 	VMOVUPS Y2, (AX)
+	VZEROUPPER
+	RET
+
+// func attract2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·attract2AVX2(SB), NOSPLIT, $0-108
+	VBROADCASTSS floor+104(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         own_base+48(FP), DX
+	MOVQ         ends_base+72(FP), BX
+	MOVQ         groups+96(FP), SI
+	MOVQ         SI, DI
+	VMOVUPS      weightBias<>+0(SB), Y1
+	MOVQ         ends_len+80(FP), R8
+	TESTQ        R8, R8
+	JZ           row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	MOVL         4(DI), R10
+	VMOVHPS      (CX)(R10*8), X6, X6
+	MOVL         16(DI), R10
+	VMOVSD       (CX)(R10*8), X7
+	MOVL         20(DI), R10
+	VMOVHPS      (CX)(R10*8), X7, X7
+	VINSERTF128  $0x01, X7, Y6, Y6
+	MOVL         8(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	MOVL         12(DI), R10
+	VMOVHPS      (CX)(R10*8), X7, X7
+	MOVL         24(DI), R10
+	VMOVSD       (CX)(R10*8), X8
+	MOVL         28(DI), R10
+	VMOVHPS      (CX)(R10*8), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPMOVZXWD    32(DI), Y7
+	VPSLLD       $0x0c, Y7, Y7
+	VPOR         Y1, Y7, Y7
+	VMOVUPS      Y0, Y9
+	VSUBPS       Y8, Y2, Y8
+	VFMADD231PS  Y8, Y8, Y9
+	VSUBPS       Y6, Y3, Y6
+	VFMADD231PS  Y6, Y6, Y9
+	VDIVPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y8, Y4
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y5, Y4, Y2
+	VUNPCKHPS    Y5, Y4, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y2, Y3
+	VSHUFPS      $0xee, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
 	VZEROUPPER
 	RET
 
@@ -559,6 +537,133 @@ source_end:
 	VMOVUPS Y3, 32(AX)
 	MOVQ    z+8(FP), AX
 	VMOVUPS Y4, (AX)
+	VZEROUPPER
+	RET
+
+// func attract3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·attract3AVX2(SB), NOSPLIT, $0-108
+	VBROADCASTSS floor+104(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         own_base+48(FP), DX
+	MOVQ         ends_base+72(FP), BX
+	MOVQ         groups+96(FP), SI
+	MOVQ         SI, DI
+	VMOVUPS      weightBias<>+0(SB), Y1
+	MOVQ         ends_len+80(FP), R8
+	TESTQ        R8, R8
+	JZ           row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 8(DX), Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X8, X8
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X9
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y8
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y9
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X9, X9
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X10
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y9
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x02, Y11, Y9, Y9
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x04, Y11, Y9, Y9
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x08, Y11, Y9, Y9
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x10, Y11, Y9, Y9
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x20, Y11, Y9, Y9
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x40, Y11, Y9, Y9
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x80, Y11, Y9, Y9
+	VPMOVZXWD    32(DI), Y11
+	VPSLLD       $0x0c, Y11, Y11
+	VPOR         Y1, Y11, Y11
+	VMOVUPS      Y0, Y12
+	VSUBPS       Y10, Y2, Y10
+	VFMADD231PS  Y10, Y10, Y12
+	VSUBPS       Y8, Y3, Y8
+	VFMADD231PS  Y8, Y8, Y12
+	VSUBPS       Y9, Y4, Y9
+	VFMADD231PS  Y9, Y9, Y12
+	VDIVPS       Y12, Y11, Y11
+	VFMADD231PS  Y11, Y10, Y5
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y6, Y5, Y2
+	VUNPCKHPS    Y6, Y5, Y3
+	VADDPS       Y3, Y2, Y2
+	VUNPCKLPS    Y7, Y7, Y3
+	VUNPCKHPS    Y7, Y7, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x44, Y3, Y2, Y4
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)
+	VEXTRACTPS   $0x02, X3, 8(AX)
+	ADDQ         $0x0c, AX
+	ADDQ         $0x0c, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
 	VZEROUPPER
 	RET
 

@@ -20,16 +20,19 @@ func countAVX2(values []float32, limit float32) int
 func minAVX2(values []float32) float32
 
 //go:noescape
-func attract2AVX2(dst []float32, table []float32, ends []uint32, groups *[8]uint16)
-
-//go:noescape
-func attract4AVX2(dst []float32, table []float32, ends []uint32, groups *[8]uint16)
+func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
 func repel1AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
 
 //go:noescape
+func attract2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+
+//go:noescape
 func repel2AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
+
+//go:noescape
+func attract3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
 func repel3AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)

@@ -5,34 +5,6 @@ import "math"
 // Lanes is the number of float32 values in a vector.
 const Lanes = 8
 
-// An EdgeGroup is eight edges of one row of P. Spare edges point at the row itself.
-type EdgeGroup struct {
-	Columns [Lanes]uint16
-	Weights [Lanes]Weight
-}
-
-// TableSize is the number of positions that an EdgeGroup can address.
-const TableSize = 1 << 16
-
-// A Weight is a number from MinWeight to just under 2, with 5 bits of exponent and 11 of fraction.
-type Weight uint16
-
-// MinWeight is the least value of a Weight.
-const MinWeight = 1.0 / (1 << 31)
-
-const (
-	weightBias  = 96 << 23
-	weightShift = 12
-)
-
-// NewWeight rounds v, which must be in range, by at most one part in 4,096.
-func NewWeight(v float32) Weight {
-	return Weight((math.Float32bits(v) - weightBias + 1<<(weightShift-1)) >> weightShift)
-}
-
-// Value returns the number that w stands for.
-func (w Weight) Value() float32 { return math.Float32frombits(uint32(w)<<weightShift | weightBias) }
-
 // A Source is a point that repels, or a cluster of Mass points at their centre.
 type Source struct {
 	At   [3]float32
@@ -63,10 +35,8 @@ func (g *Grid) frame() [3][4]float32 {
 
 // ForceKernels are the loops of t-SNE's gradient. Below, w = 1/(1+d²).
 type ForceKernels interface {
-	// Attract sets row i of dst to Σ p w (yᵢ - yⱼ) over groups[ends[i-1]:ends[i]], which may not be
-	// empty. Row i of table is yᵢ. Rows of dst and table have stride 2 or 4, with the fourth axis zero,
-	// and table has TableSize of them.
-	Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup)
+	// Attract sets row i of dst to Σ p (yᵢ - yⱼ) / (floor + d²) over the edges of the tile's row i.
+	Attract(dst, y []float32, dims int, t *Tile, floor float32)
 	// Repel sets Force to Σ mass w² (y - source) and Z to Σ mass w, on the first dims axes.
 	// Target i skips sources[self+i], which is itself; a self of -Lanes skips none.
 	Repel(t *Targets, dims int, sources []Source, self int)
@@ -77,45 +47,6 @@ type ForceKernels interface {
 	// Interpolate reads the grid as cubic B-spline coefficients. It sets dst to factor times the
 	// gradient at each point, per node spacing, and returns the sum of the values there.
 	Interpolate(dst []float32, g *Grid, points []float32, factor float32) float64
-}
-
-func (portable) Attract(dst, table []float32, stride int, ends []uint32, groups []EdgeGroup) {
-	start := uint32(0)
-	for i, end := range ends {
-		if stride == 2 {
-			dst[2*i], dst[2*i+1] = attractPlane((*[2 * TableSize]float32)(table), i, groups[start:end])
-		} else {
-			*(*[4]float32)(dst[4*i:]) = attractSpace((*[4 * TableSize]float32)(table), i, groups[start:end])
-		}
-		start = end
-	}
-}
-
-func attractPlane(table *[2 * TableSize]float32, i int, groups []EdgeGroup) (fx, fy float32) {
-	x, y := table[2*i], table[2*i+1]
-	for g := range groups {
-		group := &groups[g]
-		for e, j := range &group.Columns {
-			dx, dy := x-table[2*int(j)], y-table[2*int(j)+1]
-			pw := group.Weights[e].Value() / (1 + dx*dx + dy*dy)
-			fx, fy = fx+pw*dx, fy+pw*dy
-		}
-	}
-	return fx, fy
-}
-
-func attractSpace(table *[4 * TableSize]float32, i int, groups []EdgeGroup) [4]float32 {
-	var fx, fy, fz float32
-	x, y, z := table[4*i], table[4*i+1], table[4*i+2]
-	for g := range groups {
-		group := &groups[g]
-		for e, j := range &group.Columns {
-			dx, dy, dz := x-table[4*int(j)], y-table[4*int(j)+1], z-table[4*int(j)+2]
-			pw := group.Weights[e].Value() / (1 + dx*dx + dy*dy + dz*dz)
-			fx, fy, fz = fx+pw*dx, fy+pw*dy, fz+pw*dz
-		}
-	}
-	return [4]float32{fx, fy, fz}
 }
 
 func (portable) Repel(t *Targets, dims int, sources []Source, self int) {

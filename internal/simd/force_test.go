@@ -23,38 +23,42 @@ func offset(a, b []float32) (d [4]float64, w float64) {
 	return d, 1 / inverse
 }
 
+// tile returns some rows of P, the last of a map of n, whose edges reach both ends of that map.
+func (tr *trial) tile(rows, n int) *Tile {
+	t, total := &Tile{First: n - rows, Ends: guarded[uint32](tr, rows)}, 0
+	for i := range t.Ends {
+		total += 1 + i*i%5
+		t.Ends[i] = uint32(total)
+	}
+	t.Groups = guarded[EdgeGroup](tr, total)
+	for g := range t.Groups {
+		group := &t.Groups[g]
+		for e := range Lanes {
+			group.Columns[e], group.Weights[e] = tr.rng.Uint32N(uint32(n)), NewWeight(0.01+tr.rng.Float32())
+		}
+		group.Columns[g%Lanes], group.Columns[(g+3)%Lanes] = 0, uint32(n-1)
+	}
+	return t
+}
+
 func TestAttract(t *testing.T) {
+	const n, floor = 70_000, 0.7
 	try(t, 1e-5, func(tr *trial) {
-		for _, stride := range []int{2, 4} {
-			table := tr.normals(stride * TableSize)
-			for i := 3; stride == 4 && i < len(table); i += 4 {
-				table[i] = 0
-			}
+		for dims := 1; dims <= 3; dims++ {
+			y := tr.normals(dims * n)
 			for _, rows := range []int{0, 1, 2, 9} {
-				ends, total := guarded[uint32](tr, rows), 0
-				for i := range ends {
-					total += 1 + i*i%5
-					ends[i] = uint32(total)
-				}
-				groups := guarded[EdgeGroup](tr, total)
-				for g := range groups {
-					for e := range Lanes {
-						groups[g].Columns[e], groups[g].Weights[e] = uint16(tr.rng.Uint32()), NewWeight(0.01+tr.rng.Float32())
-					}
-					groups[g].Columns[g%Lanes], groups[g].Columns[(g+3)%Lanes] = 0, TableSize-1
-				}
-				dst, start := tr.normals(rows*stride), uint32(0)
-				tr.Attract(dst, table, stride, ends, groups)
-				for i, end := range ends {
-					for axis := range stride {
+				tile, dst, start := tr.tile(rows, n), tr.normals(rows*dims), uint32(0)
+				tr.Attract(dst, y, dims, tile, floor)
+				for i, end := range tile.Ends {
+					for axis := range dims {
 						want := 0.0
-						for _, group := range groups[start:end] {
+						for _, group := range tile.Groups[start:end] {
 							for e, j := range group.Columns {
-								d, w := offset(table[i*stride:][:stride], table[int(j)*stride:])
-								want += float64(group.Weights[e].Value()) * w * d[axis]
+								d, w := offset(y[(tile.First+i)*dims:][:dims], y[int(j)*dims:])
+								want += float64(group.Weights[e].Value()) * d[axis] / (1/w - 1 + floor)
 							}
 						}
-						expect(tr, dst[i*stride+axis], want)
+						expect(tr, dst[i*dims+axis], want)
 					}
 					start = end
 				}

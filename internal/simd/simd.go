@@ -8,6 +8,7 @@ package simd
 import "runtime"
 
 //go:generate go -C gen run . -out ../avx2_amd64.s -stubs ../avx2_stubs_amd64.go -pkg simd
+//go:generate go -C gen run . -avx512 -out ../avx512_amd64.s -stubs ../avx512_stubs_amd64.go -pkg simd
 
 // Kernels is one set of the hot loops. No method allocates.
 type Kernels interface {

@@ -1,15 +1,24 @@
-// Command gen writes package simd's AVX2 assembly. The contract of each kernel is on its
+// Command gen writes package simd's assembly. The contract of each kernel is on its
 // interface in that package.
 package main
 
 import (
+	"flag"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
 func main() {
+	wide := flag.Bool("avx512", false, "write the AVX-512 kernels")
+	flag.Parse()
 	ConstraintExpr("amd64")
+	if *wide {
+		wideKernels()
+		Generate()
+		return
+	}
 	tableKernels()
 	forceKernels()
 	splineKernels()

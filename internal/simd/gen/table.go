@@ -18,17 +18,24 @@ func tableKernels() {
 	least()
 }
 
-// panelSums holds a block of 4 queries by 16 rows in eight registers.
-func panelSums(name string, accumulate func(sum, rows, query VecVirtual)) {
-	function(name, "func(dst []float32, queries *[4][]float32, panels []float32, m int)")
-	dst, panel, headers := base("dst"), base("panels"), word("queries")
-	var queries [4]Register
+const panelSignature = "func(dst []float32, queries *[4][]float32, panels []float32, m int)"
+
+func loadQueries() (queries [4]Register, width Register) {
+	headers := word("queries")
 	for q := range queries {
 		queries[q] = GP64()
 		MOVQ(at(headers, 24*q), queries[q])
 	}
-	width := GP64()
+	width = GP64()
 	MOVQ(at(headers, 8), width)
+	return queries, width
+}
+
+// panelSums holds a block of 4 queries by 16 rows in eight registers.
+func panelSums(name string, accumulate func(sum, rows, query VecVirtual)) {
+	function(name, panelSignature)
+	dst, panel := base("dst"), base("panels")
+	queries, width := loadQueries()
 	rowBytes := shifted(word("m"), -2)
 
 	repeat("panel", shifted(word("m"), 4), func() {

@@ -1,0 +1,33 @@
+package simd
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// The other tests run the widest form alone, so this one also stands for the AVX2 form's.
+func TestAVX512GivesTheBytesOfAVX2(t *testing.T) {
+	if Available()[0] != Kernels(avx512{}) {
+		t.Skip("this CPU has no AVX-512")
+	}
+	results := func(k Kernels) (values []float32, ids []uint32) {
+		tr := &trial{T: t, rng: rand.New(rand.NewPCG(1, 2)), atEnd: true}
+		for _, width := range []int{1, 9, 50} {
+			for m := Panel; m <= 5*Panel; m += Panel {
+				queries := [Queries][]float32{tr.normals(width), tr.normals(width), tr.normals(width), tr.normals(width)}
+				panels, distances, products := tr.normals(m*width), tr.normals(Queries*m), tr.normals(Queries*m)
+				k.Distances(distances, &queries, panels)
+				k.Products(products, &queries, panels)
+				kept, places := tr.normals(len(products)), guarded[uint32](tr, len(products))
+				n := k.Keep(kept, places, products, 7, products[3])
+				values, ids = slices.Concat(values, distances, products, kept[:n]), append(ids, places[:n]...)
+			}
+		}
+		return values, ids
+	}
+	wideValues, wideIDs := results(avx512{})
+	if values, ids := results(avx2{}); !slices.Equal(values, wideValues) || !slices.Equal(ids, wideIDs) {
+		t.Error("the two forms differ")
+	}
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// groupBytes is the size of an EdgeGroup, whose weights follow its eight columns.
+const groupBytes = 48
+
+// tileParameters begin the signature of every kernel that eachEdge serves. own is the tile's first row of y.
+const tileParameters = "dst, y, own []float32, ends []uint32, groups *[8]uint32"
+
+func attract(dims int, weightBias Mem) {
+	function(fmt.Sprint("attract", dims), "func("+tileParameters+", floor float32)")
+	floor := splat("floor")
+	eachEdge(dims, weightBias, func(own, d []VecVirtual, p VecVirtual) { VDIVPS(offsets(own, d, floor), p, p) })
+	finish()
+}
+
+// eachEdge emits the loops over a tile. For each eight edges, weigh gets the row's position, its
+// neighbours' and their p. It leaves own - neighbour in d, and in p the factor that d is summed by.
+func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVirtual)) {
+	dst, y, row, ends, groups := base("dst"), base("y"), base("own"), base("ends"), word("groups")
+	group, bias := copyOf(groups), load(weightBias)
+
+	repeat("row", length("ends"), func() {
+		end := GP64()
+		MOVL(at(ends, 0), end.As32())
+		IMUL3Q(U8(groupBytes), end, end)
+		ADDQ(groups, end)
+		own, sums := broadcastPoint(row, dims), zeros(dims)
+
+		Label("group")
+		PREFETCHT0(at(group, 1536))
+		d, p := neighbours(dims, y, group), YMM()
+		VPMOVZXWD(at(group, 32), p)
+		VPSLLD(U8(12), p, p)
+		VPOR(bias, p, p)
+		weigh(own, d, p)
+		for axis, sum := range sums {
+			VFMADD231PS(p, d[axis], sum)
+		}
+		ADDQ(U8(groupBytes), group)
+		CMPQ(group, end)
+		JB(LabelRef("group"))
+
+		storeSums(dst, sums)
+		ADDQ(U8(4*dims), dst)
+		ADDQ(U8(4*dims), row)
+		ADDQ(U8(4), ends)
+	})
+}
+
+// neighbours loads the positions that a group's edges lead to, a vector for each axis.
+func neighbours(dims int, y, group Register) (axes []VecVirtual) {
+	position := func(e int) Mem {
+		column := GP64()
+		MOVL(at(group, 4*e), column.As32())
+		if dims == 3 {
+			LEAQ(Mem{Base: column, Index: column, Scale: 2}, column)
+			return Mem{Base: y, Index: column, Scale: 4}
+		}
+		return Mem{Base: y, Index: column, Scale: uint8(4 * dims)}
+	}
+	if dims > 1 {
+		axes = pairs(position)
+	}
+	if dims != 2 {
+		axes = append(axes, singles(func(e int) Mem { return position(e).Offset(4 * (dims - 1)) }))
+	}
+	return axes
+}
+
+// pairs loads eight (x, y) pairs as 64-bit words and splits them by axis,
+// which is about twice as fast as two gather instructions.
+func pairs(position func(e int) Mem) []VecVirtual {
+	four := func(e int) VecVirtual {
+		low, high := YMM(), XMM()
+		VBROADCASTSD(position(e), low)
+		VMOVHPS(position(e+1), low.AsX(), low.AsX())
+		VMOVSD(position(e+4), high)
+		VMOVHPS(position(e+5), high, high)
+		VINSERTF128(U8(1), high, low, low)
+		return low
+	}
+	a, b := four(0), four(2)
+	return []VecVirtual{shuffle(a, b, 0x88), shuffle(a, b, 0xDD)}
+}
+
+func singles(position func(e int) Mem) VecVirtual {
+	all, one := YMM(), YMM()
+	VBROADCASTSS(position(0), all)
+	for e := 1; e < 8; e++ {
+		VBROADCASTSS(position(e), one)
+		VBLENDPS(U8(1<<e), one, all, all)
+	}
+	return all
+}
+
+// storeSums adds up the lanes of each vector, and stores the totals side by side.
+func storeSums(dst Register, sums []VecVirtual) {
+	pair := func(a, b VecVirtual) VecVirtual { return add(binary(VUNPCKLPS, a, b), binary(VUNPCKHPS, a, b)) }
+	xy := pair(sums[0], sums[min(1, len(sums)-1)])
+	z := xy
+	if len(sums) == 3 {
+		z = pair(sums[2], sums[2])
+	}
+	halves, total := add(shuffle(xy, z, 0x44), shuffle(xy, z, 0xEE)), XMM()
+	VEXTRACTF128(U8(1), halves, total)
+	VADDPS(halves.AsX(), total, total)
+	if len(sums) > 1 {
+		VMOVSD(total, at(dst, 0))
+	}
+	if last := len(sums) - 1; last != 1 {
+		VEXTRACTPS(U8(last), total, at(dst, 4*last))
+	}
+}

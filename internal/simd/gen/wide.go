@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// wideKernels are AVX-512 forms of the search's loops. Each lane does what it does under AVX2,
+// in the same order, so they give the same bytes.
+func wideKernels() {
+	widePanelSums("distances", func(sum, rows, query VecVirtual) {
+		d := ZMM()
+		VSUBPS(query, rows, d)
+		VFMADD231PS(d, d, sum)
+	})
+	widePanelSums("products", func(sum, rows, query VecVirtual) { VFMADD231PS(rows, query, sum) })
+	wideKeep()
+}
+
+func wideFunction(name, signature string) {
+	TEXT(name+"AVX512", NOSPLIT, signature)
+	Pragma("noescape")
+}
+
+// widePanelSums takes two panels at a time, which keeps eight sums in flight, and then any odd one.
+func widePanelSums(name string, accumulate func(sum, rows, query VecVirtual)) {
+	wideFunction(name, panelSignature)
+	dst, panel, rowBytes := base("dst"), base("panels"), shifted(word("m"), -2)
+	queries, width := loadQueries()
+	panelBytes := shifted(copyOf(width), -6)
+
+	sum := func(panels int) {
+		sums, label := make([][]VecVirtual, len(queries)), fmt.Sprint("column", panels)
+		for q := range sums {
+			for range panels {
+				z := ZMM()
+				VPXORD(z, z, z)
+				sums[q] = append(sums[q], z)
+			}
+		}
+		column := zeroWord()
+		Label(label)
+		var rows []VecVirtual
+		for _, from := range []Mem{at(panel, 0), {Base: panel, Index: panelBytes, Scale: 1}}[:panels] {
+			rows = append(rows, ZMM())
+			VMOVUPS(from, rows[len(rows)-1])
+		}
+		for q, query := range queries {
+			v := ZMM()
+			VBROADCASTSS(Mem{Base: query, Index: column, Scale: 4}, v)
+			for p := range rows {
+				accumulate(sums[q][p], rows[p], v)
+			}
+		}
+		ADDQ(U8(64), panel)
+		INCQ(column)
+		CMPQ(column, width)
+		JB(LabelRef(label))
+
+		out := copyOf(dst)
+		for _, parts := range sums {
+			for p, part := range parts {
+				VMOVUPS(part, at(out, 64*p))
+			}
+			ADDQ(rowBytes, out)
+		}
+	}
+	repeat("pair", shifted(word("m"), 5), func() {
+		sum(2)
+		ADDQ(panelBytes, panel)
+		ADDQ(U32(128), dst)
+	})
+	odd := shifted(word("m"), 4)
+	ANDQ(U8(1), odd)
+	repeat("odd", odd, func() { sum(1) })
+	finish()
+}
+
+func wideKeep() {
+	sixteen := constant[U32]("wideLanes", 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)
+	wideFunction("keep", "func(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int")
+	kept, ids, values, n := base("kept"), base("ids"), base("values"), zeroWord()
+	next, limit, step := ZMM(), ZMM(), ZMM()
+	VBROADCASTSS(splat("first").AsX(), next)
+	VBROADCASTSS(splat("limit").AsX(), limit)
+	VPADDD(sixteen, next, next)
+	VPBROADCASTD(sixteen.Offset(64), step)
+	repeat("vector", shifted(length("values"), 4), func() {
+		v, chosen, mask, count := ZMM(), ZMM(), K(), GP64()
+		VMOVUPS(at(values, 0), v)
+		VCMPPS(U8(lessOrEqual), limit, v, mask)
+		VCOMPRESSPS(v, mask, v)
+		VMOVUPS(next, chosen)
+		VPCOMPRESSD(chosen, mask, chosen)
+		VMOVUPS(v, Mem{Base: kept, Index: n, Scale: 4})
+		VMOVUPS(chosen, Mem{Base: ids, Index: n, Scale: 4})
+		KMOVW(mask, count.As32())
+		POPCNTQ(count, count)
+		ADDQ(count, n)
+		VPADDD(step, next, next)
+		ADDQ(U8(64), values)
+	})
+	Store(n, ReturnIndex(0))
+	finish()
+}
