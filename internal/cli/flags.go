@@ -82,10 +82,10 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 // job opens the inputs of a job.
 func (m *mapFlags) job(cmd *cobra.Command, s *session, in *input) (j coordinator.Job, err error) {
 	if j, err = in.job(cmd, s); err == nil && m.start != "" {
-		j.Start, err = s.open(cmd, m.start, dataset.Options{})
+		j.Start, err = s.open(cmd, dataset.Options{}, m.start)
 	}
 	if err == nil && m.neighborIDs != "" {
-		j.NeighborIDs, err = s.open(cmd, m.neighborIDs, dataset.Options{})
+		j.NeighborIDs, err = s.open(cmd, dataset.Options{}, m.neighborIDs)
 	}
 	j.Options = m.Options
 	return j, err

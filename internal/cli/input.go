@@ -89,14 +89,7 @@ func (in *input) job(cmd *cobra.Command, s *session) (j coordinator.Job, err err
 	j.Annotate = func(rows int, a dataset.Annotations) (dataset.Label, error) {
 		return in.annotate(cmd.Context(), rows, a)
 	}
-	if len(in.paths) == 1 {
-		j.Input, err = s.open(cmd, in.paths[0], in.read)
-		return j, err
-	}
-	joined, err := dataset.Join(cmd.Context(), in.paths, cmd.InOrStdin(), in.read)
-	if err == nil {
-		j.Input, s.opened = joined, append(s.opened, joined)
-	}
+	j.Input, err = s.open(cmd, in.read, in.paths...)
 	return j, err
 }
 

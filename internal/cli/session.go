@@ -64,9 +64,9 @@ func prepareMachine(location string, threads int) (string, error) {
 	return location, nil
 }
 
-// open opens a table, for as long as the command runs.
-func (s *session) open(cmd *cobra.Command, path string, options dataset.Options) (coordinator.Input, error) {
-	file, err := dataset.Open(cmd.Context(), path, cmd.InOrStdin(), options)
+// open opens a table, or several as one, for as long as the command runs.
+func (s *session) open(cmd *cobra.Command, options dataset.Options, paths ...string) (coordinator.Input, error) {
+	file, err := dataset.OpenAll(cmd.Context(), paths, cmd.InOrStdin(), options)
 	if err != nil {
 		return nil, err
 	}

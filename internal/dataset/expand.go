@@ -13,7 +13,7 @@ import (
 )
 
 // Expand returns the tables that a command's arguments name. A folder stands for its 10x matrices, an S3 prefix
-// for those or else for every object under it, and a pattern with * for its matches in sorted order.
+// for the tables under it, and a pattern with * for its matches in sorted order.
 func Expand(ctx context.Context, args []string) (paths []string, err error) {
 	for _, arg := range args {
 		var found []string
@@ -113,6 +113,25 @@ func matricesAmong(paths []string) (matrices []string) {
 	return matrices
 }
 
+// tablesAmong leaves out of sorted objects whatever lies beside or below a 10x matrix, such as its analysis.
+func tablesAmong(objects []string) []string {
+	matrices, folders := matricesAmong(objects), map[string]bool{}
+	for _, m := range matrices {
+		folders[path.Dir(m)] = true
+	}
+	return slices.DeleteFunc(objects, func(object string) bool {
+		_, isMatrix := slices.BinarySearch(matrices, object)
+		dir := path.Dir(object)
+		if isMatrix {
+			dir = path.Dir(dir)
+		}
+		for dir != "." && !folders[dir] {
+			dir = path.Dir(dir)
+		}
+		return dir != "."
+	})
+}
+
 func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
 	if strings.Count(arg, "/") == 2 {
 		arg += "/" // a bucket
@@ -149,11 +168,7 @@ func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
 		}
 	}
 	for _, match := range matches {
-		direct := slices.DeleteFunc(slices.Clone(under[match]), func(object string) bool { return strings.Count(object, "/") != depth })
-		if matrices := matricesAmong(direct); matrices != nil {
-			under[match] = matrices
-		}
-		paths = append(paths, under[match]...)
+		paths = append(paths, tablesAmong(under[match])...)
 	}
 	if paths == nil {
 		return nil, noMatch(arg)

@@ -1,29 +1,44 @@
 package dataset
 
 import (
+	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/sneq/sneq/internal/matrix"
 )
 
-// checkRead holds any content to Read's contract: a refusal, or a consistent table.
 func checkRead(t *testing.T, name, content string, opts Options) {
-	table, rows, err := readString(name, content, opts)
+	checkSource(t, sourceOf(t.Context(), name, content), name, opts)
+}
+
+// checkSource holds any content to Read's contract: a refusal that names the file, or a consistent table.
+func checkSource(t *testing.T, src *source, name string, opts Options) {
+	rows, widths := 0, map[int]bool{}
+	table, err := readTable(src, opts, func(row matrix.Row) error {
+		rows, widths[row.Width] = rows+1, true
+		if row.Width == 0 || !slices.IsSorted(row.Columns) || slices.ContainsFunc(row.Values, func(v float64) bool { return !isFinite(v) }) {
+			t.Fatalf("row %d is %v", rows, row)
+		}
+		return nil
+	})
 	if err != nil {
 		refused(t, err, name)
 		return
 	}
-	equal(t, "Rows", table.Rows, int64(len(rows)))
-	for _, row := range rows {
-		if len(row) != table.Columns || len(row) == 0 || slices.ContainsFunc(row, func(v float64) bool { return !isFinite(v) }) {
-			t.Fatalf("row %v in a table of %d columns", row, table.Columns)
-		}
+	equal(t, "Rows", table.Rows, int64(rows))
+	if delete(widths, table.Columns); len(widths) > 0 {
+		t.Fatalf("rows of widths %v in a table of %d columns", widths, table.Columns)
 	}
 	if table.IDs != nil {
-		equal(t, "ids", len(table.IDs), len(rows))
+		equal(t, "ids", len(table.IDs), rows)
 	}
 	for _, l := range table.Labels {
-		equal(t, "codes", len(l.Codes), len(rows))
+		equal(t, "codes", len(l.Codes), rows)
 	}
 }
 
@@ -58,5 +73,62 @@ func FuzzLabels(f *testing.F) {
 			return
 		}
 		equal(t, "codes", len(l.Codes), 3)
+	})
+}
+
+// fuzzFormat seeds a target with the counts in each of its forms, and holds the memory to what a small file needs.
+func fuzzFormat(f *testing.F, name string, more ...string) {
+	for seed, content := range countsFiles(f) {
+		if path.Ext(seed) == path.Ext(name) {
+			more = append(more, content)
+		}
+	}
+	for _, content := range more {
+		f.Add(content, false)
+	}
+	f.Fuzz(func(t *testing.T, content string, transpose bool) {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		checkRead(t, name, content, Options{Transpose: transpose && (name == "t.mtx" || name == "t.npz")})
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 512<<20 {
+			t.Errorf("%d bytes of input allocated %d", len(content), after.TotalAlloc-before.TotalAlloc)
+		}
+	})
+}
+
+func FuzzMTX(f *testing.F) {
+	fuzzFormat(f, "t.mtx", "%%MatrixMarket matrix array real skew-symmetric\n2 2\n1\n")
+}
+func FuzzNPZ(f *testing.F) { fuzzFormat(f, "t.npz") }
+
+func FuzzArrow(f *testing.F) {
+	files := countsFiles(f)
+	fuzzFormat(f, "t.arrow", files["t.arrows"], files["vector.ipc"], mapFile(f, "m.arrow", sampleMap(2)))
+}
+
+func FuzzParquet(f *testing.F) {
+	fuzzFormat(f, "t.parquet", mapFile(f, "m.parquet", sampleMap(2)), parquetFile(f, countsRows, parquet.Compression(&parquet.Zstd)))
+}
+
+func Fuzz10xLists(f *testing.F) {
+	f.Add(featureList, barcodeList)
+	f.Add("x\nA\nB\nC\nD\n", "barcode,k\na,1\nb,2\nc,3\n")
+	f.Fuzz(func(t *testing.T, features, barcodes string) {
+		src := sourceOf(t.Context(), "x/matrix.mtx", countsMTX)
+		src.features, src.barcodes = sourceOf(t.Context(), "x/features.tsv", features), sourceOf(t.Context(), "x/barcodes.tsv", barcodes)
+		checkSource(t, src, "x/", Options{})
+	})
+}
+
+func FuzzMap(f *testing.F) {
+	for _, name := range []string{"m.csv", "m.tsv", "m.npy", "m.arrow", "m.parquet"} {
+		f.Add(mapFile(f, name, sampleMap(4)))
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		if m, err := readMap(sourceOf(t.Context(), "map", content)); err != nil {
+			refused(t, err, "map")
+		} else {
+			must(t, m.check())
+		}
 	})
 }

@@ -3,9 +3,11 @@ package dataset
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -45,6 +47,21 @@ func (in *input) use(r io.Reader) error {
 		return nil
 	}
 	return err
+}
+
+// readAhead reads r on a goroutine of its own, so that unzipping and parsing overlap. stop waits for it to end.
+func readAhead(r io.Reader) (ahead io.Reader, stop func()) {
+	from, to := io.Pipe()
+	var running sync.WaitGroup
+	running.Go(func() {
+		chunks := bufio.NewWriterSize(to, 256<<10)
+		_, err := chunks.ReadFrom(r)
+		_ = to.CloseWithError(cmp.Or(err, chunks.Flush()))
+	})
+	return from, func() {
+		_ = from.Close()
+		running.Wait()
+	}
 }
 
 // contextReader stops at cancellation, and remembers why reading failed.

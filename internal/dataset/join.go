@@ -17,17 +17,27 @@ import (
 // sourceLabel names the label that says which input a row is from.
 const sourceLabel = "source"
 
-// Joined is several tables, read as one with the features that they all have. Its methods are as File's.
-type Joined struct {
+// An Input is a File, or several that are read as one.
+type Input interface {
+	io.Closer
+	Fingerprint(ctx context.Context) (string, error)
+	Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error)
+}
+
+// join is several tables, read as one with the features that they all have.
+type join struct {
 	files   []*File
 	sources []string
 }
 
-// Join opens tables as Open does.
-func Join(ctx context.Context, paths []string, stdin io.Reader, options Options) (*Joined, error) {
+// OpenAll opens one table as Open does, or joins several by feature name.
+func OpenAll(ctx context.Context, paths []string, stdin io.Reader, options Options) (Input, error) {
+	if len(paths) == 1 {
+		return Open(ctx, paths[0], stdin, options)
+	}
 	options.joined = true
 	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool { return strings.EqualFold(name, sourceLabel) })
-	j := &Joined{sources: sourceNames(paths)}
+	j := &join{sources: sourceNames(paths)}
 	for _, path := range paths {
 		f, err := Open(ctx, path, stdin, options)
 		if err != nil {
@@ -38,8 +48,7 @@ func Join(ctx context.Context, paths []string, stdin io.Reader, options Options)
 	return j, nil
 }
 
-// Close releases the files.
-func (j *Joined) Close() (err error) {
+func (j *join) Close() (err error) {
 	for _, f := range j.files {
 		err = errors.Join(err, f.Close())
 	}
@@ -47,7 +56,7 @@ func (j *Joined) Close() (err error) {
 }
 
 // Fingerprint also covers the inputs' names, which become a label.
-func (j *Joined) Fingerprint(ctx context.Context) (string, error) {
+func (j *join) Fingerprint(ctx context.Context) (string, error) {
 	facts := []any{j.sources}
 	for _, f := range j.files {
 		fingerprint, err := f.Fingerprint(ctx)
@@ -60,7 +69,7 @@ func (j *Joined) Fingerprint(ctx context.Context) (string, error) {
 }
 
 // Read puts the rows aside in a temporary file, since the shared features are known only after the last input.
-func (j *Joined) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
+func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
 	var (
 		aside       rowSpool
 		tables      []*Table

@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+var ending = regexp.MustCompile(`(?i)\.\w+(\.gz)?$`)
 
 // sourceNames gives distinct short names to inputs: their paths without the folders and endings that all share.
 func sourceNames(paths []string) []string {
@@ -15,8 +18,8 @@ func sourceNames(paths []string) []string {
 	for i, path := range paths {
 		if prefix, ok := matrixPrefix(path); ok {
 			path = strings.TrimRight(prefix, "_.-") + "/matrix"
-		} else if ext, _ := extension(path); ext != "" {
-			path = path[:strings.LastIndex(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".GZ"), ".")]
+		} else {
+			path = ending.ReplaceAllString(path, "")
 		}
 		parts[i] = strings.FieldsFunc(filepath.ToSlash(displayName(path)), func(r rune) bool { return r == '/' })
 		if n := len(parts[i]); n > 1 && parts[i][n-1] == "matrix" {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,9 @@ type mtxEntry struct {
 }
 
 func (m *mtxFile) scan(visit func(mtxEntry) error) error {
+	ahead, stop := readAhead(m.text)
+	defer stop()
+	m.text = bufio.NewReaderSize(ahead, mtxLineBytes)
 	last := mtxEntry{row: m.rows} // so that a dense matrix starts a column
 	for done := int64(0); ; {
 		line, err := m.nextLine()

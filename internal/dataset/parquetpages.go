@@ -151,7 +151,8 @@ var boundedCodecs = parquet.FileCompressionCodecs(
 		return decoder.DecodeAll(src, dst[:0])
 	}},
 	boundedCodec{&parquet.Brotli, func(dst, src []byte) ([]byte, error) {
-		_, err := io.ReadFull(brotli.NewReader(bytes.NewReader(src)), dst)
-		return dst, err
+		out := bytes.NewBuffer(dst[:0])
+		_, err := out.ReadFrom(io.LimitReader(brotli.NewReader(bytes.NewReader(src)), int64(len(dst))))
+		return out.Bytes(), err
 	}},
 )

@@ -1,0 +1,99 @@
+package dataset
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/store"
+)
+
+var joinFiles = []string{
+	"s/matrix.mtx", countsMTX, "s/features.tsv", featureList, "s/barcodes.tsv", barcodeList,
+	"a.csv", "cell,kind,D,A,A,Z\nx,T,1,2,3,4\ny,T,5,6,7,8\n",
+	"b.csv", "cell,A,D\nx,9,10\n",
+	"c.csv", "D,A\n11,12\n",
+	"other.tsv", "P\tQ\n1\t2\n",
+	"bare.txt", "1.5,2\n3,4\n",
+}
+
+func TestJoin(t *testing.T) {
+	t.Chdir(folderOf(t, joinFiles...))
+	for args, want := range map[string]string{
+		"a.csv s":     "[x y AAAC-1 AAAG-1 AAAT-1] [D A A-1] [kind=T|T||| source=a|a|s|s|s] [[1 2 3] [5 6 7] [0 1 2] [0 0 0] [50 0 4]]",
+		"*.csv":       "[a:x a:y b:x c:1] [D A] [kind=T|T|| source=a|a|b|c] [[1 2] [5 6] [10 9] [11 12]]",
+		"b.csv a.csv": "[b:x a:x a:y] [A D] [kind=|T|T source=b|a|a] [[9 10] [2 1] [6 5]]",
+	} {
+		table, rows, err := readPaths(t, Options{LabelColumns: []string{"source"}}, strings.Fields(args)...)
+		must(t, err)
+		equal(t, args, summary(table, rows), want)
+		if args == "a.csv s" && !slices.Contains(table.Notes, `2 features are not in every input and are left out: "B", "Z"`) {
+			t.Errorf("the notes %q do not say what is left out", table.Notes)
+		}
+	}
+	for args, says := range map[string]string{
+		"a.csv other.tsv": "other.tsv has no feature in common",
+		"a.csv bare.txt":  "bare.txt has no feature names",
+		"a.csv ./a.csv":   "twice",
+		"*.npy":           "nothing matches",
+		".":               "no 10x matrix.mtx",
+	} {
+		_, _, err := readPaths(t, Options{}, strings.Fields(args)...)
+		refused(t, err, says)
+	}
+}
+
+func TestSourceNames(t *testing.T) {
+	for paths, want := range map[string]string{
+		"/d/a/outs/filtered/matrix.mtx.gz /d/b/outs/filtered/matrix.mtx": "a b",
+		"geo/GSM1_matrix.mtx.gz geo/GSM2_matrix.mtx.gz":                  "GSM1 GSM2",
+		"s3://b/day=1/part.parquet s3://b/day=2/part.parquet":            "day=1 day=2",
+		"x.csv x.TSV.Gz matrix.mtx":                                      "x x-1 matrix",
+	} {
+		equal(t, paths, strings.Join(sourceNames(strings.Fields(paths)), " "), want)
+	}
+}
+
+func TestInputsOnS3(t *testing.T) {
+	at := services.S3(t)
+	bucket, err := store.Open(t.Context(), at)
+	must(t, err)
+	put := func(name, content string) { must(t, bucket.Put(t.Context(), name, []byte(content))) }
+	for name, content := range countsFiles(t) {
+		put("formats/"+name, content)
+		_, rows, err := readPaths(t, Options{}, at+"/formats/"+name)
+		must(t, err)
+		equal(t, name, rows, counts)
+	}
+
+	for file := range slices.Chunk(joinFiles[:10], 2) {
+		put("run/"+file[0], file[1])
+	}
+	put("run/_SUCCESS", "")
+	put("run/s/analysis/clusters.csv", "")
+	for arg, want := range map[string]string{
+		"/run/s/":    "/run/s/matrix.mtx",
+		"/run/*.csv": "/run/a.csv /run/b.csv",
+		"/run/*":     "/run/a.csv /run/b.csv /run/s/matrix.mtx",
+		"/run/":      "/run/a.csv /run/b.csv /run/s/matrix.mtx",
+		"/r*/*/":     "/run/s/matrix.mtx",
+	} {
+		paths, err := Expand(t.Context(), []string{at + arg})
+		must(t, err)
+		equal(t, arg, strings.ReplaceAll(strings.Join(paths, " "), at, ""), want)
+	}
+	table, rows, err := readPaths(t, Options{}, at+"/run/s/")
+	must(t, err)
+	equal(t, "10x rows", rows, counts)
+
+	put("kinds.csv", "id,kind\nAAAT-1,B\nAAAC-1,T\nAAAG-1,T\n")
+	label, err := ReadLabels(t.Context(), at+"/kinds.csv", 3, table.IDs)
+	must(t, err)
+	equal(t, "labels", spell(label), "T|T|B")
+
+	for arg, says := range map[string]string{"/none.csv": "does not exist", "/none/": "nothing matches", "/run": "end it with /"} {
+		_, _, err := readPaths(t, Options{}, at+arg)
+		refused(t, err, says)
+	}
+}
