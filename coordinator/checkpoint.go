@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // The iteration is padded, so that names sort by it. The newest checkpoint is the last in a
 // listing, and only older ones are ever deleted, so a slower coordinator cannot move it back.
 const checkpointSuffix = "%07d.arrow"
+
+// rescueTime bounds the save that follows a cancellation. Pre-emption commonly gives 30 seconds' notice.
+const rescueTime = 20 * time.Second
 
 func (s *descend) checkpoints() string { return s.object("checkpoint-") }
 
@@ -22,7 +27,20 @@ func (s *descend) save(ctx context.Context, state *descent.State) error {
 	if err := shard.Put(ctx, s.store, name, &checkpoint); err != nil {
 		return fmt.Errorf("saving a checkpoint: %w", err)
 	}
-	return s.removeAll(ctx, s.checkpoints(), name)
+	if err := s.dropBefore(ctx, name); err != nil && ctx.Err() == nil {
+		s.Log.Warn("could not delete old checkpoints", "error", err)
+	}
+	return nil
+}
+
+// dropBefore deletes the checkpoints before one, but for the last, which serves if that one is damaged.
+func (s *descend) dropBefore(ctx context.Context, name string) error {
+	objects, err := s.store.List(ctx, s.checkpoints())
+	older := slices.DeleteFunc(objects, func(o store.Object) bool { return o.Name >= name })
+	for i := 0; i < len(older)-1 && err == nil; i++ {
+		err = s.store.Delete(ctx, older[i].Name)
+	}
+	return err
 }
 
 // rescue returns failure, having first saved the work done so far if there is one.
@@ -30,7 +48,7 @@ func (s *descend) rescue(ctx context.Context, state *descent.State, failure erro
 	if failure == nil || state.Iteration == 0 {
 		return failure
 	}
-	ctx, cancel := withGrace(ctx)
+	ctx, cancel := outlast(ctx, rescueTime)
 	defer cancel()
 	if err := s.save(ctx, state); err != nil {
 		s.Log.Warn("could not save a checkpoint", "error", err)

@@ -3,37 +3,34 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
 )
-
-// maxLosses is how often one round of forces may lose workers. Without a bound, blocks that
-// are too large for the workers would crash each new one for ever.
-const maxLosses = 10
 
 // Remote is the executor that hands tasks to the workers of a NATS server.
 // It serves one job at a time.
 type Remote struct {
 	conn   *queue.Conn
 	roster *roster
-	// reads has the rows that each run of blocks reads, as its worker told.
-	reads sync.Map
+	crew   *crew // of the latest descent
+	life   context.Context
+	end    func()
 }
 
 // NewRemote returns an executor over the workers of a pool. A job fails once it has had no
 // worker for as long as patience. The executor must be closed.
 func NewRemote(conn *queue.Conn, pool string, patience time.Duration, log *slog.Logger) *Remote {
-	return &Remote{conn: conn, roster: newRoster(conn, pool, patience, log)}
+	life, end := context.WithCancel(context.Background())
+	return &Remote{conn: conn, roster: newRoster(life, conn, pool, patience, log), life: life, end: end}
 }
 
-// Close stops looking for workers.
-func (r *Remote) Close() { r.roster.close() }
+// Close stops looking for workers, and any loading that it asked of them.
+func (r *Remote) Close() { r.end() }
 
 // Run implements task.Executor, through the work queue.
 func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r task.Result)) (err error) {
@@ -59,103 +56,79 @@ func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r 
 	return err
 }
 
-// A share is a run of blocks, and the worker that is asked for it.
-type share struct {
-	worker     string
-	first, end int
-}
-
-// divide gives each worker a run of the blocks in step with its threads. It is only a hint to the
-// workers' caches: any of them can answer for any block.
-func divide(workers []queue.Peer, first, end int) (shares []share) {
-	total, before := 0, 0
-	for _, w := range workers {
-		total += max(w.Threads, 1)
-	}
-	for _, w := range workers {
-		lo := first + (end-first)*before/total
-		before += max(w.Threads, 1)
-		if hi := first + (end-first)*before/total; hi > lo {
-			shares = append(shares, share{w.ID, lo, hi})
-		}
-	}
-	return shares
-}
-
-// Forces implements task.Executor, by request and reply. If a worker is lost, the round is asked of the rest.
+// Forces implements task.Executor, by request and reply.
 func (r *Remote) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	sums.Resize(f)
-	meanwhile = sync.OnceFunc(meanwhile)
-	for range maxLosses {
-		workers, err := r.roster.await(ctx)
-		if err != nil {
-			return err
+	if of := fmt.Sprint(f.P, f.First, f.End, f.Exact); r.crew == nil || r.crew.of != of {
+		if r.crew != nil {
+			r.crew.disband()
 		}
-		shares := divide(workers, f.First, f.End)
-		parts, failures := make([]task.Sums, len(shares)), make([]error, len(shares))
-		var calls sync.WaitGroup
-		for i, s := range shares {
-			var narrowed task.Forces
-			narrowed, parts[i] = sums.Part(f, s.first, s.end)
-			calls.Go(func() { failures[i] = r.ask(ctx, s.worker, narrowed, y, &parts[i]) })
-		}
-		meanwhile()
-		calls.Wait()
-
-		lost := false
-		for i, err := range failures {
-			sums.Traffic.Bytes += parts[i].Traffic.Bytes
-			sums.Traffic.Requests += parts[i].Traffic.Requests
-			if errors.Is(err, queue.ErrPeerLost) {
-				r.roster.drop(shares[i].worker)
-				r.reads.Delete(shares[i].worker)
-				lost = true
-			} else if err != nil {
-				return err
-			}
-		}
-		if !lost {
-			return nil
-		}
+		r.crew = r.newCrew(of, f.End-f.First)
 	}
-	return fmt.Errorf("one round of forces lost its workers %d times; look in the workers' logs for a crash or a lack of memory", maxLosses)
+	gathering := round{
+		crew: r.crew, f: f, y: y, sums: sums, done: make([]bool, f.End-f.First),
+		asked: map[share]bool{}, answers: make(chan answer), losers: map[int][]string{}, failures: map[int]int{},
+		clock: clock{map[share]time.Time{}, map[share]time.Duration{}},
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- gathering.run(ctx) }()
+	meanwhile()
+	return <-ended
 }
 
-// ask sends a worker the positions that its blocks read, and fills sums from the answer.
-func (r *Remote) ask(ctx context.Context, worker string, f task.Forces, y []float32, sums *task.Sums) error {
-	call := func(message []byte, err error) ([]byte, error) {
-		if err == nil {
-			message, err = r.conn.Call(ctx, worker, message)
-		}
-		if err != nil {
-			return nil, err
-		}
-		result, body, err := task.DecodeReply(message)
-		sums.Traffic.Bytes += result.Traffic.Bytes
-		sums.Traffic.Requests += result.Traffic.Requests
-		return body, err
-	}
-	known, _ := r.reads.Load(worker)
-	reads, _ := known.(workerReads)
-	if run := fmt.Sprint(f.P.Prefix, f.First, f.End, f.Exact); reads.run != run {
-		set, err := call(task.Encode(task.Call{Forces: f, Reads: true}))
-		if err != nil {
-			return err
-		}
-		reads = workerReads{run, task.RowSet(set).Rows()}
-		if len(reads.rows) == 0 || int(reads.rows[len(reads.rows)-1]) >= f.P.Rows {
-			return fmt.Errorf("worker %s asked for rows that the map does not have", worker)
-		}
-		r.reads.Store(worker, reads)
-	}
-	body, err := call(task.EncodePositions(f, y, reads.rows))
+// A reply is what one or more calls brought back.
+type reply struct {
+	body    []byte
+	traffic store.Traffic
+}
+
+func (r *Remote) call(ctx context.Context, worker string, message []byte, got *reply) error {
+	message, err := r.conn.Call(ctx, worker, message)
 	if err != nil {
 		return err
 	}
-	return sums.SetBody(body)
+	result, body, err := task.DecodeReply(message)
+	got.body = body
+	got.traffic.Bytes += result.Traffic.Bytes
+	got.traffic.Requests += result.Traffic.Requests
+	return err
 }
 
-type workerReads struct {
-	run  string
-	rows []uint32
+// narrow returns f for the share's blocks alone.
+func (s share) narrow(f task.Forces) task.Forces {
+	f.First, f.End = f.First+s.first, f.First+s.end
+	return f
+}
+
+// rowsRead returns the rows whose positions a share reads. Its worker is asked only once.
+func (c *crew) rowsRead(ctx context.Context, s share, f task.Forces, got *reply) ([]uint32, error) {
+	if known, ok := c.reads.Load(s); ok {
+		return known.([]uint32), nil
+	}
+	message, err := task.Encode(task.Call{Forces: s.narrow(f), Reads: true})
+	if err == nil {
+		err = c.call(ctx, s.worker, message, got)
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows := task.RowSet(got.body).Rows()
+	if len(rows) == 0 || int(rows[len(rows)-1]) >= f.P.Rows {
+		return nil, fmt.Errorf("worker %s asked for rows that the map does not have", s.worker)
+	}
+	c.reads.Store(s, rows)
+	return rows, nil
+}
+
+// ask sends a worker the positions that a share reads, and returns the sums.
+func (c *crew) ask(ctx context.Context, s share, f task.Forces, y []float32) (got reply, err error) {
+	rows, err := c.rowsRead(ctx, s, f, &got)
+	if err != nil {
+		return got, err
+	}
+	message, err := task.EncodePositions(s.narrow(f), y, rows)
+	if err == nil {
+		err = c.call(ctx, s.worker, message, &got)
+	}
+	return got, err
 }

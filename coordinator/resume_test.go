@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
@@ -94,6 +99,34 @@ func TestKilledAtAnyWrite(t *testing.T) {
 		if iterations := progress - 1; iterations > j.Options.Iterations-saved {
 			t.Errorf("killed after %d writes and %d checkpoints, the job did %d iterations again", allowed, saved, iterations)
 		}
+	}
+}
+
+func TestDamagedCheckpointCostsOneInterval(t *testing.T) {
+	j, c := oneBlock(), threads(2)(t, t.TempDir())
+	for _, stop := range []int{5, 10, 20} {
+		interrupt(t, c, j, stop)
+	}
+	saved := contents(t, c.Store, "descent/")
+	if len(saved) != 2 {
+		t.Errorf("%d checkpoints are kept", len(saved))
+	}
+	newest := slices.Max(slices.Collect(maps.Keys(saved)))
+	harm(t, c.Store, "flipped", newest, saved[newest])
+	wantResumed(t, c, j, 10, undisturbed(t, j))
+}
+
+func TestScratchOfADeadJobIsSwept(t *testing.T) {
+	c := threads(2)(t, t.TempDir())
+	dead, recent := "scratch/"+strings.Repeat("a", 26)+"/x/partial", "scratch/"+strings.Repeat("b", 26)+"/x/partial"
+	err := errors.Join(c.Store.Put(t.Context(), dead, nil), c.Store.Put(t.Context(), recent, nil),
+		os.Chtimes(filepath.Join(c.Store.String(), dead), time.Time{}, time.Now().Add(-time.Hour)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run(t, c, oneBlock())
+	if left := slices.Collect(maps.Keys(contents(t, c.Store, "scratch/"))); !slices.Equal(left, []string{recent}) {
+		t.Errorf("the scratch left is %v", left)
 	}
 }
 

@@ -5,40 +5,49 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/version"
 )
 
 const (
-	discoverEvery = time.Second
-	// quietTime is how long a job goes without workers before it says so.
-	quietTime = 3 * time.Second
+	// quietBeats is how long a job goes without workers before it says so.
+	quietBeats = 3
+	// absentBeats is how long a worker stays listed without answering discovery. A busy one may answer late.
+	absentBeats = 15
+	// benchBeats is how long a slow or failing worker is first set aside. It doubles each time.
+	benchBeats = 60
 )
 
-// A roster lists the live workers of a pool. Discovery only adds to it, since a busy worker may
-// answer late. A worker leaves when a call to it fails.
+// A roster lists the live workers of a pool.
 type roster struct {
+	conn     *queue.Conn
 	pool     string
 	patience time.Duration
 	log      *slog.Logger
-	close    func()
 
 	mu      sync.Mutex
-	workers map[string]queue.Peer
+	workers map[string]*member
 	seen    time.Time // when a worker of the pool last answered
 	others  string    // what the workers outside the pool run
+	told    map[string]bool
 }
 
-func newRoster(conn *queue.Conn, pool string, patience time.Duration, log *slog.Logger) *roster {
-	ctx, cancel := context.WithCancel(context.Background())
-	r := &roster{pool: pool, patience: patience, log: log, close: cancel, workers: map[string]queue.Peer{}}
+type member struct {
+	queue.Peer
+	seen    time.Time // zero once a call has lost it, until it answers again
+	benched time.Time // until when
+	benches int
+}
+
+func newRoster(ctx context.Context, conn *queue.Conn, pool string, patience time.Duration, log *slog.Logger) *roster {
+	r := &roster{conn: conn, pool: pool, patience: patience, log: log, workers: map[string]*member{}, told: map[string]bool{}}
 	go func() {
-		for ticks := time.Tick(discoverEvery); ctx.Err() == nil; <-ticks {
+		for ticks := time.Tick(conn.Beat()); ctx.Err() == nil; <-ticks {
 			if peers, err := conn.Peers(ctx); err == nil {
 				r.update(peers)
 			}
@@ -53,57 +62,100 @@ func (r *roster) update(peers []queue.Peer) {
 	r.others = ""
 	for _, p := range peers {
 		if !slices.Contains(p.Pools, r.pool) {
-			r.others = fmt.Sprintf("worker %s cannot take this job: it runs sneq %s with kernels %s on store %s",
-				p.ID, p.About["version"], p.About["kernels"], p.About["store"])
+			unlike := fmt.Sprintf("runs sneq %s with kernels %s on store %s, and the job needs sneq %s with its own kernels and store",
+				p.About["version"], p.About["kernels"], p.About["store"], version.String())
+			if r.others = fmt.Sprintf("worker %s declines this job: it %s", p.ID, unlike); !r.told[unlike] {
+				r.told[unlike] = true
+				r.log.Info(r.others)
+			}
 			continue
 		}
-		if _, known := r.workers[p.ID]; !known {
+		m := r.workers[p.ID]
+		if m == nil {
+			m = &member{}
+			r.workers[p.ID] = m
+		}
+		if p.Draining && !m.Draining {
+			r.log.Info("worker draining; its blocks go to the others", "id", p.ID)
+		} else if !p.Draining && m.seen.IsZero() {
 			r.log.Info("worker found", "id", p.ID, "threads", p.Threads)
 		}
-		r.workers[p.ID], r.seen = p, time.Now()
+		p.Draining = p.Draining || m.Draining // answers may come out of order
+		if m.Peer, m.seen = p, time.Now(); !p.Draining {
+			r.seen = m.seen
+		}
 	}
 }
 
 func (r *roster) drop(id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.workers, id)
-	r.log.Warn("worker lost; its blocks go to the others", "id", id)
+	if m := r.workers[id]; !m.seen.IsZero() {
+		m.seen = time.Time{}
+		r.log.Warn("worker lost; its blocks go to the others", "id", id)
+	}
 }
 
+// bench sets a worker aside for a while, and says why.
+func (r *roster) bench(id, why string, attributes ...any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if m := r.workers[id]; time.Now().After(m.benched) {
+		m.benched = time.Now().Add(benchBeats * r.conn.Beat() << min(m.benches, 10))
+		m.benches++
+		r.log.Warn(why, append([]any{"id", id}, attributes...)...)
+	}
+}
+
+// list returns the workers that should have blocks, by ID. Those set aside serve only if there are no others.
 func (r *roster) list() []queue.Peer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.SortedFunc(maps.Values(r.workers), func(a, b queue.Peer) int { return strings.Compare(a.ID, b.ID) })
+	var fit, benched []queue.Peer
+	for _, m := range r.workers {
+		switch {
+		case m.Draining || time.Since(m.seen) > absentBeats*r.conn.Beat():
+		case time.Now().Before(m.benched):
+			benched = append(benched, m.Peer)
+		default:
+			fit = append(fit, m.Peer)
+		}
+	}
+	if fit == nil {
+		fit = benched
+	}
+	slices.SortFunc(fit, func(a, b queue.Peer) int { return strings.Compare(a.ID, b.ID) })
+	return fit
 }
 
-// await returns the workers, once there are any.
-func (r *roster) await(ctx context.Context) ([]queue.Peer, error) {
-	if workers := r.list(); len(workers) > 0 {
-		return workers, ctx.Err()
-	}
-	err := r.watch(ctx, true)
-	return r.list(), err
+func (r *roster) hasOther(id string) bool {
+	return slices.ContainsFunc(r.list(), func(p queue.Peer) bool { return p.ID != id })
+}
+
+func (r *roster) threads(id string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return max(r.workers[id].Threads, 1)
 }
 
 // watch says what the job is waiting for when no worker answers, and returns an error once its
 // patience runs out or ctx ends. If untilListed is set, it returns nil as soon as there is a worker.
 func (r *roster) watch(ctx context.Context, untilListed bool) error {
-	since, warned := time.Now(), false
-	for ticks := time.Tick(10 * time.Millisecond); ; {
+	since, warned, beat := time.Now(), false, r.conn.Beat()
+	for ticks := time.Tick(10 * time.Millisecond); !untilListed || r.list() == nil; {
 		r.mu.Lock()
-		listed, others := len(r.workers) > 0, r.others
+		advice := cmp.Or(r.others, "start one with: sneq worker --nats URL --store STORE")
 		if r.seen.After(since) {
 			since, warned = r.seen, false
 		}
 		r.mu.Unlock()
-		advice := cmp.Or(others, "start one with: sneq worker --nats URL --store STORE")
+		if r.conn.Away() {
+			advice = "NATS is out of reach, so check that nats-server is running"
+		}
 		switch waited := time.Since(since); {
-		case listed && untilListed:
-			return nil
-		case waited > max(r.patience, 2*discoverEvery):
+		case waited > max(r.patience, 2*beat):
 			return fmt.Errorf("no worker answered for %s (--wait-for-workers); %s", r.patience, advice)
-		case waited > quietTime && !warned:
+		case waited > quietBeats*beat && !warned:
 			warned = true
 			r.log.Warn(fmt.Sprintf("waiting up to %s for a worker; %s", r.patience, advice))
 		}
@@ -113,4 +165,5 @@ func (r *roster) watch(ctx context.Context, untilListed bool) error {
 			return ctx.Err()
 		}
 	}
+	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"strings"
 	"time"
+
+	"github.com/sneq/sneq/internal/cache"
 )
 
 // graceTime bounds the tidying up and saving that follow a cancellation.
@@ -19,9 +21,11 @@ func (r *run) scratch(name string) string {
 }
 
 // withGrace returns a context that ends graceTime after ctx does, or after now if it already has.
-func withGrace(ctx context.Context) (context.Context, func()) {
+func withGrace(ctx context.Context) (context.Context, func()) { return outlast(ctx, graceTime) }
+
+func outlast(ctx context.Context, by time.Duration) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, cancel) })
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
 	return longer, func() {
 		stop()
 		cancel()
@@ -34,6 +38,13 @@ func (r *run) removeScratch(ctx context.Context) {
 	r.attempt = ""
 }
 
+// sweepScratch deletes the scratch of jobs that were killed, which may be larger than all their results.
+func (r *run) sweepScratch(ctx context.Context) {
+	if err := cache.Sweep(ctx, r.store); err != nil && ctx.Err() == nil {
+		r.Log.Warn("could not delete the scratch of dead jobs", "error", err)
+	}
+}
+
 // discard deletes the objects under a prefix, if there is one. What it fails to delete only takes up room.
 func (r *run) discard(ctx context.Context, prefix string) {
 	if prefix == "" {
@@ -41,21 +52,16 @@ func (r *run) discard(ctx context.Context, prefix string) {
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	if err := r.removeAll(ctx, prefix, ""); err != nil {
+	if err := r.removeAll(ctx, prefix); err != nil {
 		r.Log.Warn("could not delete objects that are no longer needed", "prefix", prefix, "error", err)
 	}
 }
 
-// removeAll deletes the objects under a prefix whose names sort before a limit, if there is one.
-func (r *run) removeAll(ctx context.Context, prefix, limit string) error {
+// removeAll deletes the objects under a prefix.
+func (r *run) removeAll(ctx context.Context, prefix string) error {
 	objects, err := r.store.List(ctx, prefix)
 	if err != nil {
 		return err
 	}
-	return concurrently(len(objects), func(i int) error {
-		if limit != "" && objects[i].Name >= limit {
-			return nil
-		}
-		return r.store.Delete(ctx, objects[i].Name)
-	})
+	return concurrently(len(objects), func(i int) error { return r.store.Delete(ctx, objects[i].Name) })
 }

@@ -106,6 +106,7 @@ func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
 	if found, err := r.look(ctx, s); found || err != nil {
 		return err
 	}
+	r.sweepScratch(ctx)
 	defer r.removeScratch(ctx)
 	if err := s.build(ctx); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/par"
@@ -27,13 +28,15 @@ type Config struct {
 	Threads int
 	// Kernels limits the worker to jobs of one kernel set. Empty or "auto" takes any that the CPU can run.
 	Kernels string
+	// DrainTimeout is how long the worker may go on with the work in hand once its context ends.
+	DrainTimeout time.Duration
 	// Log may be nil.
 	Log *slog.Logger
 	// Ready, if set, is called once coordinators can find the worker.
 	Ready func()
 }
 
-// Run serves tasks until ctx ends, and then returns nil. Tasks that it had begun go to other workers.
+// Run serves tasks until ctx ends, then drains and returns nil. Tasks that it leaves unfinished go to other workers.
 func Run(ctx context.Context, c Config) error {
 	if err := serve(ctx, c); ctx.Err() == nil {
 		return err
@@ -69,7 +72,7 @@ func serve(ctx context.Context, c Config) error {
 	local := NewLocal(objects, par.NewPool(c.Threads))
 	defer local.Close()
 	server := &server{Local: local, log: c.Log}
-	service := queue.Service{Threads: c.Threads, Task: server.task, Call: server.call}
+	service := queue.Service{Threads: c.Threads, Drain: c.DrainTimeout, Task: server.task, Call: server.call}
 	var ids []string
 	for _, set := range sets {
 		ids = append(ids, simd.ID(set))

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -42,6 +44,7 @@ It may be started or stopped at any time.`,
 	cmd.Flags().StringVar(&config.NATS, "nats", "", "the NATS server's `URL`")
 	addMachineFlags(cmd, &config.Store, &config.Threads)
 	addChoice(cmd, &config.Kernels, "kernels", job.Auto, "take only jobs of this kernel set")
+	cmd.Flags().DurationVar(&config.DrainTimeout, "drain-timeout", 20*time.Second, "on SIGTERM or Ctrl-C, go on with the work in hand for at most this long")
 	display.add(cmd)
 	return cmd
 }

@@ -8,8 +8,8 @@
 //
 // The subjects are:
 //
-//	sneq.task.POOL.JOB.INDEX     a task, in the stream SNEQ_TASKS, read by the consumer pool-POOL
-//	sneq.job.JOB.INDEX.EVENT     a worker's report to the coordinator: start, alive, return, result, error
-//	sneq.call.PEER.CALL.STEP.N   a step of a call: put, run, ping, get, end
-//	$SRV.PING.sneq               discovery
+//	sneq.task.POOL.JOB.INDEX        a task, in the stream SNEQ_TASKS, read by the consumer pool-POOL
+//	sneq.job.JOB.INDEX.EVENT.PEER   a worker's report to the coordinator: start, alive, return, result, error
+//	sneq.call.PEER.CALL.STEP.N      a step of a call: put, run, ping, get, end
+//	$SRV.PING.sneq                  discovery
 package queue

@@ -1,8 +1,8 @@
 package queue
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
@@ -13,22 +13,23 @@ const (
 	ahead = 8
 	// maxDeaths is how many workers may vanish while holding one task.
 	maxDeaths = 5
+	// MaxFailures is how often a piece of work may end in a worker's error before the job does.
+	MaxFailures = 3
+	// SlowFactor is how many times the usual duration a piece of work may take before it counts as late.
+	SlowFactor = 3
 )
 
-type phase int
-
-const (
-	queued phase = iota
-	started
-	missing // from the stream, and due to be published again
-)
-
-// entry is what the coordinator knows of a task that is published and unfinished.
+// entry is what the coordinator knows of a task that has been published and is unfinished.
 type entry struct {
-	phase  phase
-	starts int       // not counting those handed back
-	heard  time.Time // from its worker
+	queued  bool                 // it waits in the stream
+	due     bool                 // it is to be published again
+	copied  bool                 // it was late, and went to a second worker
+	runners map[string]*attempt  // the workers that took it, and have neither failed nor handed it back
+	failed  map[string]time.Time // when each worker last failed at it
+	errors  int
 }
+
+type attempt struct{ began, heard time.Time }
 
 // outcome is how a task ended.
 type outcome struct {
@@ -40,6 +41,7 @@ type outcome struct {
 // ledger follows the tasks of one job. It does no I/O, so workers get their
 // answers at once however long the job's owner takes over a result.
 type ledger struct {
+	timing   timing
 	outcomes chan outcome  // has room for one from each task
 	changed  chan struct{} // signals that next may have more to give
 
@@ -47,60 +49,98 @@ type ledger struct {
 	total  int
 	unsent int // the first task never published
 	open   map[int]*entry
-	again  []int // tasks that went missing
-	queued int
+	heard  map[string]time.Time // from each worker
+	took   []time.Duration      // by the finished tasks
 }
 
-func newLedger(tasks int) *ledger {
-	return &ledger{outcomes: make(chan outcome, tasks), changed: make(chan struct{}, 1), total: tasks, open: map[int]*entry{}}
+func newLedger(tasks int, t timing) *ledger {
+	return &ledger{
+		timing: t, outcomes: make(chan outcome, tasks), changed: make(chan struct{}, 1),
+		total: tasks, open: map[int]*entry{}, heard: map[string]time.Time{},
+	}
 }
 
 // next returns a task to publish, and counts it as queued, if the window has room for one.
 func (l *ledger) next() (index int, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.queued >= ahead {
+	index, queued := l.unsent, 0
+	for i, e := range l.open {
+		if e.due {
+			index = min(index, i)
+		} else if e.queued {
+			queued++
+		}
+	}
+	if queued >= ahead || index == l.total {
 		return 0, false
 	}
-	for len(l.again) > 0 && !ok {
-		index, l.again = l.again[0], l.again[1:]
-		ok = l.open[index] != nil && l.open[index].phase == missing
-	}
-	if !ok {
-		if l.unsent == l.total {
-			return 0, false
-		}
-		index = l.unsent
+	if index == l.unsent {
+		l.open[index] = &entry{runners: map[string]*attempt{}, failed: map[string]time.Time{}}
 		l.unsent++
 	}
-	l.open[index] = &entry{phase: queued}
-	l.queued++
+	l.open[index].queued, l.open[index].due = true, false
 	return index, true
 }
 
-// record takes a worker's report, and returns whether the task is still wanted.
-func (l *ledger) record(index int, event string, data []byte) bool {
+// record takes a worker's report, and returns the answer.
+func (l *ledger) record(index int, event, worker string, data []byte) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := l.open[index]
-	if e == nil {
-		return false
+	now, e := time.Now(), l.open[index]
+	if l.heard[worker] = now; e == nil {
+		return answerDrop
 	}
-	l.move(e, started)
-	e.heard = time.Now()
-	switch event {
-	case eventStart:
-		if e.starts++; e.starts > maxDeaths {
+	switch own := e.runners[worker]; {
+	case event == eventStart && l.unfit(e, worker):
+		return answerPass
+	case event == eventStart, event == eventAlive && own == nil:
+		e.queued, e.runners[worker] = false, &attempt{now, now}
+		if len(e.runners) > maxDeaths {
 			l.finish(index, nil, fmt.Errorf("task %d lost its worker %d times; look in the workers' logs for a crash or a lack of memory", index, maxDeaths))
 		}
-	case eventReturn:
-		e.starts--
-	case eventResult:
+	case event == eventAlive:
+		own.heard = now
+	case event == eventReturn:
+		delete(e.runners, worker)
+	case event == eventResult:
+		if own != nil {
+			l.took = append(l.took, now.Sub(own.began))
+		}
 		l.finish(index, data, nil)
-	case eventError:
-		l.finish(index, nil, errors.New(string(data)))
+	case event == eventError && own != nil:
+		delete(e.runners, worker)
+		e.failed[worker], e.due = now, true
+		if e.errors++; e.errors == MaxFailures {
+			l.finish(index, nil, fmt.Errorf("%s (tried %d times, last by worker %s)", data, MaxFailures, worker))
+		}
 	}
-	return l.open[index] != nil
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+	if l.open[index] == nil {
+		return answerDrop
+	}
+	return ""
+}
+
+// unfit reports whether a worker should leave a task to others: it is running it already, or has
+// failed at it either just now or while some other worker has not. So one broken worker ends no job.
+func (l *ledger) unfit(e *entry, worker string) bool {
+	if own := e.runners[worker]; own != nil && time.Since(own.heard) < l.timing.lost {
+		return true
+	}
+	failed, has := e.failed[worker]
+	if !has {
+		return false
+	}
+	for other, heard := range l.heard {
+		if _, tried := e.failed[other]; !tried && time.Since(heard) < l.timing.lost {
+			return true
+		}
+	}
+	return time.Since(failed) < l.timing.beat
 }
 
 func (l *ledger) finish(index int, result []byte, err error) {
@@ -108,29 +148,41 @@ func (l *ledger) finish(index int, result []byte, err error) {
 	l.outcomes <- outcome{index, result, err}
 }
 
-// move takes e to a phase other than queued.
-func (l *ledger) move(e *entry, to phase) {
-	if e.phase == queued {
-		l.queued--
-	}
-	e.phase = to
-	select {
-	case l.changed <- struct{}{}:
-	default:
-	}
-}
-
-// reconcile marks as missing the tasks that are neither in the stream nor with a worker
-// heard from within silence, and returns their number.
-func (l *ledger) reconcile(inStream func(index int) bool, silence time.Duration) (lost int) {
+// reconcile marks as due the tasks that are neither in the stream nor with a live worker, and returns their number.
+func (l *ledger) reconcile(inStream func(index int) bool) (lost int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for index, e := range l.open {
-		if e.phase != missing && !inStream(index) && time.Since(e.heard) > silence {
-			l.move(e, missing)
-			l.again = append(l.again, index)
+		running := false
+		for _, a := range e.runners {
+			running = running || time.Since(a.heard) <= l.timing.lost
+		}
+		if !e.due && !running && !inStream(index) {
+			clear(e.runners) // the fault was not theirs
+			e.due = true
 			lost++
 		}
 	}
 	return lost
+}
+
+// hurry marks as due, once each, the tasks that are late when no others wait, and returns their number.
+// The first of the two results counts.
+func (l *ledger) hurry() (late int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.unsent < l.total || len(l.took) == 0 || len(l.heard) < 2 {
+		return 0
+	}
+	slices.Sort(l.took)
+	limit := l.timing.lost + SlowFactor*l.took[len(l.took)/2]
+	for _, e := range l.open {
+		for _, a := range e.runners {
+			if !e.copied && !e.queued && a.heard.Sub(a.began) > limit {
+				e.copied, e.due = true, true
+				late++
+			}
+		}
+	}
+	return late
 }

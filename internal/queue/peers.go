@@ -23,6 +23,8 @@ type Peer struct {
 	Pools   []string          `json:"pools"`
 	Threads int               `json:"threads"`
 	About   map[string]string `json:"about"`
+	// Draining is set once the worker has been told to stop.
+	Draining bool `json:"draining,omitempty"`
 }
 
 func (c *Conn) announce(p Peer) (micro.Service, error) {

@@ -22,6 +22,7 @@ type rig struct {
 	url, pool string
 	connect   func(context.Context, string) (*queue.Conn, error)
 	conn      *queue.Conn
+	drain     time.Duration // of the workers that it starts
 }
 
 // quick and patient connect with short timeouts and with the real ones. Only tests that
@@ -81,7 +82,7 @@ func (r *rig) serve(threads int, handler queue.Handler) testWorker {
 	go func() {
 		done <- w.conn.Serve(ctx, queue.Service{
 			Pools: []string{r.pool}, Threads: threads, About: map[string]string{"name": w.name},
-			Task: handler, Call: handler, Ready: func() { close(ready) },
+			Task: handler, Call: handler, Drain: r.drain, Ready: func() { close(ready) },
 		})
 	}()
 	r.Cleanup(func() { _ = w.stop() })

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -26,6 +28,8 @@ type Service struct {
 	About map[string]string
 	// Task answers Submit, and Call answers Call.
 	Task, Call Handler
+	// Drain is how long it may go on with the work in hand once it is told to stop.
+	Drain time.Duration
 	// Ready, if set, is called once the worker can be discovered.
 	Ready func()
 }
@@ -33,14 +37,18 @@ type Service struct {
 // worker is one call of Serve.
 type worker struct {
 	*Conn
-	service  Service
+	id      string
+	service Service
+	// The rest of the process may stop with the worker, so a failure while it is stopping is not the work's own.
 	stopping func() bool
-	holders  sync.WaitGroup // goroutines that owe someone an answer
-	handlers sync.WaitGroup // running handlers, which may outlive their holders
+	busy     atomic.Int64              // the tasks in hand
+	called   atomic.Pointer[time.Time] // when a caller was last heard
+	holders  sync.WaitGroup            // goroutines that owe someone an answer
+	handlers sync.WaitGroup            // running handlers, which may outlive their holders
 }
 
-// Serve answers tasks and calls until ctx ends. It then cancels its handlers, hands their
-// tasks back, gives them a moment to return, and returns nil.
+// Serve answers tasks and calls until ctx ends, and then drains. At last it cancels any handlers,
+// hands their tasks back, gives them a moment to return, and returns nil.
 func (c *Conn) Serve(ctx context.Context, s Service) error {
 	if s.Threads < 1 {
 		return fmt.Errorf("a worker needs at least one thread, not %d", s.Threads)
@@ -58,18 +66,18 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 			return err
 		}
 	}
-	w := &worker{Conn: c, service: s, stopping: func() bool { return ctx.Err() != nil }}
+	w := &worker{Conn: c, id: rand.Text(), service: s, stopping: func() bool { return ctx.Err() != nil }}
 	// Work ends only after fetching has, or a task handed back could come straight here again.
 	work, endWork := context.WithCancel(context.WithoutCancel(ctx))
 	defer func() {
 		endWork()
 		w.settle()
 	}()
-	id := rand.Text()
-	if err := w.answerCalls(work, id); err != nil {
+	if err := w.answerCalls(work); err != nil {
 		return fmt.Errorf("listen for calls: %w", err)
 	}
-	announcement, err := c.announce(Peer{ID: id, Pools: s.Pools, Threads: s.Threads, About: s.About})
+	self := Peer{ID: w.id, Pools: s.Pools, Threads: s.Threads, About: s.About}
+	announcement, err := c.announce(self)
 	if err != nil {
 		return fmt.Errorf("announce the worker: %w", err)
 	}
@@ -80,6 +88,7 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 		_ = announcement.Stop()
 		endFetching()
 		fetchers.Wait()
+		w.drain(self)
 	}()
 	for pool, consumer := range consumers {
 		fetchers.Go(func() { w.fetchTasks(fetching, work, pool, consumer) })
@@ -95,6 +104,30 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 		}
 	}
 	return nil
+}
+
+// drain waits, for as long as the service allows, until the tasks in hand are done and callers have
+// stopped calling. It tells them through discovery, so that they can first ready another worker.
+func (w *worker) drain(self Peer) {
+	wanted := func() bool {
+		called := w.called.Load()
+		return !w.nc.IsClosed() && (w.busy.Load() > 0 || called != nil && time.Since(*called) < 3*w.timing.beat)
+	}
+	if w.service.Drain <= 0 || !wanted() {
+		return
+	}
+	w.log.Info("draining: finishing the work in hand", "tasks", w.busy.Load(), "timeout", w.service.Drain)
+	self.Draining = true
+	if announcement, err := w.announce(self); err == nil {
+		defer func() { _ = announcement.Stop() }()
+	}
+	allowed, cancel := context.WithTimeout(context.Background(), w.service.Drain)
+	defer cancel()
+	for wanted() {
+		if !sleep(allowed, w.timing.beat/20) {
+			return
+		}
+	}
 }
 
 // settle sends the last answers, and waits briefly for cancelled handlers.
@@ -124,11 +157,6 @@ func (w *worker) start(ctx context.Context, handler Handler, request []byte) <-c
 			done <- o
 		}()
 		o.result, o.err = handler(ctx, request)
-		// The rest of the process may stop a moment before ctx ends. What fails for that
-		// reason must count as cancelled, not as the task's own error.
-		if o.err != nil && w.stopping() {
-			<-ctx.Done()
-		}
 	})
 	return done
 }

@@ -26,10 +26,10 @@ type desk struct {
 	transfers map[string]*transfer // nil once the worker is stopping
 }
 
-// answerCalls answers the calls to id, in the background, until ctx ends.
-func (w *worker) answerCalls(ctx context.Context, id string) error {
+// answerCalls answers the worker's calls, in the background, until ctx ends.
+func (w *worker) answerCalls(ctx context.Context) error {
 	d := &desk{worker: w, transfers: map[string]*transfer{}}
-	steps, err := w.nc.Subscribe(callPrefix+id+".*.*.*", func(msg *nats.Msg) {
+	steps, err := w.nc.Subscribe(callPrefix+w.id+".*.*.*", func(msg *nats.Msg) {
 		if answer := d.step(ctx, msg); answer != nil {
 			_ = msg.RespondMsg(answer)
 		}
@@ -66,6 +66,7 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 		return withStatus(statusGone, nil)
 	}
 	t.touched = time.Now()
+	d.called.Store(new(t.touched))
 	switch {
 	case step == stepPut && t.request != nil:
 		t.add(n, msg.Data)
@@ -80,6 +81,8 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 		t.request, t.cancel = nil, cancel
 		d.holders.Go(func() { d.run(running, id, chunks, msg) })
 		return nil
+	case step == stepRun:
+		return nil // a duplicate, whose twin is answered
 	case step == stepPing && t.cancel != nil:
 		return &nats.Msg{}
 	case step == stepGet && n < len(t.reply):
@@ -105,7 +108,7 @@ func (d *desk) run(ctx context.Context, id string, request map[int][]byte, msg *
 	chunks := d.split(o.result)
 	answer := &nats.Msg{Data: chunks[0]}
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, o.err != nil && d.stopping():
 		answer, chunks = withStatus(statusGone, nil), nil
 	case o.err != nil:
 		answer, chunks = withStatus(statusError, d.errorText(o.err)), nil

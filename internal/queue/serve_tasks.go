@@ -23,7 +23,9 @@ func (w *worker) fetchTasks(ctx, work context.Context, pool string, consumer jet
 		}
 		msg, err := w.fetch(ctx, consumer)
 		if msg != nil {
+			w.busy.Add(1)
 			w.holders.Go(func() {
+				defer w.busy.Add(-1)
 				w.hold(work, msg)
 				<-threads
 			})
@@ -65,35 +67,48 @@ func (w *worker) restore(ctx context.Context, pool string) {
 // Acknowledging a task is always safe: a coordinator that still wants it publishes it again.
 func (w *worker) hold(ctx context.Context, msg jetstream.Msg) {
 	_, task, _ := strings.Cut(strings.TrimPrefix(msg.Subject(), taskPrefix), ".")
-	reports := jobPrefix + task + "."
-	defer func() {
-		if ctx.Err() == nil {
-			_ = msg.Ack()
-			return
-		}
-		_ = w.nc.Publish(reports+eventReturn, nil)
+	subject := func(event string) string { return jobPrefix + task + "." + event + "." + w.id }
+	if w.stopping() {
 		_ = msg.Nak()
-	}()
-
-	// Asking first means that a dead coordinator's tasks cost a round trip each.
-	if answer, err := w.request(ctx, reports+eventStart, nil); err != nil || string(answer.Data) == answerDrop {
 		return
 	}
+	// Asking first means that a dead coordinator's tasks cost a round trip each.
+	answer, err := w.request(ctx, subject(eventStart), nil)
+	switch {
+	case err == nil && string(answer.Data) == answerPass:
+		_ = msg.NakWithDelay(w.timing.beat / 4)
+	case err == nil && string(answer.Data) == answerDrop, err != nil && ctx.Err() == nil:
+		_ = msg.Ack()
+	case err == nil && w.perform(ctx, msg, subject):
+		_ = msg.Ack()
+	default:
+		_ = w.nc.Publish(subject(eventReturn), nil)
+		_ = msg.Nak()
+	}
+}
+
+// perform runs a task and reports on it. It returns false if the task is to be handed back.
+func (w *worker) perform(ctx context.Context, msg jetstream.Msg, subject func(event string) string) bool {
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := w.start(running, w.service.Task, msg.Data())
 	w.holders.Go(func() {
-		w.keepAlive(running, msg, reports+eventAlive)
+		w.keepAlive(running, msg, subject(eventAlive))
 		cancel()
 	})
 	select {
 	case o := <-done:
+		if o.err != nil && w.stopping() {
+			return false
+		}
 		// The error of a cancelled handler says nothing about the task.
 		if o.err == nil || running.Err() == nil {
-			w.report(ctx, reports, o)
+			cancel()
+			w.report(ctx, subject, o)
 		}
 	case <-ctx.Done():
 	}
+	return ctx.Err() == nil
 }
 
 // keepAlive tells JetStream and the coordinator that a task is running, until ctx ends or the task is unwanted.
@@ -114,7 +129,7 @@ func (w *worker) keepAlive(ctx context.Context, msg jetstream.Msg, subject strin
 }
 
 // report sends a task's outcome, and waits until the coordinator has it.
-func (w *worker) report(ctx context.Context, reports string, o outcome) {
+func (w *worker) report(ctx context.Context, subject func(event string) string, o outcome) {
 	if limit := w.limit(); o.err == nil && len(o.result) > limit {
 		o.err = fmt.Errorf("a task's result has %d bytes, and a NATS message holds %d; raise the server's max_payload", len(o.result), limit)
 	}
@@ -122,7 +137,7 @@ func (w *worker) report(ctx context.Context, reports string, o outcome) {
 	if o.err != nil {
 		event, data = eventError, w.errorText(o.err)
 	}
-	if _, err := w.request(ctx, reports+event, data); err != nil {
+	if _, err := w.request(ctx, subject(event), data); err != nil {
 		w.log.Debug("the coordinator did not confirm a result", "error", err)
 	}
 }

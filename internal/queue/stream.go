@@ -11,13 +11,13 @@ import (
 const (
 	streamName = "SNEQ_TASKS"
 	taskPrefix = "sneq.task." // then POOL.JOB.INDEX
-	jobPrefix  = "sneq.job."  // then JOB.INDEX.EVENT
+	jobPrefix  = "sneq.job."  // then JOB.INDEX.EVENT.PEER
 
 	// litterAge is when the server clears away the tasks and consumers of a pool that nobody serves.
 	litterAge = 24 * time.Hour
 )
 
-// What a worker tells the coordinator about a task. The answer is empty, or answerDrop.
+// What a worker tells the coordinator about a task. The answer is empty, answerDrop or answerPass.
 const (
 	eventStart  = "start"
 	eventAlive  = "alive"
@@ -26,6 +26,7 @@ const (
 	eventError  = "error"
 
 	answerDrop = "drop" // the task is no longer wanted
+	answerPass = "pass" // the task is for another worker
 )
 
 // ensure creates the stream and a pool's consumer, unless they exist.

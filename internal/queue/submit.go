@@ -17,8 +17,8 @@ import (
 // A task and its result must each fit one message, and a task may run more than once.
 //
 // Submit waits as long as it takes for workers to appear and for NATS to come back. It returns
-// the first error from done or from a handler, or ctx's. On return its queued tasks are purged,
-// and handlers still running its tasks are soon cancelled.
+// the first error from done, a handler's once one task has failed MaxFailures times, or ctx's.
+// On return its queued tasks are purged, and its running handlers are soon cancelled.
 func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done func(i int, result []byte) error) error {
 	if err := checkToken("pool", pool); err != nil {
 		return err
@@ -30,8 +30,8 @@ func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done fun
 		}
 	}
 	id := rand.Text()
-	j := &job{Conn: c, ledger: newLedger(len(tasks)), pool: pool, prefix: taskPrefix + pool + "." + id + ".", tasks: tasks}
-	reports, err := c.nc.Subscribe(jobPrefix+id+".*.*", j.hear)
+	j := &job{Conn: c, ledger: newLedger(len(tasks), c.timing), pool: pool, prefix: taskPrefix + pool + "." + id + ".", tasks: tasks}
+	reports, err := c.nc.Subscribe(jobPrefix+id+".*.*.*", j.hear)
 	if err != nil {
 		return fmt.Errorf("listen for results: %w", err)
 	}
@@ -83,11 +83,14 @@ func (j *job) run(ctx context.Context, done func(int, []byte) error) error {
 // hear answers a worker's report.
 func (j *job) hear(msg *nats.Msg) {
 	tokens := strings.Split(strings.TrimPrefix(msg.Subject, jobPrefix), ".")
-	var answer []byte
-	if index, err := strconv.Atoi(tokens[1]); err != nil || !j.ledger.record(index, tokens[2], msg.Data) {
-		answer = []byte(answerDrop)
+	answer := answerDrop
+	if index, err := strconv.Atoi(tokens[1]); err == nil {
+		answer = j.ledger.record(index, tokens[2], tokens[3], msg.Data)
 	}
-	_ = msg.Respond(answer)
+	if tokens[2] == eventError && answer != answerDrop {
+		j.log.Warn("a task failed; trying again", "worker", tokens[3], "error", string(msg.Data))
+	}
+	_ = msg.Respond([]byte(answer))
 }
 
 // fill publishes tasks until the window is full. One that fails is left for audit to find.
@@ -136,8 +139,11 @@ func (j *job) audit(ctx context.Context) error {
 		j.failing = time.Time{}
 	}
 	inStream := func(index int) bool { return stored[j.prefix+strconv.Itoa(index)] > 0 }
-	if lost := j.ledger.reconcile(inStream, j.timing.lost); lost > 0 {
+	if lost := j.ledger.reconcile(inStream); lost > 0 {
 		j.log.Warn("NATS lost tasks; sending them again", "tasks", lost)
+	}
+	if late := j.ledger.hurry(); late > 0 {
+		j.log.Warn("a worker is slow; offering its tasks to the others too", "tasks", late)
 	}
 	return nil
 }

@@ -63,6 +63,7 @@ func cutBody(w http.ResponseWriter, r *http.Request, sound http.Handler) {
 func TestS3RetriesFaults(t *testing.T) {
 	for name, f := range map[string]fault{
 		"busy": refuse(http.StatusServiceUnavailable, "SlowDown"), "stalled": stall, "cut body": cutBody,
+		"throttled": refuse(http.StatusTooManyRequests, "TooManyRequests"), "failing": refuse(http.StatusInternalServerError, "InternalError"),
 		"stalled body": func(w http.ResponseWriter, r *http.Request, sound http.Handler) {
 			cutBody(w, r, sound)
 			<-r.Context().Done()

@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -73,7 +76,18 @@ func failure(s Store, verb, name string, err error) error {
 	if err == nil {
 		return nil
 	}
+	if full(err) {
+		err = fmt.Errorf("the store is full (%w); make room, as with `sneq cache prune`, and the same command resumes", err)
+	}
 	return fmt.Errorf("%s %q in store %s: %w", verb, name, s, err)
+}
+
+// full reports whether err means that a disk or a quota has no room left.
+func full(err error) bool {
+	const windowsDiskFull = syscall.Errno(112)
+	answer := answerIn(err)
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull) ||
+		answer.StatusCode == http.StatusInsufficientStorage || strings.HasSuffix(answer.Code, "QuotaExceeded")
 }
 
 func sortByName(objects []Object) {

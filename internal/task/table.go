@@ -18,10 +18,13 @@ type Table struct {
 	BlockRows int    `json:"block_rows"`
 }
 
+// LeastBlockRows is a power of two. Only tests change it, to give tiny tables several blocks.
+var LeastBlockRows = 4096
+
 // BlockRows returns the block size for a table: a power of two near 8√rows, so that a shuffle
 // between all pairs of blocks makes a number of requests in step with the rows.
 func BlockRows(rows int) int {
-	size := 4096
+	size := LeastBlockRows
 	for size*size < 64*rows {
 		size *= 2
 	}

@@ -16,19 +16,20 @@ import (
 
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/version"
 )
 
 // Protocol is raised whenever a message's form, or the bytes that a task computes, change.
 const Protocol = 1
 
-// Pool names the workers that can serve a job: those with its protocol, formats, kernel set and store.
+// Pool names the workers that can serve a job: those with its version, protocol, formats, kernel set and store.
 // All folders count as one store, since machines may mount a shared one at different paths.
 func Pool(kernelsID string, s store.Store) string {
 	location := s.String()
 	if !strings.HasPrefix(location, "s3://") {
 		location = "folder"
 	}
-	sum := sha256.Sum256(fmt.Appendln(nil, Protocol, shard.Format, kernelsID, location))
+	sum := sha256.Sum256(fmt.Appendln(nil, version.String(), Protocol, shard.Format, kernelsID, location))
 	return hex.EncodeToString(sum[:8])
 }
 

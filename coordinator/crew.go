@@ -1,0 +1,123 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// staleBeats is how long a worker is trusted to keep blocks that it is not asked for.
+const staleBeats = 60
+
+// A crew is the workers of one P, from round to round. Workers load blocks in the background,
+// so a round waits for loading only where a block has no holder.
+type crew struct {
+	*Remote
+	placement
+	of   string // the blocks of P that it is for
+	beat time.Duration
+	// reads has the rows that each share reads, as its worker told.
+	reads sync.Map
+
+	workers []queue.Peer // those that the targets were set for
+	loading map[share]func()
+	loads   chan answer
+	life    context.Context
+	disband func()
+
+	lastRound time.Time
+	pace      time.Duration
+	debt      map[string]time.Duration // the lateness that each worker has run up
+}
+
+func (r *Remote) newCrew(of string, blocks int) *crew {
+	c := &crew{
+		Remote: r, placement: newPlacement(blocks), of: of, beat: r.conn.Beat(),
+		loading: map[share]func(){}, loads: make(chan answer), debt: map[string]time.Duration{},
+	}
+	c.life, c.disband = context.WithCancel(r.life)
+	return c
+}
+
+// refresh begins a round. After a long pause workers may have let go of their blocks, and
+// reading them again must count as loading, not as slowness.
+func (c *crew) refresh() {
+	if time.Since(c.lastRound) > staleBeats*c.beat {
+		for block, target := range c.target {
+			if c.holder[block] == target {
+				c.holder[block] = ""
+			}
+		}
+		c.reads.Clear()
+	}
+	c.lastRound = time.Now()
+	held := sharesOf(c.holder)
+	for s := range c.reads.Range {
+		if c.loading[s.(share)] == nil && !slices.Contains(held, s.(share)) {
+			c.reads.Delete(s)
+		}
+	}
+}
+
+// arrange follows the roster, and has each worker load the blocks that are meant for it.
+func (c *crew) arrange(f task.Forces) {
+	workers := c.roster.list()
+	if !slices.EqualFunc(workers, c.workers, func(a, b queue.Peer) bool { return a.ID == b.ID }) {
+		c.workers = workers
+		c.balance(workers)
+	}
+	moving := slices.Clone(c.target)
+	for block, holder := range c.holder {
+		if holder == moving[block] {
+			moving[block] = ""
+		}
+	}
+	wanted := sharesOf(moving)
+	for s, cancel := range c.loading {
+		if !slices.Contains(wanted, s) {
+			cancel()
+			delete(c.loading, s)
+		}
+	}
+	for _, s := range wanted {
+		if c.loading[s] == nil {
+			c.load(s, f)
+		}
+	}
+}
+
+// load asks a worker which rows a share reads, which makes it fetch the blocks.
+func (c *crew) load(s share, f task.Forces) {
+	ctx, cancel := context.WithCancel(c.life)
+	c.loading[s] = cancel
+	c.reads.Delete(s)
+	go func() {
+		defer cancel()
+		a := answer{share: s}
+		_, a.err = c.rowsRead(ctx, s, f, &a.reply)
+		if ctx.Err() != nil {
+			return
+		}
+		select {
+		case c.loads <- a:
+		case <-ctx.Done():
+		}
+	}()
+}
+
+// endLoad takes the end of a load, and reports whether that was still wanted.
+func (c *crew) endLoad(a answer) bool {
+	cancel := c.loading[a.share]
+	if cancel == nil {
+		return false
+	}
+	cancel()
+	if delete(c.loading, a.share); a.err == nil {
+		c.loaded(a.share)
+	}
+	return true
+}

@@ -1,0 +1,135 @@
+package coordinator_test
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// A stand is a coordinator's executor and stand-in workers, which answer for 12 blocks of one row.
+type stand struct {
+	*testing.T
+	url    string
+	quick  time.Duration
+	remote *coordinator.Remote
+
+	mu     sync.Mutex
+	log    bytes.Buffer
+	summed map[string]int // the blocks that each worker was asked to sum in the last round
+}
+
+// newStand divides the protocol's intervals by quick, which suits tests that a false loss cannot fail.
+func newStand(t *testing.T, quick time.Duration) *stand {
+	t.Parallel()
+	s := &stand{T: t, url: ownBroker(t), quick: quick}
+	s.remote = coordinator.NewRemote(s.connect(), "pool", time.Minute, slog.New(slog.NewTextHandler(s, nil)))
+	t.Cleanup(s.remote.Close)
+	return s
+}
+
+func (s *stand) connect() *queue.Conn {
+	conn, err := queue.Connect(s.Context(), s.url, nil)
+	if err != nil {
+		s.Fatal(err)
+	}
+	s.Cleanup(conn.Close)
+	conn.Quicken(s.quick)
+	return conn
+}
+
+func (s *stand) Write(line []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.log.Write(line)
+}
+
+func (s *stand) said(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return strings.Contains(s.log.String(), text)
+}
+
+// add starts a worker that shows each call to a hook, if there is one.
+func (s *stand) add(name string, drain time.Duration, hook func(context.Context, task.Call) error) (stop func()) {
+	answer := func(ctx context.Context, message []byte) ([]byte, error) {
+		var call task.Call
+		if _, err := task.Decode(message, &call); err != nil {
+			return nil, err
+		}
+		if hook != nil {
+			if err := hook(ctx, call); err != nil {
+				return nil, err
+			}
+		}
+		f := call.Forces
+		if call.Reads {
+			return task.EncodeReply(task.Result{}, nil, []byte{1})
+		}
+		var sums task.Sums
+		sums.Resize(f)
+		for i := range sums.Attraction {
+			sums.Attraction[i] = float32(f.First + i)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.summed[name] += f.End - f.First
+		return task.EncodeReply(task.Result{}, nil, sums.Body()...)
+	}
+	conn := s.connect()
+	return serve(s.T, func(ctx context.Context, ready func()) error {
+		return conn.Serve(ctx, queue.Service{Pools: []string{"pool"}, Threads: 1, Drain: drain, Ready: ready, Call: answer})
+	})
+}
+
+func (s *stand) round() error {
+	s.mu.Lock()
+	s.summed = map[string]int{}
+	s.mu.Unlock()
+	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+	defer cancel()
+	var sums task.Sums
+	err := s.remote.Forces(ctx, task.Forces{P: task.Table{Rows: 12, BlockRows: 1}, End: 12, Dims: 1}, make([]float32, 12), &sums, func() {})
+	if err == nil && !slices.Equal(sums.Attraction, []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) {
+		s.Fatalf("the sums are %v", sums.Attraction)
+	}
+	return err
+}
+
+// until runs rounds until a worker sums so many blocks in one.
+func (s *stand) until(worker string, blocks int) {
+	s.Helper()
+	s.repeat(func() bool { return s.count(worker) == blocks })
+}
+
+func (s *stand) untilSaid(text string) {
+	s.Helper()
+	s.repeat(func() bool { return s.said(text) })
+}
+
+func (s *stand) repeat(enough func() bool) {
+	s.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if err := s.round(); err != nil {
+			s.Fatal(err)
+		}
+		if enough() {
+			return
+		}
+	}
+	s.Fatal("gave up waiting")
+}
+
+func (s *stand) count(worker string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.summed[worker]
+}
