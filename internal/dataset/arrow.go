@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -147,7 +148,7 @@ func arrowNumber(column arrow.Array) func(int) float64 {
 	case *array.Uint64:
 		return widen(a.Uint64Values())
 	case *array.Float16:
-		return func(i int) float64 { return fromFloat16(a.Value(i).Uint16()) }
+		return func(i int) float64 { return element.FromFloat16(a.Value(i).Uint16()) }
 	case *array.Float32:
 		return widen(a.Float32Values())
 	case *array.Decimal128:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -39,7 +40,7 @@ func (f *frame) read(ctx context.Context, opts Options, emit emitFunc) (*Table, 
 				return err
 			}
 		}
-		return f.fail(s.emitRows(ctx, littleEndian["f8"], int(g.rows()), firstIndices(t.Columns), emit.dense))
+		return f.fail(s.emitRows(ctx, element.Float64, int(g.rows()), firstIndices(t.Columns), emit.dense))
 	})
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/spool"
@@ -168,7 +169,7 @@ func replay(ctx context.Context, from io.Reader, t *Table, emit emitFunc) error 
 		if _, err := io.ReadFull(from, raw[:8*n+4*len(row.Columns)]); err != nil {
 			return err
 		}
-		littleEndian["f8"].decode(row.Values, raw)
+		element.Float64.Decode(row.Values, raw)
 		for e := range row.Columns {
 			row.Columns[e] = le.Uint32(raw[8*n+4*e:])
 		}

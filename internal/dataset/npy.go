@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -61,24 +62,24 @@ type npyArray struct {
 	in            *input
 	rows, columns int
 	columnMajor   bool
-	element
+	element.Type
 }
 
-func (a *npyArray) bytes() int64 { return int64(a.rows) * int64(a.columns) * int64(a.size) }
+func (a *npyArray) bytes() int64 { return int64(a.rows) * int64(a.columns) * int64(a.Size) }
 
 func (a *npyArray) streamRows(ctx context.Context, emit func([]float64) error) error {
 	block := min(a.rows, max(1, npyBlockValues/a.columns))
-	raw := make([]byte, block*a.columns*a.size)
+	raw := make([]byte, block*a.columns*a.Size)
 	values := make([]float64, block*a.columns)
 	for left := a.rows; left > 0; left -= block {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		n := min(left, block) * a.columns
-		if _, err := io.ReadFull(a.in, raw[:n*a.size]); err != nil {
+		if _, err := io.ReadFull(a.in, raw[:n*a.Size]); err != nil {
 			return a.explain(err)
 		}
-		a.decode(values[:n], raw)
+		a.Decode(values[:n], raw)
 		for i := 0; i < n; i += a.columns {
 			if err := emit(values[i : i+a.columns : i+a.columns]); err != nil {
 				return err
@@ -94,7 +95,7 @@ func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error
 	if _, err := io.CopyN(s, a.in, a.bytes()); err != nil {
 		return a.explain(err)
 	}
-	return s.emitRows(ctx, a.element, a.rows, firstIndices(a.columns), emit)
+	return s.emitRows(ctx, a.Type, a.rows, firstIndices(a.columns), emit)
 }
 
 // checkEnd follows the last value. Reading to the end also makes gzip or zip verify its checksum.

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/sneq/sneq/internal/element"
 )
 
 func npyFile(dtype string, fortran bool, shape string, data []byte) string {
@@ -114,7 +116,8 @@ func TestSpillAcrossTiles(t *testing.T) {
 	_, err := s.Write([]byte{1, 2, 3, 4, 5, 0, 0, 0, 0, 0, 11, 12, 13, 14, 15})
 	must(t, err)
 	var rows [][]float64
-	must(t, s.emitRows(t.Context(), littleEndian["u1"], 5, []int{0, 2}, func(row []float64) error {
+	u1, _ := element.Of("u1")
+	must(t, s.emitRows(t.Context(), u1, 5, []int{0, 2}, func(row []float64) error {
 		rows = append(rows, slices.Clone(row))
 		return nil
 	}))

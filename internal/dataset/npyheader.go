@@ -11,6 +11,7 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -31,7 +32,7 @@ func readNPYHeader(in *input) (*npyArray, error) {
 
 	a := &npyArray{in: in}
 	dtype := strings.Trim(header.Descr.Type, `'"`)
-	if a.element, ok = elementOf(dtype); !ok {
+	if a.Type, ok = element.Of(dtype); !ok {
 		return nil, invalid.Errorf(`%s holds %s (dtype %s); save plain numbers, as with array.astype("float32")`, in.name, describeDtype(dtype), quote(dtype))
 	}
 	switch dims := header.Descr.Shape; len(dims) {

@@ -49,11 +49,11 @@ func (a *archive) vectors(names ...string) (vectors []vector, err error) {
 		}
 		var raw []byte
 		vectors = append(vectors, vector{int64(array.rows), func(dst []float64, from int64) error {
-			raw = slices.Grow(raw[:0], len(dst)*array.size)[:len(dst)*array.size]
+			raw = slices.Grow(raw[:0], len(dst)*array.Size)[:len(dst)*array.Size]
 			if _, err := io.ReadFull(array.in, raw); err != nil {
 				return array.explain(err)
 			}
-			if array.decode(dst, raw); from+int64(len(dst)) == int64(array.rows) {
+			if array.Decode(dst, raw); from+int64(len(dst)) == int64(array.rows) {
 				return array.checkEnd()
 			}
 			return nil

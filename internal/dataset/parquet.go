@@ -7,6 +7,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
+
+	"github.com/sneq/sneq/internal/element"
 )
 
 // A leaf is a stored Parquet column, with the means to read a value that is not null.
@@ -80,7 +82,7 @@ func describeType(t parquet.Type) (leaf, content) {
 			return spellTime(time.Unix(v.Int64()/(1e9/tick), v.Int64()%(1e9/tick)*tick))
 		})
 	case *parquetformat.Float16Type:
-		return asReals(32, func(v parquet.Value) float64 { return fromFloat16(le.Uint16(v.ByteArray())) })
+		return asReals(32, func(v parquet.Value) float64 { return element.FromFloat16(le.Uint16(v.ByteArray())) })
 	case *parquetformat.DecimalType:
 		return asReals(64, func(v parquet.Value) float64 { return fromDecimal(unscaled(v), l.Scale) })
 	case *parquetformat.IntType:

@@ -2,10 +2,14 @@ package dataset
 
 import (
 	"context"
+	"encoding/binary"
 	"math"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/spool"
 )
+
+var le = binary.LittleEndian
 
 // tileValues bounds the memory of a dense transposition: 32 MiB of float64.
 const tileValues = 1 << 22
@@ -19,7 +23,7 @@ type spill struct {
 
 func newSpill() *spill { return &spill{tile: tileValues} }
 
-// writeValues appends values as the element "f8".
+// writeValues appends values as element.Float64.
 func (s *spill) writeValues(values []float64) error {
 	s.raw = appendValues(s.raw[:0], values)
 	_, err := s.Write(s.raw)
@@ -34,9 +38,9 @@ func appendValues(raw []byte, values []float64) []byte {
 }
 
 // emitRows emits the chosen columns of every row. Each stored column holds rows elements.
-func (s *spill) emitRows(ctx context.Context, e element, rows int, columns []int, emit func([]float64) error) error {
+func (s *spill) emitRows(ctx context.Context, e element.Type, rows int, columns []int, emit func([]float64) error) error {
 	height := min(rows, max(1, s.tile/len(columns)))
-	raw := make([]byte, height*e.size)
+	raw := make([]byte, height*e.Size)
 	tile := make([]float64, height*len(columns))
 	row := make([]float64, len(columns))
 	for top := 0; top < rows; top += height {
@@ -45,11 +49,11 @@ func (s *spill) emitRows(ctx context.Context, e element, rows int, columns []int
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			offset := (int64(column)*int64(rows) + int64(top)) * int64(e.size)
-			if _, err := s.ReadAt(raw[:n*e.size], offset); err != nil {
+			offset := (int64(column)*int64(rows) + int64(top)) * int64(e.Size)
+			if _, err := s.ReadAt(raw[:n*e.Size], offset); err != nil {
 				return err
 			}
-			e.decode(tile[j*n:(j+1)*n], raw)
+			e.Decode(tile[j*n:(j+1)*n], raw)
 		}
 		for i := range n {
 			for j := range row {

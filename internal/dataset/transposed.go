@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -72,7 +73,7 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 		}
 		t.notef("ids are taken from the header")
 	}
-	return s.emitRows(ctx, littleEndian["f8"], len(r.features), features, emit)
+	return s.emitRows(ctx, element.Float64, len(r.features), features, emit)
 }
 
 // spillLines writes every line to s as float64, and holds those that have text or a flagged name.

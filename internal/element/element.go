@@ -1,4 +1,5 @@
-package dataset
+// Package element decodes binary numbers, whose types it names as NumPy does.
+package element
 
 import (
 	"encoding/binary"
@@ -7,18 +8,18 @@ import (
 	"strings"
 )
 
-// element is a binary number type.
-type element struct {
-	size int
-	// decode fills dst from the start of src, which it may overwrite.
-	decode func(dst []float64, src []byte)
+// A Type is a binary number type.
+type Type struct {
+	Size int
+	// Decode fills dst from the start of src.
+	Decode func(dst []float64, src []byte)
 }
 
 var le = binary.LittleEndian
 
 // littleEndian is keyed by NumPy's type codes. The two common types have their loops written
 // out, which saves a call for each value.
-var littleEndian = map[string]element{
+var littleEndian = map[string]Type{
 	"f4": {4, func(dst []float64, src []byte) {
 		for i := range dst {
 			dst[i] = float64(math.Float32frombits(le.Uint32(src[4*i : 4*i+4])))
@@ -29,7 +30,7 @@ var littleEndian = map[string]element{
 			dst[i] = math.Float64frombits(le.Uint64(src[8*i : 8*i+8]))
 		}
 	}},
-	"f2": elementwise(2, func(b []byte) float64 { return fromFloat16(le.Uint16(b)) }),
+	"f2": elementwise(2, func(b []byte) float64 { return FromFloat16(le.Uint16(b)) }),
 	"b1": elementwise(1, func(b []byte) float64 { return float64(min(b[0], 1)) }),
 	"u1": elementwise(1, func(b []byte) float64 { return float64(b[0]) }),
 	"u2": elementwise(2, func(b []byte) float64 { return float64(le.Uint16(b)) }),
@@ -41,30 +42,34 @@ var littleEndian = map[string]element{
 	"i8": elementwise(8, func(b []byte) float64 { return float64(int64(le.Uint64(b))) }),
 }
 
-func elementwise(size int, value func([]byte) float64) element {
-	return element{size, func(dst []float64, src []byte) {
+// Float64 is little-endian float64.
+var Float64 = littleEndian["f8"]
+
+func elementwise(size int, value func([]byte) float64) Type {
+	return Type{size, func(dst []float64, src []byte) {
 		for i := range dst {
 			dst[i] = value(src[size*i:])
 		}
 	}}
 }
 
-// elementOf looks up a NumPy dtype such as "<f4".
-func elementOf(dtype string) (element, bool) {
+// Of looks up a NumPy dtype such as "<f4".
+func Of(dtype string) (Type, bool) {
 	e, ok := littleEndian[strings.TrimLeft(dtype, "<>|=")]
 	if !ok || dtype[0] != '>' {
 		return e, ok
 	}
-	return element{e.size, func(dst []float64, src []byte) {
-		for i := range dst {
-			slices.Reverse(src[i*e.size : (i+1)*e.size])
+	return Type{e.Size, func(dst []float64, src []byte) {
+		swapped := slices.Clone(src[:len(dst)*e.Size])
+		for value := range slices.Chunk(swapped, e.Size) {
+			slices.Reverse(value)
 		}
-		e.decode(dst, src)
+		e.Decode(dst, swapped)
 	}}, true
 }
 
-// fromFloat16 decodes IEEE 754 half precision. Arrow's float16 package gets subnormals wrong.
-func fromFloat16(bits uint16) float64 {
+// FromFloat16 decodes IEEE 754 half precision. Arrow's float16 package gets subnormals wrong.
+func FromFloat16(bits uint16) float64 {
 	exponent, fraction := bits>>10&0x1f, bits&0x3ff
 	var v float64
 	switch {
