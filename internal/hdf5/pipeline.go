@@ -1,0 +1,150 @@
+package hdf5
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/zlib"
+)
+
+const (
+	deflateFilter  = 1
+	shuffleFilter  = 2
+	fletcherFilter = 3
+	lzfFilter      = 32000
+)
+
+// otherFilters names the registered filters that people use most.
+var otherFilters = map[int64]string{
+	4: "SZIP", 5: "N-bit", 6: "scale-offset", 307: "bzip2", 32001: "Blosc", 32004: "LZ4", 32008: "bitshuffle",
+	32013: "ZFP", 32015: "Zstandard", 32026: "Blosc2",
+}
+
+type filter struct {
+	id          int64
+	elementSize int64 // for shuffling
+}
+
+// A pipeline undoes a dataset's filters, passing each chunk between two buffers.
+type pipeline struct {
+	place
+	filters  []filter
+	buffers  [2][]byte
+	turn     int
+	stored   bytes.Reader
+	inflater io.Reader
+}
+
+func (h *header) parsePipeline() (*pipeline, error) {
+	p := &pipeline{place: h.place}
+	if !h.has(filtersMessage) {
+		return p, nil
+	}
+	c := h.body("list of filters", filtersMessage)
+	version, count := c.number(1), c.number(1)
+	if c.require(version == 1 || version == 2); version == 1 {
+		c.take(6)
+	}
+	for i := int64(0); i < count && c.err == nil; i++ {
+		f := filter{id: c.number(2)}
+		var nameSize int64
+		if version == 1 || f.id >= 256 {
+			nameSize = c.number(2)
+		}
+		_, settings, _ := c.take(2), c.number(2), c.take(nameSize)
+		if version == 1 {
+			settings = roundUp(settings, 2)
+		}
+		if values := c.take(4 * settings); len(values) > 0 {
+			f.elementSize = int64(littleEndian(values[:4]))
+		}
+		if !slices.Contains([]int64{deflateFilter, shuffleFilter, fletcherFilter, lzfFilter}, f.id) {
+			name := fmt.Sprintf("filter %d", f.id)
+			if known, ok := otherFilters[f.id]; ok {
+				name = "the " + known + " filter"
+			}
+			c.fail(h.lacks(name, repack))
+		}
+		if slices.ContainsFunc(p.filters, func(g filter) bool { return g.id == f.id || g.compresses() && f.compresses() }) {
+			c.fail(h.lacks("a filter or compression twice over", repack))
+		}
+		p.filters = append(p.filters, f)
+	}
+	return p, c.err
+}
+
+func (f filter) compresses() bool { return f.id == deflateFilter || f.id == lzfFilter }
+
+// buffer returns the buffer that was not returned last.
+func (p *pipeline) buffer(n int64) []byte {
+	p.turn ^= 1
+	p.buffers[p.turn] = resize(p.buffers[p.turn], n)
+	return p.buffers[p.turn]
+}
+
+// decode returns the size bytes that a chunk must hold, which last until the next call.
+func (p *pipeline) decode(c chunk, size int64) ([]byte, error) {
+	if err := p.holds("chunk", c.address, c.size); err != nil {
+		return nil, err
+	}
+	if size > product(c.size, maxRatio) || c.size > size+size/8+64 {
+		return nil, p.damaged("a chunk of %d bytes cannot be stored in %d", size, c.size)
+	}
+	p.turn = 0
+	data := p.buffer(c.size)
+	if err := p.read(data, c.address); err != nil {
+		return nil, err
+	}
+	for i, f := range slices.Backward(p.filters) {
+		if c.skipped>>i&1 != 0 {
+			continue
+		}
+		var err error
+		switch f.id {
+		case deflateFilter:
+			data, err = p.inflate(p.buffer(size+checksumSize+1), data)
+		case lzfFilter:
+			data, err = expandLZF(p.buffer(size+checksumSize), data)
+		case shuffleFilter:
+			data = unshuffle(p.buffer(int64(len(data))), data, int(min(f.elementSize, maxBlockBytes)))
+		case fletcherFilter:
+			data, err = checkFletcher(data)
+		}
+		if err != nil {
+			return nil, p.damaged("the chunk at byte %d cannot be decoded (%v)", c.address, err)
+		}
+	}
+	if int64(len(data)) != size {
+		return nil, p.damaged("the chunk at byte %d has %d bytes, not %d", c.address, len(data), size)
+	}
+	return data, nil
+}
+
+var errTooLong = errors.New("it holds more than its size")
+
+// inflate fails if the result would fill dst.
+func (p *pipeline) inflate(dst, src []byte) (_ []byte, err error) {
+	p.stored.Reset(src)
+	if used, ok := p.inflater.(zlib.Resetter); ok {
+		err = used.Reset(&p.stored, nil)
+	} else {
+		p.inflater, err = zlib.NewReader(&p.stored)
+	}
+	// io.ReadFull would not tell a stream that ends early from one that is cut before its checksum.
+	n := 0
+	for err == nil && n < len(dst) {
+		var more int
+		more, err = p.inflater.Read(dst[n:])
+		n += more
+	}
+	switch {
+	case err == nil:
+		return nil, errTooLong
+	case errors.Is(err, io.EOF):
+		return dst[:n], nil
+	}
+	return nil, err
+}
