@@ -36,10 +36,8 @@ const npyMagic = "\x93NUMPY"
 // formats lists everything but delimited text, which is what remains.
 var formats = []format{
 	{what: "a NumPy array", extensions: []string{".npy"}, magic: npyMagic, read: streamed(readNPY), flags: []string{"--transpose"}},
-	{what: "an AnnData file", extensions: []string{".h5ad"},
-		wayRound: `save its matrix with numpy.save("cells.npy", adata.obsm["X_pca"]) or adata.to_df().to_csv("cells.csv")`},
-	{what: "an HDF5 file", extensions: []string{".h5", ".hdf5", ".loom"}, magic: "\x89HDF",
-		wayRound: "load the matrix with h5py or scanpy and save it with numpy.save"},
+	hdf5Format,
+	{what: "a Loom file", extensions: []string{".loom"}, wayRound: fromLoom},
 	framed(format{what: "a Parquet file", extensions: []string{".parquet", ".pq"}, magic: "PAR1\x15"}, openParquet),
 	framed(format{what: "an Arrow file", extensions: []string{".arrow", ".feather", ".ipc"}, magic: arrowMagic}, openArrow),
 	framed(format{what: "an Arrow stream", extensions: []string{".arrows"}, magic: "\xff\xff\xff\xff"}, openArrow),

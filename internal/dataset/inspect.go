@@ -49,7 +49,7 @@ func (f *File) Inspect(ctx context.Context) (c *Contents, err error) {
 		} else {
 			c, err = inspectByReading(ctx, format.read, src, f.options)
 		}
-		if err == nil {
+		if err == nil && c.Format == "" {
 			c.Format = format.what
 		}
 		return err

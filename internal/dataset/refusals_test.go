@@ -62,7 +62,7 @@ func TestTextRefusals(t *testing.T) {
 		"transposed name":  {",x,y\ng,1,2\n", Options{Transpose: true, Drop: []string{"q"}}, `choose from "g"`},
 		"cut gzip":         {zipped[:len(zipped)-6], Options{}, "cut short"},
 		"binary":           {"\x00\x01\x02\xff\xfe\x03", Options{}, "not text"},
-		"renamed HDF5":     {"\x89HDF\r\n\x1a\n", Options{}, "HDF5"},
+		"renamed HDF5":     {"\x89HDF\r\n\x1a\n", Options{}, "superblock"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := readString("t.csv", c.content, c.opts)
@@ -72,7 +72,7 @@ func TestTextRefusals(t *testing.T) {
 }
 
 func TestUnreadFormatsHaveAWayRound(t *testing.T) {
-	for _, name := range []string{"a.h5ad", "a.H5", "a.xlsx", "a.rds", "a.tar.gz"} {
+	for _, name := range []string{"a.LOOM", "a.xlsx", "a.rds", "a.tar.gz"} {
 		_, _, err := readString(name, "content", Options{})
 		refused(t, err, name, "does not read; ")
 	}

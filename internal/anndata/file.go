@@ -1,0 +1,120 @@
+// Package anndata knows where an .h5ad file keeps its matrices and annotations, in the layouts that anndata has
+// written from version 0.5 on. Errors that blame the file match invalid.Err.
+package anndata
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// A File is an AnnData object.
+type File struct {
+	// Obs has a row for each cell.
+	Obs *Frame
+	// Matrices are the names that Matrix takes: X, layers/NAME, raw and obsm/NAME, as far as the file has them.
+	Matrices []string
+
+	root *hdf5.Object
+}
+
+// Is reports whether an HDF5 file holds an AnnData object.
+func Is(root *hdf5.Object) bool { return root.Has("obs") && root.Has("var") && !root.Has("mod") }
+
+// Open finds out what a file offers, and reads none of its values.
+func Open(root *hdf5.Object) (f *File, err error) {
+	f = &File{root: root}
+	if f.Obs, err = f.frame("obs"); err != nil {
+		return nil, err
+	}
+	if root.Has("X") {
+		f.Matrices = append(f.Matrices, "X")
+	}
+	if err := f.list("layers"); err != nil {
+		return nil, err
+	}
+	if _, err := root.Get(f.rawPrefix() + "X"); err == nil {
+		f.Matrices = append(f.Matrices, "raw")
+	} else if !errors.Is(err, hdf5.ErrMissing) {
+		return nil, err
+	}
+	return f, f.list("obsm")
+}
+
+// rawPrefix starts the paths of raw's X and var, which had no group of their own before version 0.7.
+func (f *File) rawPrefix() string {
+	if f.root.Has("raw.X") {
+		return "raw."
+	}
+	return "raw/"
+}
+
+// list adds the matrices of a mapping, which before version 0.7 could be the fields of one dataset.
+func (f *File) list(mapping string) error {
+	if !f.root.Has(mapping) {
+		return nil
+	}
+	o, err := f.root.Get(mapping)
+	if err != nil {
+		return err
+	}
+	names := o.Names()
+	if !o.IsGroup() {
+		records, err := o.Dataset("")
+		if err != nil {
+			return err
+		}
+		names = slices.Sorted(slices.Values(records.Fields()))
+	}
+	for _, name := range names {
+		f.Matrices = append(f.Matrices, mapping+"/"+name)
+	}
+	return nil
+}
+
+// Features returns the names of a matrix's columns, or nil for an array in obsm, which has none.
+func (f *File) Features(m *Matrix) ([]string, error) {
+	if !m.Genes {
+		return m.names, nil
+	}
+	path := "var"
+	if m.Name == "raw" {
+		path = f.rawPrefix() + path
+	}
+	genes, err := f.frame(path)
+	if err != nil {
+		return nil, err
+	}
+	if genes.Rows != m.Columns {
+		return nil, inconsistent(genes.object, "it names %d genes, but %.200q has %d columns", genes.Rows, m.Name, m.Columns)
+	}
+	return genes.Index()
+}
+
+// attributeTexts returns nil for an attribute that is not there.
+func attributeTexts(o *hdf5.Object, name string) ([]string, error) {
+	a, err := o.Attribute(name)
+	if errors.Is(err, hdf5.ErrMissing) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return a.Strings()
+}
+
+// attributeText returns the first of these attributes that is there, or "".
+func attributeText(o *hdf5.Object, names ...string) (string, error) {
+	for _, name := range names {
+		if texts, err := attributeTexts(o, name); err != nil || len(texts) > 0 {
+			return strings.Join(texts, ","), err
+		}
+	}
+	return "", nil
+}
+
+func inconsistent(where any, format string, args ...any) error {
+	return invalid.Errorf("%v is not sound AnnData: "+format+"; write the file again with anndata", append([]any{where}, args...)...)
+}

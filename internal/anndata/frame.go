@@ -1,0 +1,174 @@
+package anndata
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// A Frame is a data frame: a group with a member for each column or, before version 0.7, a dataset of records.
+type Frame struct {
+	Rows      int64
+	IndexName string   // empty when the index has no name
+	Columns   []string // without the index
+
+	object  *hdf5.Object
+	index   *Column
+	records *hdf5.Array  // nil for a group
+	uns     *hdf5.Object // where records keep their categories, or nil
+}
+
+func (f *File) frame(path string) (_ *Frame, err error) {
+	d := &Frame{Rows: -1}
+	if d.object, err = f.root.Get(path); err != nil {
+		return nil, err
+	}
+	if d.object.IsGroup() {
+		err = d.openGroup()
+	} else {
+		err = d.openRecords(f.root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if d.index, err = d.Column(d.IndexName); err != nil {
+		return nil, err
+	}
+	d.Rows = d.index.values.Len()
+	if d.IndexName == "_index" || d.IndexName == "index" && d.records != nil {
+		d.IndexName = ""
+	}
+	return d, nil
+}
+
+func (d *Frame) openGroup() (err error) {
+	if d.IndexName, err = attributeText(d.object, "_index"); err != nil {
+		return err
+	}
+	if d.IndexName == "" {
+		return inconsistent(d.object, "it does not say which column is its index")
+	}
+	d.Columns, err = attributeTexts(d.object, "column-order")
+	return err
+}
+
+func (d *Frame) openRecords(root *hdf5.Object) (err error) {
+	if d.records, err = d.object.Dataset(""); err != nil {
+		return err
+	}
+	fields := d.records.Fields()
+	if len(fields) == 0 {
+		return inconsistent(d.object, "it is not a data frame")
+	}
+	d.IndexName, d.Columns = fields[0], fields[1:]
+	if root.Has("uns") {
+		d.uns, err = root.Get("uns")
+	}
+	return err
+}
+
+// Index returns the names of the rows.
+func (d *Frame) Index() ([]string, error) { return d.index.Strings() }
+
+// Column finds a column, and reads none of its values. One of a type that sneq lacks matches hdf5.ErrUnsupported.
+func (d *Frame) Column(name string) (c *Column, err error) {
+	if d.records != nil {
+		c, err = d.field(name)
+	} else {
+		c, err = d.member(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(c.values.Shape()) != 1 || !c.values.Numeric() && c.values.Kind() != hdf5.String {
+		return nil, lacks(c.values, "a column of something other than numbers or text")
+	}
+	if d.Rows >= 0 && c.values.Len() != d.Rows {
+		return nil, inconsistent(c.values, "it has %d values for %d rows", c.values.Len(), d.Rows)
+	}
+	return c, nil
+}
+
+func (d *Frame) field(name string) (c *Column, err error) {
+	c = &Column{}
+	if c.values, err = d.records.Field(name); err != nil {
+		return nil, err
+	}
+	if d.uns == nil || !d.uns.Has(name+"_categories") || c.values.Kind() != hdf5.Integer {
+		return c, nil
+	}
+	categories, err := d.uns.Dataset(name + "_categories")
+	if err != nil {
+		return nil, err
+	}
+	// obs and var shared these lists, so one that is too short for the codes is the other's.
+	codes, err := c.values.Numbers()
+	if !slices.ContainsFunc(codes, func(code float64) bool { return code >= float64(categories.Len()) }) {
+		c.categories = &Column{values: categories}
+	}
+	return c, err
+}
+
+func (d *Frame) member(name string) (*Column, error) {
+	o, err := d.object.Get(name)
+	if err != nil {
+		return nil, err
+	}
+	if o.IsGroup() && o.Has("codes") {
+		return categorical(o, "codes", func() (*hdf5.Object, error) { return o.Get("categories") })
+	}
+	// In version 0.7 the codes point to their categories.
+	if reference, err := o.Attribute("categories"); err == nil {
+		return categorical(o, "", reference.Referent)
+	} else if !errors.Is(err, hdf5.ErrMissing) {
+		return nil, err
+	}
+	return plain(o)
+}
+
+func categorical(o *hdf5.Object, codes string, findCategories func() (*hdf5.Object, error)) (c *Column, err error) {
+	c = &Column{}
+	if c.values, err = o.Dataset(codes); err != nil {
+		return nil, err
+	}
+	categories, err := findCategories()
+	if err != nil {
+		return nil, err
+	}
+	c.categories, err = plain(categories)
+	return c, err
+}
+
+// plain opens a dataset, or a group of values and the mask of those that are missing.
+func plain(o *hdf5.Object) (c *Column, err error) {
+	c = &Column{}
+	if !o.IsGroup() {
+		c.values, err = o.Dataset("")
+		return c, err
+	}
+	if !o.Has("values") {
+		return nil, unknownEncoding(o)
+	}
+	if c.values, err = o.Dataset("values"); err == nil && o.Has("mask") {
+		c.mask, err = o.Dataset("mask")
+	}
+	if err == nil && c.mask != nil && c.mask.Len() != c.values.Len() {
+		err = inconsistent(o, "it has %d values, but a mask of %d", c.values.Len(), c.mask.Len())
+	}
+	return c, err
+}
+
+func unknownEncoding(o *hdf5.Object) error {
+	encoding, err := attributeText(o, "encoding-type")
+	if err != nil {
+		return err
+	}
+	return lacks(o, fmt.Sprintf("a group with the encoding %.60q", encoding))
+}
+
+func lacks(where any, what string) error {
+	return invalid.Errorf("%v is %s, which %w; convert it to plain numbers or text in anndata", where, what, hdf5.ErrUnsupported)
+}

@@ -1,0 +1,150 @@
+package anndata
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// The layouts of a Matrix.
+const (
+	Dense = "dense"
+	CSR   = "csr"
+	CSC   = "csc"
+)
+
+// A Matrix has a row for each cell.
+type Matrix struct {
+	Name          string
+	Rows, Columns int64
+	Layout        string
+	// Genes is set if the columns are genes, as they are everywhere but in obsm.
+	Genes bool
+	// Read fills dst with the values of a Dense matrix that start at from, in row-major order.
+	Read func(dst []float64, from int64) error
+	// Data, Indices and Indptr are the arrays of a CSR or CSC matrix, as in SciPy. They have not been checked.
+	Data, Indices, Indptr *hdf5.Array
+
+	names []string // of a data frame's columns
+}
+
+// Matrix opens one of f.Matrices, and reads none of its values. One that is not a table of numbers matches
+// hdf5.ErrUnsupported.
+func (f *File) Matrix(name string) (*Matrix, error) {
+	m := &Matrix{Name: name, Layout: Dense, Genes: !strings.HasPrefix(name, "obsm/")}
+	if err := f.open(m); err != nil {
+		return nil, err
+	}
+	if m.Rows != f.Obs.Rows {
+		return nil, inconsistent(f.root, "%.200q has %d rows, but obs names %d cells", name, m.Rows, f.Obs.Rows)
+	}
+	return m, nil
+}
+
+func (f *File) open(m *Matrix) error {
+	path := m.Name
+	if path == "raw" {
+		path = f.rawPrefix() + "X"
+	}
+	first, rest, nested := strings.Cut(path, "/")
+	o, err := f.root.Get(first)
+	if err != nil {
+		return err
+	}
+	if !o.IsGroup() {
+		values, err := o.Dataset("")
+		if err == nil && nested {
+			values, err = values.Field(rest)
+		}
+		return m.setDense(values, err)
+	}
+	if o, err = o.Get(rest); err != nil {
+		return err
+	}
+	if !o.IsGroup() {
+		return m.setDense(o.Dataset(""))
+	}
+	encoding, err := attributeText(o, "encoding-type", "h5sparse_format")
+	if err != nil {
+		return err
+	}
+	switch layout := strings.TrimSuffix(encoding, "_matrix"); layout {
+	case CSR, CSC:
+		m.Layout = layout
+		return m.setSparse(o)
+	case "dataframe":
+		return m.setFrame(f.frame(path))
+	}
+	return unknownEncoding(o)
+}
+
+func (m *Matrix) setDense(values *hdf5.Array, err error) error {
+	if err != nil {
+		return err
+	}
+	shape := values.Shape()
+	if len(shape) == 1 && !m.Genes {
+		shape = append(shape, 1)
+	}
+	if len(shape) != 2 {
+		return lacks(values, fmt.Sprintf("an array of %d dimensions", len(shape)))
+	}
+	if !values.Numeric() && values.Kind() != hdf5.Other { // reading names the other types
+		return lacks(values, "an array of something other than numbers")
+	}
+	m.Rows, m.Columns, m.Read = shape[0], shape[1], values.Read
+	return nil
+}
+
+func (m *Matrix) setSparse(o *hdf5.Object) error {
+	attribute, err := o.Attribute("h5sparse_shape")
+	if err != nil {
+		if attribute, err = o.Attribute("shape"); err != nil {
+			return err
+		}
+	}
+	if m.Rows, m.Columns, err = attribute.Pair(); err != nil {
+		return err
+	}
+	if m.Data, err = o.Dataset("data"); err != nil {
+		return err
+	}
+	if m.Indices, err = o.Dataset("indices"); err != nil {
+		return err
+	}
+	m.Indptr, err = o.Dataset("indptr")
+	return err
+}
+
+// setFrame takes a data frame in obsm. Those are narrow, so the first Read takes in the whole of it.
+func (m *Matrix) setFrame(d *Frame, err error) error {
+	if err != nil {
+		return err
+	}
+	m.Rows, m.Columns, m.names = d.Rows, int64(len(d.Columns)), d.Columns
+	columns := make([]*Column, m.Columns)
+	for j, name := range d.Columns {
+		if columns[j], err = d.Column(name); err != nil {
+			return err
+		}
+		if columns[j].categories != nil || !columns[j].values.Numeric() {
+			return invalid.Errorf("%v is a data frame with text in column %.60q, which %w as a matrix; keep only its numeric columns", d.object, name, hdf5.ErrUnsupported)
+		}
+	}
+	numbers := make([][]float64, m.Columns)
+	m.Read = func(dst []float64, from int64) (err error) {
+		for k := range dst {
+			i, j := (from+int64(k))/m.Columns, (from+int64(k))%m.Columns
+			if numbers[j] == nil {
+				if numbers[j], err = columns[j].numbers(); err != nil {
+					return err
+				}
+			}
+			dst[k] = numbers[j][i]
+		}
+		return nil
+	}
+	return nil
+}

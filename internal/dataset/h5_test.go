@@ -1,0 +1,215 @@
+package dataset
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
+)
+
+// h5Fixture returns a file that bench/hdf5_fixtures.py wrote.
+func h5Fixture(t testing.TB, name string) string {
+	t.Helper()
+	file, err := os.Open("testdata/hdf5/" + name + ".gz")
+	must(t, err)
+	defer file.Close()
+	r, err := gzip.NewReader(file)
+	must(t, err)
+	content, err := io.ReadAll(r)
+	must(t, err)
+	return string(content)
+}
+
+func readH5(t *testing.T, name string, opts Options) (*Table, [][]float64) {
+	t.Helper()
+	table, rows, err := readString(name, h5Fixture(t, name), opts)
+	must(t, err)
+	return table, rows
+}
+
+// A scverseTable is what anndata or scanpy read.
+type scverseTable struct {
+	Values        [][]float64
+	Features, IDs []string
+	Labels        []struct {
+		Name    string
+		Numeric bool
+		Values  []string
+	}
+}
+
+func (want scverseTable) check(t *testing.T, table *Table, rows [][]float64) {
+	equal(t, "values", rows, want.Values)
+	equal(t, "shape", []int{int(table.Rows), table.Columns}, []int{len(want.Values), len(want.Values[0])})
+	equal(t, "features", table.Features, want.Features)
+	equal(t, "ids", table.IDs, want.IDs)
+	if len(table.Labels) != len(want.Labels) {
+		t.Fatalf("got %d labels, want %d", len(table.Labels), len(want.Labels))
+	}
+	for i, label := range want.Labels {
+		got := table.Labels[i]
+		equal(t, "label", []any{got.Name, got.Numeric, spell(got)}, []any{label.Name, label.Numeric, strings.Join(label.Values, "|")})
+	}
+}
+
+func optionsOf(flags string) Options {
+	switch flag, value, _ := strings.Cut(flags, " "); flag {
+	case "--use":
+		return Options{Use: value}
+	case "--genome":
+		return Options{Genome: value}
+	case "--feature-type":
+		return Options{FeatureTypes: []string{value}}
+	}
+	return Options{}
+}
+
+func TestH5MatchesAnnDataAndScanpy(t *testing.T) {
+	var expected map[string]map[string]scverseTable
+	must(t, json.Unmarshal([]byte(h5Fixture(t, "expected.json")), &expected))
+	equal(t, "files", len(expected), 11)
+	for name, choices := range expected {
+		for flags, want := range choices {
+			t.Run(name+" "+flags, func(t *testing.T) {
+				table, rows := readH5(t, name, optionsOf(flags))
+				want.check(t, table, rows)
+				equal(t, "SingleCell", table.SingleCell, !strings.Contains(flags, "obsm/"))
+			})
+		}
+	}
+}
+
+func TestH5adChoosesAMatrix(t *testing.T) {
+	for _, c := range []struct {
+		file    string
+		opts    Options
+		columns int
+		note    string
+	}{
+		{"full.h5ad", Options{}, 3, `the matrix read is obsm/X_pca; --use picks another from "X", "layers/counts", "raw"`},
+		{"full.h5ad", Options{joined: true}, 7, "the matrix read is X; --use"},
+		{"csc.h5ad", Options{}, 7, "the matrix read is X, the only one"},
+		{"full.h5ad", Options{Use: "raw/X"}, 5, ""},
+		{"full.h5ad", Options{Use: "protein"}, 2, ""},
+	} {
+		table, _ := readH5(t, c.file, c.opts)
+		equal(t, "columns", table.Columns, c.columns)
+		if notes := strings.Join(table.Notes, "\n"); !strings.HasPrefix(notes, c.note) || c.note == "" && notes != "" {
+			t.Errorf("%s with %+v notes %q, want %q", c.file, c.opts, notes, c.note)
+		}
+	}
+}
+
+func TestH5adColumnFlags(t *testing.T) {
+	whole, all := readH5(t, "full.h5ad", Options{Use: "X"})
+	equal(t, "id name", whole.IDName, "barcode")
+	table, rows := readH5(t, "full.h5ad", Options{Use: "X", IDColumn: "note", Drop: []string{"G0", "type"}, LabelColumns: []string{"Cluster"}})
+	equal(t, "ids", []string{table.IDName, table.IDs[1]}, []string{"note", "naïve 1"})
+	equal(t, "features", table.Features, whole.Features[1:])
+	equal(t, "labels", len(table.Labels), len(whole.Labels)-2)
+	for i, row := range rows {
+		equal(t, "row", row, all[i][1:])
+	}
+}
+
+func TestH5IsKnownByItsContent(t *testing.T) {
+	_, want := readH5(t, "dense.h5ad", Options{})
+	for name, content := range map[string]string{
+		"cells.h5":      h5Fixture(t, "csr.h5ad"),
+		"cells.h5ad":    h5Fixture(t, "ranger2.h5"),
+		"cells":         h5Fixture(t, "csc.h5ad"),
+		"cells.h5ad.gz": gzipped(t, h5Fixture(t, "0.7.h5ad")),
+	} {
+		_, rows, err := readString(name, content, Options{})
+		must(t, err)
+		equal(t, name, rows, want)
+	}
+}
+
+func TestH5Refusals(t *testing.T) {
+	for _, c := range []struct {
+		file string
+		opts Options
+		want string
+	}{
+		{"no-matrix.h5ad", Options{}, "has no matrix"},
+		{"nan.h5ad", Options{}, "nan.h5ad X row 3, column 6 (counting from 1): NaN"},
+		{"infinite.h5ad", Options{}, "column 1 (counting from 1): +Inf"},
+		{"falling.h5ad", Options{}, "offset 3 is 1"},
+		{"bad-code.h5ad", Options{}, "row 2 has the code 3, but there are 3 categories"},
+		{"plain.h5", Options{}, `with ["table"], but neither AnnData nor`},
+		{"full.h5ad", Options{Use: "X_umap"}, `choose from "X", "layers/counts"`},
+		{"full.h5ad", Options{Use: "obsm/words"}, `text in column "word"`},
+		{"full.h5ad", Options{Use: "obsm/cube"}, "an array of 3 dimensions"},
+		{"full.h5ad", Options{LabelColumns: []string{"leiden"}}, `choose from "type", "cluster"`},
+		{"full.h5ad", Options{Drop: []string{"leiden"}}, "for --drop"},
+		{"full.h5ad", Options{Genome: "human"}, "an AnnData file, to which --genome does not apply"},
+		{"ranger3.h5", Options{Use: "X"}, "a Cell Ranger file, to which --use does not apply"},
+		{"ranger3.h5", Options{LabelColumns: []string{"leiden"}}, "give --labels a file"},
+		{"ranger2-two.h5", Options{}, `2 genomes ("human", "mouse")`},
+		{"ranger3-two.h5", Options{}, `2 genomes ("human", "mouse")`},
+		{"ranger2.h5", Options{Genome: "mouse"}, `choose from "human"`},
+	} {
+		t.Run(c.file+" "+c.want, func(t *testing.T) {
+			_, _, err := readString(c.file, h5Fixture(t, c.file), c.opts)
+			refused(t, err, c.file, c.want)
+		})
+	}
+	_, _, err := readString("cut.h5ad", h5Fixture(t, "csr.h5ad")[:5000], Options{})
+	refused(t, err, "cut.h5ad is cut short")
+}
+
+func TestInspectH5(t *testing.T) {
+	inspect := func(name string) *Contents {
+		file, err := Open(t.Context(), "-", strings.NewReader(h5Fixture(t, name)), Options{})
+		must(t, err)
+		defer file.Close()
+		c, err := file.Inspect(t.Context())
+		must(t, err)
+		return c
+	}
+	c := inspect("full.h5ad")
+	equal(t, "format", c.Format, "an AnnData file")
+	equal(t, "matrices", c.Matrices, []Matrix{
+		{"X", 12, 7, "csr", false}, {"layers/counts", 12, 7, "csc", false}, {"raw", 12, 5, "csr", false},
+		{"obsm/X_pca", 12, 3, "dense", true}, {"obsm/protein", 12, 2, "dense", false},
+	})
+	equal(t, "labels", c.Labels[:5], []LabelColumn{{"type", false, 3}, {"cluster", false, 2}, {"note", false, 0}, {"doublet", false, 0}, {"depth", true, 0}})
+	equal(t, "matrices left out", len(c.Notes), 2)
+	equal(t, "genomes", inspect("ranger2-two.h5").Genomes, []Count{{"human", 7}, {"mouse", 7}})
+	equal(t, "types", inspect("ranger3.h5").FeatureTypes, []Count{{"Gene Expression", 5}, {"Antibody Capture", 2}})
+}
+
+// FuzzH5 calls the reader directly, since readTable would turn a panic into a refusal.
+func FuzzH5(f *testing.F) {
+	paths, err := filepath.Glob("testdata/hdf5/*.h5*.gz")
+	must(f, err)
+	for _, path := range paths {
+		f.Add(h5Fixture(f, strings.TrimSuffix(filepath.Base(path), ".gz")))
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		src := sourceOf(t.Context(), "fuzz.h5", content)
+		_, err := inspectHDF5(t.Context(), src, Options{})
+		errs := []error{err}
+		for _, opts := range []Options{{}, {Use: "X"}, {Use: "raw"}, {Use: "protein"}, {Genome: "human"}} {
+			var rows int64
+			table, err := readHDF5(t.Context(), src, opts, func(matrix.Row) error { rows++; return nil })
+			if errs = append(errs, err); err == nil {
+				equal(t, "rows and ids", []int64{rows, int64(len(table.IDs))}, []int64{table.Rows, table.Rows})
+			}
+		}
+		for _, err := range errs {
+			if err != nil && !errors.Is(err, invalid.Err) {
+				t.Errorf("%v is not a refusal", err)
+			}
+		}
+	})
+}

@@ -1,0 +1,124 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/internal/anndata"
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+const principalComponents = "obsm/X_pca"
+
+type annDataFile struct {
+	name string
+	*anndata.File
+}
+
+func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Table, error) {
+	t := &Table{}
+	name, err := f.choose(opts, t)
+	if err != nil {
+		return nil, err
+	}
+	m, err := f.Matrix(name)
+	if err != nil {
+		return nil, err
+	}
+	s := shape{f.name + " " + flagValue(name), m.Rows, m.Columns}
+	if err := s.checkSparse(maxRows); err != nil { // only its size, which a dense matrix must also keep to
+		return nil, err
+	}
+	t.Rows, t.Columns, t.SingleCell = m.Rows, int(m.Columns), m.Genes
+	if t.Features, err = f.Features(m); err != nil {
+		return nil, err
+	}
+	if emit, opts.Drop, err = f.dropFeatures(t, opts.Drop, emit); err != nil {
+		return nil, err
+	}
+	if err := f.annotate(t, opts); err != nil {
+		return nil, err
+	}
+	if m.Layout == anndata.Dense {
+		return t, s.emitDense(ctx, m.Read, emit)
+	}
+	return t, compressed{s, m.Layout == anndata.CSC, h5Vector(m.Indptr), h5Vector(m.Indices), h5Vector(m.Data)}.emitRows(ctx, emit)
+}
+
+// usual returns the matrix to read without --use, or "".
+func (f annDataFile) usual(opts Options) string {
+	// Components that were fitted apart cannot be joined.
+	if slices.Contains(f.Matrices, principalComponents) && !opts.joined {
+		return principalComponents
+	}
+	if slices.Contains(f.Matrices, "X") {
+		return "X"
+	}
+	return ""
+}
+
+func (f annDataFile) choose(opts Options, t *Table) (string, error) {
+	if len(f.Matrices) == 0 {
+		return "", invalid.Errorf("%s has no matrix in X, layers, raw or obsm; save the object again with its values", f.name)
+	}
+	if opts.Use != "" {
+		return f.find(opts.Use)
+	}
+	name := f.usual(opts)
+	if name == "" {
+		return "", invalid.Errorf("%s has no X; choose from %s with --use", f.name, quoteList(f.Matrices, 30))
+	}
+	if others := slices.DeleteFunc(slices.Clone(f.Matrices), func(other string) bool { return other == name }); len(others) > 0 {
+		t.notef("the matrix read is %s; --use picks another from %s", name, quoteList(others, 10))
+	} else {
+		t.notef("the matrix read is %s, the only one", name)
+	}
+	return name, nil
+}
+
+// find also takes a name without its group, such as X_pca, if only one matrix has it.
+func (f annDataFile) find(want string) (string, error) {
+	name := strings.TrimPrefix(want, "/")
+	if name == "raw/X" || name == "raw.X" {
+		name = "raw"
+	}
+	found := matchName(f.Matrices, name)
+	if found == nil {
+		var short []string
+		for _, name := range f.Matrices {
+			short = append(short, path.Base(name))
+		}
+		found = matchName(short, name)
+	}
+	if len(found) != 1 {
+		return "", unknownName(f.name, "--use", want, f.Matrices)
+	}
+	return f.Matrices[found[0]], nil
+}
+
+func (f annDataFile) inspect(opts Options) (*Contents, error) {
+	c := &Contents{Format: annDataFormat.what, Matrices: []Matrix{}}
+	for _, name := range f.Matrices {
+		if m, err := f.Matrix(name); err == nil {
+			c.Matrices = append(c.Matrices, Matrix{name, m.Rows, m.Columns, m.Layout, name == f.usual(opts)})
+		} else if errors.Is(err, hdf5.ErrUnsupported) {
+			c.Notes = append(c.Notes, err.Error())
+		} else {
+			return nil, err
+		}
+	}
+	for _, name := range f.Obs.Columns {
+		if column, err := f.Obs.Column(name); err == nil {
+			c.Labels = append(c.Labels, LabelColumn{name, column.Numeric(), int(column.Categories())})
+		} else if errors.Is(err, hdf5.ErrUnsupported) {
+			c.Notes = append(c.Notes, err.Error())
+		} else {
+			return nil, err
+		}
+	}
+	return c, nil
+}

@@ -1,0 +1,98 @@
+package dataset
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// dropFeatures leaves out the features that --drop names, and returns its other names, which are columns of obs.
+func (f annDataFile) dropFeatures(t *Table, drop []string, emit emitFunc) (_ emitFunc, rest []string, err error) {
+	names := slices.Concat(f.Obs.Columns, t.Features)
+	dropped := map[int]bool{}
+	for _, want := range drop {
+		found := matchName(names, want)
+		if found == nil {
+			return nil, nil, unknownName(f.name, "--drop", want, names)
+		}
+		for _, i := range found {
+			if i < len(f.Obs.Columns) {
+				rest = append(rest, names[i])
+			} else {
+				dropped[i-len(f.Obs.Columns)] = true
+			}
+		}
+	}
+	if len(dropped) == 0 {
+		return emit, rest, nil
+	}
+	keep := slices.DeleteFunc(firstIndices(t.Columns), func(j int) bool { return dropped[j] })
+	if len(keep) == 0 {
+		return nil, nil, invalid.Errorf("%s has no features left; give fewer to --drop", f.name)
+	}
+	emit = emit.selecting(keep, t.Columns)
+	for place, j := range keep {
+		t.Features[place] = t.Features[j]
+	}
+	t.Features, t.Columns = t.Features[:len(keep)], len(keep)
+	return emit, rest, nil
+}
+
+// annotate takes the ids and the labels from obs.
+func (f annDataFile) annotate(t *Table, opts Options) (err error) {
+	wanted := map[string]bool{}
+	for _, want := range opts.LabelColumns {
+		name, err := f.obsName("--labels", want)
+		if err != nil {
+			return err
+		}
+		wanted[name] = true
+	}
+	if opts.IDColumn == "" || opts.IDColumn == f.Obs.IndexName {
+		t.IDName = f.Obs.IndexName
+		t.IDs, err = f.Obs.Index()
+	} else if t.IDName, err = f.obsName("--id-column", opts.IDColumn); err == nil {
+		t.IDs, _, err = f.obsColumn(t.IDName)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range f.Obs.Columns {
+		if !wanted[name] && (name == t.IDName || slices.Contains(opts.Drop, name)) {
+			continue
+		}
+		values, numeric, err := f.obsColumn(name)
+		if errors.Is(err, hdf5.ErrUnsupported) && !wanted[name] {
+			t.notef("a column of obs is left out: %v", err)
+			continue
+		} else if err != nil {
+			return err
+		}
+		label := NewLabel(name, values)
+		label.Numeric = numeric
+		t.Labels = append(t.Labels, label)
+	}
+	return nil
+}
+
+func (f annDataFile) obsName(flag, want string) (string, error) {
+	if len(f.Obs.Columns) == 0 {
+		return "", invalid.Errorf("%s has no columns in obs, so none named %s; leave out %s", f.name, quote(want), flag)
+	}
+	found := matchName(f.Obs.Columns, want)
+	if found == nil {
+		return "", unknownName(f.name, flag, want, f.Obs.Columns)
+	}
+	return f.Obs.Columns[found[0]], nil
+}
+
+func (f annDataFile) obsColumn(name string) (values []string, numeric bool, err error) {
+	column, err := f.Obs.Column(name)
+	if err != nil {
+		return nil, false, err
+	}
+	values, err = column.Strings()
+	return values, column.Numeric(), err
+}

@@ -1,0 +1,157 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// calledCells is the label of a raw matrix that says which barcodes Cell Ranger took for cells.
+const calledCells = "filtered_barcodes"
+
+// A rangerFile is Cell Ranger's HDF5 output. Version 3 has one group, matrix, and version 2 has one for each genome.
+type rangerFile struct {
+	name    string
+	root    *hdf5.Object
+	genomes []string // nil for version 3
+}
+
+func openRanger(name string, root *hdf5.Object) (rangerFile, error) {
+	f := rangerFile{name: name, root: root}
+	for _, member := range root.Names() {
+		group, err := root.Get(member)
+		if err != nil {
+			return f, err
+		}
+		if member == "matrix" && group.Has("features") {
+			return rangerFile{name: name, root: root}, nil
+		}
+		if group.Has("gene_names") && group.Has("indptr") {
+			f.genomes = append(f.genomes, member)
+		}
+	}
+	if f.genomes == nil {
+		return f, invalid.Errorf("%s is an HDF5 file with [%s], but neither AnnData nor a Cell Ranger matrix; name Cell Ranger's filtered_feature_bc_matrix.h5, or load the matrix with h5py and save it with numpy.save", name, quoteList(root.Names(), 10))
+	}
+	return f, nil
+}
+
+// A rangerMatrix is one group of a rangerFile.
+type rangerMatrix struct {
+	shape
+	group *hdf5.Object
+	genes geneList
+}
+
+// matrix opens the group of a genome, which version 3 ignores.
+func (f rangerFile) matrix(genome string) (m rangerMatrix, err error) {
+	lists := []struct {
+		path string
+		into *[]string
+	}{{"gene_names", &m.genes.names}, {"features/feature_type", &m.genes.types}, {"features/genome", &m.genes.genomes}}
+	if f.genomes == nil {
+		genome, lists[0].path = "matrix", "features/name"
+	}
+	if m.group, err = f.root.Get(genome); err != nil {
+		return m, err
+	}
+	sizes, err := m.group.Dataset("shape")
+	if err != nil {
+		return m, err
+	}
+	m.name = f.name
+	if m.columns, m.rows, err = sizes.Pair(); err != nil {
+		return m, err
+	}
+	if err := checkShape(m.name, m.rows, int(m.columns)); err != nil {
+		return m, err
+	}
+	for i, list := range lists {
+		if *list.into, err = m.list(list.path, m.columns); err != nil && (i == 0 || !errors.Is(err, hdf5.ErrMissing)) {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+func (m rangerMatrix) list(path string, length int64) ([]string, error) {
+	a, err := m.group.Dataset(path)
+	if err != nil {
+		return nil, err
+	}
+	if a.Len() != length {
+		return nil, m.corrupt("%s has %d entries where the shape needs %d", path, a.Len(), length)
+	}
+	return a.Strings()
+}
+
+func (f rangerFile) read(ctx context.Context, opts Options, emit emitFunc) (_ *Table, err error) {
+	var genome string
+	if f.genomes != nil {
+		if genome, err = chooseGenome(f.name, opts.Genome, f.genomes); err != nil {
+			return nil, err
+		}
+		opts.Genome = ""
+	}
+	m, err := f.matrix(genome)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{Rows: m.rows}
+	keep, err := m.genes.choose(f.name, opts, t)
+	if err != nil {
+		return nil, err
+	}
+	if t.IDs, err = m.list("barcodes", m.rows); err != nil {
+		return nil, err
+	}
+	if m.group.Has(calledCells) {
+		called, err := m.list(calledCells, m.rows)
+		if err != nil {
+			return nil, err
+		}
+		t.Labels = []Label{NewLabel(calledCells, called)}
+	}
+	for _, want := range opts.LabelColumns {
+		if t.Labels == nil || want != calledCells {
+			return nil, invalid.Errorf("%s has no label column %s; give --labels a file", f.name, quote(want))
+		}
+	}
+	var vectors []vector
+	for _, path := range []string{"indptr", "indices", "data"} {
+		a, err := m.group.Dataset(path)
+		if err != nil {
+			return nil, err
+		}
+		vectors = append(vectors, h5Vector(a))
+	}
+	c := compressed{shape: m.shape, offsets: vectors[0], indices: vectors[1], values: vectors[2]}
+	return t, c.emitRows(ctx, emit.selecting(keep, int(m.columns)))
+}
+
+// inspect counts every feature, whatever the options would keep.
+func (f rangerFile) inspect(Options) (*Contents, error) {
+	c := &Contents{Format: rangerFormat.what}
+	groups := f.genomes
+	if groups == nil {
+		groups = []string{""}
+	}
+	for _, genome := range groups {
+		m, err := f.matrix(genome)
+		if err != nil {
+			return nil, err
+		}
+		c.Matrices = append(c.Matrices, Matrix{"", m.rows, m.columns, "csr", len(f.genomes) < 2})
+		if f.genomes != nil {
+			c.Genomes = append(c.Genomes, Count{genome, len(m.genes.names)})
+			continue
+		}
+		c.Genomes, c.FeatureTypes = tally(m.genes.genomes), tally(m.genes.types)
+		if m.group.Has(calledCells) {
+			c.Labels = []LabelColumn{{Name: calledCells}}
+		}
+	}
+	return c, nil
+}
