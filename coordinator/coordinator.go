@@ -40,6 +40,9 @@ type Job struct {
 	Source string
 	// Start is the map to begin from, for job.InitFile.
 	Start Input
+	// Earlier asks for a warm start from a map, which is empty for the first of a series.
+	// Where it cannot serve, the start is the options' own.
+	Earlier *dataset.Map
 	// NeighborIDs has the row that each of the Input's distances leads to, for a job.Graph that is not square.
 	NeighborIDs Input
 	// Annotate, if set, gets the ids and labels as soon as they are read. Its error ends the job.

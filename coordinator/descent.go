@@ -88,8 +88,14 @@ func (s *descend) optimise(ctx context.Context) error {
 	if err := s.iterate(ctx, d, state); err != nil {
 		return err
 	}
-	if s.KL, err = d.Objective.Cost(ctx, state.Y, d.Phases[len(d.Phases)-1]); err == nil {
-		err = s.putMap(ctx, state.Y, places)
+	y := state.Y
+	if s.start.earlier != nil {
+		if y, err = d.Align(ctx, y, s.start.earlier(places)); err != nil {
+			return s.rescue(ctx, state, err)
+		}
+	}
+	if s.KL, err = d.Objective.Cost(ctx, y, d.Phases[len(d.Phases)-1]); err == nil {
+		err = s.putMap(ctx, y, places)
 	}
 	return s.rescue(ctx, state, err)
 }

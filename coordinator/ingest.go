@@ -55,6 +55,9 @@ type names struct {
 
 // readInput ingests the job's input, and hands its annotations over.
 func (r *run) readInput(ctx context.Context) (err error) {
+	if r.table != nil {
+		return nil
+	}
 	if r.table, err = r.ingest(ctx, r.job.Input); err != nil {
 		return err
 	}

@@ -39,6 +39,11 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 	if err := r.readInput(ctx); err != nil {
 		return nil, err
 	}
+	if r.job.Earlier != nil && r.table.Rows > 0 {
+		if err := r.readEarlier(maps[0].Dims); err != nil {
+			return nil, err
+		}
+	}
 	shape := r.table.shape()
 	if maps[0].Given() && shape.Rows >= 2 {
 		if shape.Neighbors, err = r.readGiven(ctx, maps[0].Metric); err != nil {
@@ -46,6 +51,9 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 		}
 	}
 	for _, o := range maps {
+		if r.earlier != nil {
+			o = r.warm(o)
+		}
 		o, notes, err := o.Resolve(shape)
 		if err == nil {
 			err = r.table.suits(o.Recipe)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
 )
 
@@ -28,7 +29,7 @@ var settings = map[string][]any{
 	"TailWeight":        {1.0, 0.5},
 	"Dims":              {1, 2},
 	"Repulsion":         {"exact", "mesh", "tree"},
-	"Init":              {"pca", "random", "file"},
+	"Init":              {"pca", "random", "file", "warm"},
 	"Iterations":        {3, 6},
 	"EarlyExaggeration": {4.0, 12.0},
 	"LateExaggeration":  {1.0, 2.0},
@@ -51,10 +52,18 @@ func TestNoChangeGetsAStaleResult(t *testing.T) {
 	fields := reflect.VisibleFields(reflect.TypeFor[job.Options]())
 	random, warm := rand.New(rand.NewPCG(7, 8)), threads(1)(t, t.TempDir())
 	input, start, o := counts(170, 12), blobs(170, 2), quick(table{}, 3).Options
+	input.Annotations = cells(170).Annotations
 	check := func(change string) {
 		j := coordinator.Job{Input: input, Options: o}
 		if o.Init == job.InitFile {
 			j.Start = start
+		}
+		if o.Init == job.InitWarm {
+			j.Options.Init, j.Earlier = job.Auto, &dataset.Map{Dims: o.Dims, Annotations: cells(170).Annotations}
+			for _, v := range start.values[:170*o.Dims] {
+				j.Earlier.Y = append(j.Earlier.Y, float32(v))
+			}
+			j.Earlier.IDs[random.IntN(2)] = "gone"
 		}
 		t.Run(change, func(t *testing.T) { wantSame(t, run(t, warm, j), undisturbed(t, j)) })
 	}
@@ -63,7 +72,7 @@ func TestNoChangeGetsAStaleResult(t *testing.T) {
 		rounds = 1
 	}
 	for round := range rounds {
-		o.Recipe, o.Init = settings["Recipe"][round].(string), settings["Init"][(round+2)%3].(string)
+		o.Recipe, o.Init = settings["Recipe"][round].(string), settings["Init"][(round+2)%4].(string)
 		for _, m := range []table{input, start} {
 			m.values[random.IntN(len(m.values))]++
 			check("a value")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sneq/sneq/internal/cache"
 	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/store"
@@ -31,6 +32,8 @@ type run struct {
 	label dataset.Label
 	given given
 	start []float32
+	// earlier is nil unless the start is warm.
+	earlier *descent.Earlier
 
 	// stages are the current map's, of which the first few read the inputs.
 	stages  []*stage

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/matrix"
@@ -30,6 +31,8 @@ type start struct {
 	needs []*stage
 	// fill sets y, which is zero, in input order.
 	fill func(ctx context.Context, y []float32) error
+	// earlier, if set, returns the map to align the result with, its rows moved to their places.
+	earlier func(places []uint32) *descent.Earlier
 }
 
 func (r *run) planStart(g, sample *graph, o job.Options) start {
@@ -46,6 +49,8 @@ func (r *run) planStart(g, sample *graph, o job.Options) start {
 			copy(y, r.start)
 			return nil
 		}}
+	case job.InitWarm:
+		return r.planWarmStart(g, o)
 	case job.InitSample:
 		return r.planSampleStart(g, sample, o.Seed)
 	}

@@ -76,6 +76,8 @@ const (
 	InitSample = "sample"
 	// InitFile stands for a start that is given beside the input.
 	InitFile = "file"
+	// InitWarm is what any other becomes when an earlier map serves. It cannot be asked for.
+	InitWarm = "warm"
 )
 
 // Choices lists the values of each option that is a word.

@@ -51,6 +51,9 @@ func (o Options) RandomSpread() float64 { return presets[o.Preset].randomSpread 
 func (o Options) Phases(rows int, affinities string) (phases []descent.Phase) {
 	p, done := presets[o.Preset], 0
 	early, slow := min(p.early, o.Iterations/3), min(p.slow, o.Iterations/3)
+	if o.Init == InitWarm {
+		early, slow = 0, 0
+	}
 	for i, end := range []int{early, slow, o.Iterations} {
 		if end <= done && i < 2 {
 			continue

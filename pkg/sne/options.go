@@ -53,6 +53,10 @@ type Options struct {
 	Init string
 	// Start, in place of Init, is a map to begin from as it is.
 	Start mat.Matrix
+	// WarmStart is an earlier map whose layout is to be kept, and WarmIDs names its rows. Those of
+	// IDs begin where they were, and the others among their neighbours.
+	WarmStart mat.Matrix
+	WarmIDs   []string
 	// Iterations counts every iteration, the early ones included. The default is 750.
 	Iterations int
 	// EarlyExaggeration multiplies the attraction in the early iterations, and LateExaggeration
@@ -68,6 +72,8 @@ type Options struct {
 
 	// Columns names the matrix's columns, so that Transform can match them.
 	Columns []string
+	// IDs names the matrix's rows, so that WarmStart can match them.
+	IDs []string
 	// Labels has one for each row. A model transfers them to new rows, and Sweep scores by them.
 	Labels []string
 	// Model is a file for Embed to write the map's model to.
