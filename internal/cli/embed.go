@@ -2,12 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/job"
 )
 
 type embed struct {
@@ -16,6 +20,7 @@ type embed struct {
 	dryRun  bool
 	input   input
 	options mapFlags
+	series  series
 	session session
 }
 
@@ -31,7 +36,9 @@ for standard input; it may be at s3://BUCKET/KEY. Several are joined by feature 
 Each stage is cached in the store, so a second run repeats only what its options change.`,
 		Example: `  sneq embed cells.csv -o map.csv --plot map.png
   sneq embed x.npy -o map.npy --labels labels.txt --perplexity 50 --report run.json
-  sneq embed x.npy -o map.arrow --nats nats://127.0.0.1:4222 --store s3://maps/sneq`,
+  sneq embed x.npy -o map.arrow --nats nats://127.0.0.1:4222 --store s3://maps/sneq
+  sneq embed s3://lab/cells/ -o map.csv --publish s3://lab/maps --warm-start latest
+  sneq embed --config job.yaml`,
 		Args: named("INPUT..."),
 		RunE: e.run,
 	}
@@ -45,6 +52,7 @@ Each stage is cached in the store, so a second run repeats only what its options
 	f.Int64Var(&e.options.Seed, "seed", 0, "the seed of the start")
 	e.options.add(cmd)
 	e.input.add(cmd)
+	e.series.add(cmd)
 	e.session.add(cmd)
 	return cmd
 }
@@ -59,11 +67,14 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	if !e.dryRun || e.outputs != (outputs{}) {
-		if err := e.outputs.check(e.model, append(e.input.files(), e.options.start, e.options.neighborIDs)); err != nil {
+		if err := e.outputs.checkFormats(e.model); err != nil {
 			return err
 		}
 	}
-	describe := func() (coordinator.Job, error) { return e.options.job(cmd, &e.session, &e.input) }
+	if err := e.series.check(args, e.outputs.table, e.names()[1:]...); err != nil {
+		return err
+	}
+	describe := func() (coordinator.Job, error) { return e.describe(cmd) }
 	if e.dryRun {
 		e.session.settings.NATS, e.session.settings.Workers = "", 0
 		return e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
@@ -74,25 +85,82 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 			return writePlan(cmd.OutOrStdout(), plan, c.StoreLimit)
 		})
 	}
-	return e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error { return e.embed(cmd, c, j) })
+	err := e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error { return e.embed(cmd, c, j) })
+	return e.series.end(cmd.Context(), err)
+}
+
+// names returns the outputs' paths, in the order of roles.
+func (e *embed) names() []string {
+	return []string{e.outputs.table, e.outputs.plot, e.outputs.report, e.model}
+}
+
+// describe settles the run's date and outputs, and opens what it reads.
+func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
+	ctx, publishes := cmd.Context(), e.series.location != ""
+	dated := strings.Contains(strings.Join(e.names(), " "), datePlaceholder)
+	e.series.log = e.session.log
+	if err := e.series.open(ctx); err != nil {
+		return j, err
+	}
+	if !e.dryRun && (publishes || dated) {
+		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.args, e.names(), e.options.Options)); err != nil {
+			return j, err
+		}
+		if err := fillDate(e.series.attempt.Date, &e.outputs.table, &e.outputs.plot, &e.outputs.report, &e.model); err != nil {
+			return j, err
+		}
+	}
+	if !publishes && (!e.dryRun || !dated) {
+		if err := checkDestinations(ctx, e.names(), append(e.input.files(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
+			return j, err
+		}
+	}
+	if j, err = e.options.job(cmd, &e.session, &e.input); err == nil {
+		j.Earlier, err = e.series.earlier(cmd)
+	}
+	return j, err
 }
 
 func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Job) error {
 	ctx, s := cmd.Context(), coordinator.Open(c, j)
 	defer s.Close(ctx)
-	result, err := s.Embed(ctx)
+	if e.series.location == "" {
+		report, files, err := e.draw(ctx, s)
+		if err != nil {
+			return err
+		}
+		written, err := publish(ctx, cmd.OutOrStdout(), files)
+		if err == nil {
+			e.session.log.Info("wrote "+written, "kl", math.Round(report.KL*1e4)/1e4)
+		}
+		return err
+	}
+	origin, err := e.origin(ctx, s, j)
 	if err != nil {
 		return err
 	}
+	if done, err := e.series.republish(ctx, origin); done || err != nil {
+		return err
+	}
+	report, files, err := e.draw(ctx, s)
+	if err != nil {
+		return err
+	}
+	return e.series.publish(ctx, origin, report, files)
+}
+
+// draw computes the map, and returns its files in the order of roles.
+func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, []file, error) {
+	result, err := s.Embed(ctx)
+	if err != nil {
+		return job.Report{}, nil, err
+	}
+	result.Report.Notes = append(result.Report.Notes, e.series.notes...)
 	title := "t-SNE"
 	if e.input.args[0] != standardStream {
 		title += " of " + e.input.name()
 	}
 	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}
 	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
-	written, err := publish(ctx, cmd.OutOrStdout(), append(e.outputs.files(d, result.Report), model))
-	if err == nil {
-		e.session.log.Info("wrote "+written, "kl", math.Round(result.Report.KL*1e4)/1e4)
-	}
-	return err
+	return result.Report, append(e.outputs.files(d, result.Report), model), nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // standardStream is the path that stands for standard input or output.
@@ -31,7 +32,14 @@ func (o *outputs) add(cmd *cobra.Command) {
 }
 
 // check refuses, before any work, outputs that could not be written or would replace an input.
-func (o *outputs) check(model string, inputs []string) error {
+func (o *outputs) check(ctx context.Context, inputs []string) error {
+	if err := o.checkFormats(""); err != nil {
+		return err
+	}
+	return checkDestinations(ctx, []string{o.table, o.plot, o.report}, inputs)
+}
+
+func (o *outputs) checkFormats(model string) error {
 	if *o == (outputs{}) && model == "" {
 		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
 	}
@@ -41,14 +49,12 @@ func (o *outputs) check(model string, inputs []string) error {
 		}
 	}
 	if o.plot != "" {
-		if err := plot.CheckPath(o.plot); err != nil {
-			return err
-		}
+		return plot.CheckPath(o.plot)
 	}
-	return checkDestinations([]string{o.table, o.plot, o.report, model}, inputs)
+	return nil
 }
 
-func checkDestinations(paths, inputs []string) error {
+func checkDestinations(ctx context.Context, paths, inputs []string) error {
 	for i, path := range paths {
 		same := func(other string) bool { return sameFile(path, other) }
 		switch {
@@ -58,6 +64,12 @@ func checkDestinations(paths, inputs []string) error {
 		case path == standardStream:
 		case slices.ContainsFunc(inputs, same):
 			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", path)
+		case strings.Contains(path, datePlaceholder):
+			return invalid.Errorf("%s has %s, which only sneq embed fills in; write the date out", path, datePlaceholder)
+		case store.IsRemote(path):
+			if err := checkRemote(ctx, path); err != nil {
+				return err
+			}
 		default:
 			if err := dataset.CheckWritable(path); err != nil {
 				return err
@@ -101,23 +113,33 @@ func writeJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// publish writes all of the files or none, and lists them. It skips those with no path.
+// publish writes the files, and lists them. None appears until all are made. It skips those with no path.
 func publish(ctx context.Context, stdout io.Writer, files []file) (string, error) {
 	var (
-		staged dataset.Outputs
-		names  []string
+		staged  dataset.Outputs
+		uploads []func() error
+		names   []string
 	)
 	defer staged.Discard()
 	for _, f := range files {
 		var err error
-		switch f.path {
-		case "":
-		case standardStream:
+		switch {
+		case f.path == "":
+		case f.path == standardStream:
 			names, err = append(names, "standard output"), f.write(stdout)
+		case store.IsRemote(f.path):
+			var upload func() error
+			upload, err = stageRemote(ctx, f)
+			names, uploads = append(names, f.path), append(uploads, upload)
 		default:
 			names, err = append(names, f.path), staged.Add(f.path, f.write)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return "", err
+		}
+	}
+	for _, upload := range uploads {
+		if err := upload(); err != nil {
 			return "", err
 		}
 	}

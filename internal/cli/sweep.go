@@ -117,7 +117,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	for _, f := range files {
 		paths = append(paths, f.path)
 	}
-	if err := checkDestinations(paths, append(s.input.files(), s.options.start, s.options.neighborIDs)); err != nil {
+	if err := checkDestinations(cmd.Context(), paths, append(s.input.files(), s.options.start, s.options.neighborIDs)); err != nil {
 		return err
 	}
 	if _, err := publish(cmd.Context(), cmd.OutOrStdout(), files); err != nil {

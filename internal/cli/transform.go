@@ -48,7 +48,7 @@ share of their vote, and is flagged as unfamiliar if it lies far from all of the
 }
 
 func (t *transform) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.check("", append(t.input.files(), args[0]))); err != nil {
+	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.check(cmd.Context(), append(t.input.files(), args[0]))); err != nil {
 		return err
 	}
 	m, err := model.Open(args[0])

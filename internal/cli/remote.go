@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/store"
+)
+
+// openParent opens the prefix that an output on S3 lies in, and returns its name there.
+func openParent(ctx context.Context, address string) (s store.Store, name string, err error) {
+	slash := strings.LastIndex(address, "/")
+	if name = address[slash+1:]; name == "" || slash < len("s3://") {
+		return nil, "", invalid.Errorf("cannot write %s: it names no object; write s3://BUCKET/KEY", address)
+	}
+	s, err = store.Open(ctx, address[:slash])
+	return s, name, err
+}
+
+// checkRemote writes and deletes an empty object beside an output.
+func checkRemote(ctx context.Context, address string) error {
+	s, name, err := openParent(ctx, address)
+	if err != nil {
+		return err
+	}
+	probe := "." + name + ".sneq-check"
+	if err := s.Put(ctx, probe, nil); err != nil {
+		return err
+	}
+	_ = s.Delete(ctx, probe) // the output itself needs no leave to delete
+	return nil
+}
+
+// stageRemote makes an output in memory, and returns the means to upload it.
+func stageRemote(ctx context.Context, f file) (upload func() error, err error) {
+	s, name, err := openParent(ctx, f.path)
+	if err != nil {
+		return nil, err
+	}
+	var data bytes.Buffer
+	return func() error { return s.Put(ctx, name, data.Bytes()) }, f.write(&data)
+}
