@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
 
@@ -12,7 +13,12 @@ import (
 
 func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *task.Result) (err error) {
 	var stored shard.Neighbors
-	if err := shard.Get(ctx, w.store, t.Neighbors.Object(block), &stored); err != nil {
+	if err := t.Neighbors.Get(ctx, w.store, block, &stored); err != nil {
+		return err
+	}
+	if name := t.Neighbors.Object(block); stored.K < t.K {
+		return task.Disagreement(name, "neighbours a row", stored.K, t.K)
+	} else if err := inRange(name, stored.IDs, 0, t.Neighbors.Rows); err != nil {
 		return err
 	}
 	lists := knn.Lists(stored).Cut(t.K)
@@ -39,8 +45,14 @@ func (w *work) merge(ctx context.Context, t *task.Merge, block int) error {
 	if err != nil {
 		return err
 	}
+	if err := cmp.Or(t.Out.Holds(block, len(partial.Offsets)-1), inRange(t.Reverse.From.Prefix, partial.Columns, 0, t.Out.Rows)); err != nil {
+		return err
+	}
 	reverse := make([]affinity.Entries, len(batches))
 	for i, batch := range batches {
+		if err := inRange(t.Reverse.From.Object(i), batch.Rows, t.Out.First(block), t.Out.First(block+1)); err != nil {
+			return err
+		}
 		reverse[i] = affinity.Entries(batch)
 	}
 	p := affinity.Joint(affinity.Rows(partial), reverse, t.Out.Rows)

@@ -2,116 +2,90 @@ package worker
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/sneq/sneq/internal/par"
 )
 
-// A cache keeps values that are costly to load. It drops the least recently used to stay within a
-// size, and any that lie idle, so a worker between jobs holds nothing.
+// The classes of what a worker keeps in memory.
+var (
+	searchRows = &class{idle: 15 * time.Second}
+	blocksOfP  = &class{idle: 2 * time.Minute}
+	// guides say how to use the rest: an index's cells, the rows that blocks read, a model's map.
+	guides = &class{idle: 2 * time.Minute, vital: true}
+)
+
+// A cache keeps in memory the values that are costly to load, as far as they fit.
 type cache struct {
-	limit int
-	stop  chan struct{}
-
-	mu      sync.Mutex
-	entries map[string]*entry
-	bytes   int
+	*ledger
+	pool *par.Pool
+	// full is called when a value does not fit.
+	full func()
+	// searches counts the running tasks that use searchRows.
+	searches atomic.Int64
+	loads    sync.Map // of *loading, by key
 }
 
-type sized interface{ Bytes() int }
-
-type entry struct {
-	loaded chan struct{}
-	value  sized // nil until loaded, and for good if loading failed
-	used   time.Time
+type loading struct {
+	done  chan struct{}
+	value sized // nil if it failed
 }
 
-func newCache(limit int, idle time.Duration) *cache {
-	c := &cache{limit: limit, stop: make(chan struct{}), entries: map[string]*entry{}}
-	go func() {
-		for sweeps := time.Tick(idle / 4); ; {
-			select {
-			case now := <-sweeps:
-				c.mu.Lock()
-				c.evict(now.Add(-idle))
-				c.mu.Unlock()
-			case <-c.stop:
-				return
-			}
-		}
-	}()
-	return c
-}
-
-func (c *cache) close() { close(c.stop) }
-
-// cached returns the value for a key. Callers that want one at the same time share a load,
-// and if it fails, each of the others tries for itself.
-func cached[T sized](ctx context.Context, c *cache, key string, load func() (T, error)) (value T, err error) {
+// cached returns the value for a key, which must name all that the value depends on. Callers that
+// want one at the same time share a load, and if it fails, each of the others tries for itself.
+func cached[T sized](ctx context.Context, c *cache, kind *class, key string, load func() (T, error)) (value T, err error) {
+	kept, before := c.want(key)
+	if kept != nil {
+		return kept.(T), nil
+	}
+	own := &loading{done: make(chan struct{})}
 	for {
-		c.mu.Lock()
-		e, found := c.entries[key]
-		if !found {
-			e = &entry{loaded: make(chan struct{})}
-			c.entries[key] = e
+		found, busy := c.loads.LoadOrStore(key, own)
+		if !busy {
+			break
 		}
-		e.used = time.Now()
-		c.mu.Unlock()
-
-		if !found {
-			var loaded sized
-			defer func() { c.finish(key, e, loaded) }()
-			if value, err = load(); err == nil {
-				loaded = value
+		other := found.(*loading)
+		c.pool.Lend(func() {
+			select {
+			case <-other.done:
+				kept = other.value
+			case <-ctx.Done():
 			}
+		})
+		if kept != nil {
+			return kept.(T), nil
+		}
+		if err := ctx.Err(); err != nil {
 			return value, err
 		}
-		select {
-		case <-e.loaded:
-			if e.value != nil {
-				return e.value.(T), nil
-			}
-		case <-ctx.Done():
-			return value, ctx.Err()
-		}
 	}
+	defer close(own.done)
+	defer c.loads.Delete(key)
+
+	if own.value, _ = c.want(key); own.value != nil { // a load ended just before this one began
+		return own.value.(T), nil
+	}
+	if kind == blocksOfP && before.IsZero() {
+		c.beginDescent(key)
+	}
+	if value, err = load(); err != nil {
+		return value, err
+	}
+	if own.value = value; !c.offer(key, kind, value, before) {
+		c.full()
+	}
+	return value, nil
 }
 
-func (c *cache) finish(key string, e *entry, value sized) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer close(e.loaded)
-	if value == nil {
-		delete(c.entries, key)
-		return
-	}
-	e.value, e.used = value, time.Now()
-	if c.bytes += value.Bytes(); c.bytes > c.limit {
-		c.evict(time.Time{})
-	}
-}
-
-// dropOthers drops the loaded entries outside a prefix that were last used before a time.
-func (c *cache) dropOthers(prefix string, before time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for key, e := range c.entries {
-		if e.value != nil && e.used.Before(before) && !strings.HasPrefix(key, prefix) {
-			c.bytes -= e.value.Bytes()
-			delete(c.entries, key)
-		}
-	}
-}
-
-// evict drops loaded entries, oldest first, while the cache is too large or they were last used before a time.
-func (c *cache) evict(before time.Time) {
-	keys := slices.SortedFunc(maps.Keys(c.entries), func(a, b string) int { return c.entries[a].used.Compare(c.entries[b].used) })
-	for _, key := range keys {
-		if e := c.entries[key]; e.value != nil && (c.bytes > c.limit || e.used.Before(before)) {
-			c.bytes -= e.value.Bytes()
-			delete(c.entries, key)
-		}
-	}
+// beginDescent makes way for a block of P that is new. It lets go of the search rows, unless another
+// job is searching, and of the P of a finished descent, as in a sweep.
+func (c *cache) beginDescent(key string) {
+	folder, searching := key[:strings.LastIndex(key, "/")+1], c.searches.Load() > 0
+	c.forget(func(other string, e *entry) bool {
+		finished := e.class == blocksOfP && e.value != nil && !strings.HasPrefix(other, folder) && time.Since(e.used) > 5*time.Second
+		return finished || e.class == searchRows && !searching
+	})
 }

@@ -2,7 +2,7 @@ package worker
 
 import (
 	"context"
-	"time"
+	"fmt"
 
 	"github.com/sneq/sneq/internal/affinity"
 	"github.com/sneq/sneq/internal/force"
@@ -12,12 +12,12 @@ import (
 )
 
 func (w *work) edges(ctx context.Context, p task.Table, block int) (*force.Edges, error) {
-	name := p.Object(block)
-	return cached(ctx, w.held, name, func() (*force.Edges, error) {
-		// The P of a finished descent, as in a sweep, must not stay beside the next.
-		w.held.dropOthers(p.Prefix, time.Now().Add(-5*time.Second))
+	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(p, block), func() (*force.Edges, error) {
 		rows := shard.Affinities{First: p.First(block)}
-		if err := shard.Get(ctx, w.store, name, &rows); err != nil {
+		if err := p.Get(ctx, w.reread, block, &rows); err != nil {
+			return nil, err
+		}
+		if err := inRange(p.Object(block), rows.Columns, 0, p.Rows); err != nil {
 			return nil, err
 		}
 		return force.NewEdges(w.pool, affinity.Rows(rows), p.Rows), nil

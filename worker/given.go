@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -12,6 +13,9 @@ import (
 )
 
 func (w *work) nearest(ctx context.Context, t *task.Nearest, block int, r *task.Result) error {
+	if err := fits(t.Out.Len(block), 8*t.K); err != nil {
+		return err
+	}
 	lists := knn.Lists{K: t.K}
 	err := w.eachStored(ctx, t.Distances, t.Out, block, func(rows matrix.Rows, part int) (err error) {
 		var ids matrix.Rows
@@ -19,6 +23,12 @@ func (w *work) nearest(ctx context.Context, t *task.Nearest, block int, r *task.
 			if ids, err = w.stored(ctx, *t.IDs, part); err != nil {
 				return err
 			}
+			err = same(t.IDs.Table.Object(part), "values", len(ids.Values), len(rows.Values))
+		} else {
+			err = same(t.Distances.Table.Object(part), "columns", rows.Width, t.Out.Rows)
+		}
+		if err != nil {
+			return err
 		}
 		for i := range rows.Len() {
 			self := t.Distances.Table.First(part) + i
@@ -37,7 +47,7 @@ func (w *work) nearest(ctx context.Context, t *task.Nearest, block int, r *task.
 		}
 		return nil
 	})
-	if err != nil {
+	if err = cmp.Or(err, inRange(t.Distances.Table.Prefix, lists.IDs, 0, t.Out.Rows)); err != nil {
 		return err
 	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Neighbors)(&lists))

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/sneq/sneq/internal/matrix"
@@ -19,12 +20,13 @@ func (w *work) stored(ctx context.Context, t task.Stored, block int) (matrix.Row
 	}
 	if t.SparseWidth > 0 {
 		rows := shard.Sparse{Width: t.SparseWidth}
-		err := shard.Get(ctx, w.store, t.Table.Object(block), &rows)
-		return matrix.Rows(rows), err
+		name := t.Table.Object(block)
+		err := shard.Get(ctx, w.store, name, &rows)
+		return matrix.Rows(rows), cmp.Or(err, t.Table.Holds(block, len(rows.Offsets)-1), inRange(name, rows.Columns, 0, rows.Width))
 	}
 	var rows shard.Numbers
 	err := shard.Get(ctx, w.store, t.Table.Object(block), &rows)
-	return matrix.Rows{Width: rows.Width, Values: rows.Values}, err
+	return matrix.Rows{Width: rows.Width, Values: rows.Values}, cmp.Or(err, t.Table.Holds(block, len(rows.Values)/max(rows.Width, 1)))
 }
 
 // eachStored visits, in order, the shards that make up a block of out, each with its own number.
@@ -42,20 +44,30 @@ func (w *work) eachStored(ctx context.Context, t task.Stored, out task.Table, bl
 }
 
 // eachInput visits, in order, the input's rows in a block of out. It returns how many are all zero,
-// if that matters to the recipe or the metric.
-func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, block int, visit func(matrix.Rows)) (zeros int, err error) {
+// if that matters to the recipe or the metric. The rows must have width columns, unless that is 0.
+func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, block, width int, visit func(matrix.Rows)) (zeros int, err error) {
 	var selection shard.Selection
 	if in.Selection != "" {
 		if err := shard.Get(ctx, w.store, in.Selection, &selection); err != nil {
 			return 0, err
 		}
+		if width == 0 && !in.Sparse && len(selection.Sources) > pca.GramWidth { // Prepare holds a whole block
+			return 0, task.Disagreement(in.Selection, "dense columns", len(selection.Sources), pca.GramWidth)
+		}
 	}
-	err = w.eachStored(ctx, in.Values, out, block, func(all matrix.Rows, _ int) error {
+	err = w.eachStored(ctx, in.Values, out, block, func(all matrix.Rows, part int) error {
+		found := cmp.Or(len(selection.Sources), all.Width)
+		if err := cmp.Or(selects(in.Selection, selection, all.Width), same(in.Values.Table.Object(part), "columns", found, cmp.Or(width, found))); err != nil {
+			return err
+		}
 		empty, aimless, step := in.Recipe.Apply(all), 0, all.Len()
 		if !in.Sparse {
 			step = max(denseValues/max(all.Width, len(selection.Sources)), 1)
 		}
 		for lo := 0; lo < all.Len(); lo += step {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			rows := all.Slice(lo, min(lo+step, all.Len()))
 			if in.Selection != "" {
 				rows = recipe.Selection(selection).Apply(rows, in.Sparse)
@@ -88,7 +100,7 @@ func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Resu
 
 func (w *work) prepare(ctx context.Context, t *task.Prepare, block int) error {
 	var prepared matrix.Rows
-	_, err := w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
+	_, err := w.eachInput(ctx, t.Input, t.Out, block, 0, func(rows matrix.Rows) {
 		if prepared.Width == 0 {
 			prepared = rows
 			return

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"sync"
-	"time"
 
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/par"
@@ -15,38 +13,42 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// referenceBytes bounds the rows that search keeps in memory. Past it, they are read again.
-const referenceBytes = 2 << 30
-
 // Local is the executor that runs tasks on this process's goroutines.
 type Local struct {
 	store store.Store
 	pool  *par.Pool
-	// reference has rows for search. held has blocks of P, which every iteration needs, so it has no bound.
-	reference, held *cache
+	cache *cache
+	disk  *disk // nil if there is none
 }
 
-// NewLocal returns an executor over a store. It must be closed.
+// NewLocal returns an executor over a store, with the default Limits. It must be closed.
 func NewLocal(objects store.Store, pool *par.Pool) *Local {
-	return &Local{objects, pool, newCache(referenceBytes, 15*time.Second), newCache(math.MaxInt, 2*time.Minute)}
+	return &Local{store: objects, pool: pool, cache: &cache{ledger: newLedger(cacheShare(0)), pool: pool, full: func() {}}}
 }
 
 // Close lets go of the cached shards.
 func (l *Local) Close() {
-	l.reference.close()
-	l.held.close()
+	if l.cache.close(); l.disk != nil {
+		l.disk.close()
+	}
 }
 
 // work is one task's view of a Local, with the task's kernels and a count of its traffic.
 type work struct {
 	*Local
-	store   *store.Meter
+	store *store.Meter
+	// reread is the store for shards that may be read many times.
+	reread  store.Store
 	kernels simd.Kernels
 }
 
 func (l *Local) begin(kernels string) (*work, error) {
 	set, err := job.Kernels(kernels)
-	return &work{l, store.NewMeter(l.store), set}, err
+	w := &work{Local: l, store: store.NewMeter(l.store), kernels: set}
+	if w.reread = w.store; l.disk != nil {
+		w.reread = throughDisk{w.store, l.disk}
+	}
+	return w, err
 }
 
 // Run implements task.Executor.
@@ -85,6 +87,10 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 	if err = cmp.Or(t.Check(), err, ctx.Err()); err != nil {
 		return "", r, err
 	}
+	if t.Tune != nil || t.Search != nil {
+		l.cache.searches.Add(1)
+		defer l.cache.searches.Add(-1)
+	}
 	switch {
 	case t.Tally != nil:
 		name, err = "tally", w.tally(ctx, t.Tally, t.Block, &r)
@@ -117,7 +123,7 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 	case t.Place != nil:
 		name, err = "place", w.place(ctx, t.Place, t.Block)
 	default:
-		err = errors.New("the task names no work")
+		err = errors.New("this worker has no code for the task")
 	}
 	r.Traffic = w.store.Traffic()
 	return name, r, err

@@ -1,7 +1,9 @@
 package worker
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/sneq/sneq/internal/knn"
 	"github.com/sneq/sneq/internal/random"
@@ -13,18 +15,19 @@ import (
 const tuneRows = 1024
 
 func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
-	cells, err := cached(ctx, w.reference, t.Cells, func() (*knn.Cells, error) {
+	cells, err := cached(ctx, w.cache, guides, fmt.Sprint(t), func() (*knn.Cells, error) {
 		var stored shard.Cells
 		if err := shard.Get(ctx, w.store, t.Cells, &stored); err != nil {
 			return nil, err
 		}
-		return knn.NewCells(stored.Centres, stored.Sizes), nil
+		cells := knn.NewCells(stored.Centres, stored.Sizes)
+		rows, _ := cells.Shape()
+		return cells, same(t.Cells, "rows", rows, t.Rows.Rows)
 	})
 	load := func(block int) (*knn.Block, error) {
-		name := t.Rows.Object(block)
-		return cached(ctx, w.reference, name, func() (*knn.Block, error) {
-			var rows shard.Points
-			if err := shard.Get(ctx, w.store, name, &rows); err != nil {
+		return cached(ctx, w.cache, searchRows, fmt.Sprint(t, block), func() (*knn.Block, error) {
+			rows, err := searchable(ctx, w.reread, t.Rows, block, cells)
+			if err != nil {
 				return nil, err
 			}
 			return cells.Pack(t.Rows.First(block), rows.Values), nil
@@ -57,8 +60,8 @@ func (w *work) search(ctx context.Context, t *task.Search, block int) error {
 	if err != nil {
 		return err
 	}
-	var rows shard.Points
-	if err := shard.Get(ctx, w.store, t.Queries.Object(block), &rows); err != nil {
+	rows, err := searchable(ctx, w.store, t.Queries, block, index.Cells)
+	if err = cmp.Or(err, fits(t.Queries.Len(block), 8*t.K)); err != nil {
 		return err
 	}
 	queries := knn.Queries{Rows: rows.Values}

@@ -24,10 +24,13 @@ func (w *work) train(ctx context.Context, t *task.Train) error {
 
 func (w *work) assign(ctx context.Context, t *task.Assign, block int) error {
 	var rows, centres shard.Points
-	if err := shard.Get(ctx, w.store, t.Rows.Object(block), &rows); err != nil {
+	if err := t.Rows.Get(ctx, w.store, block, &rows); err != nil {
 		return err
 	}
 	if err := shard.Get(ctx, w.store, t.Centres, &centres); err != nil {
+		return err
+	}
+	if err := same(t.Centres, "columns", centres.Width, rows.Width); err != nil {
 		return err
 	}
 	nearest, err := knn.Assign(ctx, w.kernels, w.pool, rows.Values, centres.Values, rows.Width)
@@ -42,10 +45,13 @@ func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result
 		rows   shard.Points
 		places shard.Indices
 	)
-	if err := shard.Get(ctx, w.store, t.Rows.Object(block), &rows); err != nil {
+	if err := t.Rows.Get(ctx, w.store, block, &rows); err != nil {
 		return err
 	}
-	if err := shard.Get(ctx, w.store, t.Places.Object(block), &places); err != nil {
+	if err := t.Places.Get(ctx, w.store, block, &places); err != nil {
+		return err
+	}
+	if err := inRange(t.Places.Object(block), places, 0, t.Rows.Rows); err != nil {
 		return err
 	}
 	batches := make([]shard.Shard, t.Rows.Blocks())
@@ -64,6 +70,9 @@ func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result
 func (w *work) regroup(ctx context.Context, t *task.Regroup, block int) error {
 	batches, err := fetch[shard.Moving](ctx, w, t.Dealt)
 	if err != nil {
+		return err
+	}
+	if err := fillsBlock(batches, t, block); err != nil {
 		return err
 	}
 	var out shard.Points

@@ -22,7 +22,7 @@ type stillMap struct {
 func (m *stillMap) Bytes() int { return 4*(len(m.Y)+len(m.Reach)+len(m.Codes)) + m.field.Bytes() }
 
 func (w *work) place(ctx context.Context, t *task.Place, block int) error {
-	m, err := cached(ctx, w.reference, fmt.Sprint(t.Known, w.kernels.Name(), t.Tail), func() (*stillMap, error) {
+	m, err := cached(ctx, w.cache, guides, fmt.Sprint(t.Known, w.kernels.Name(), t.Tail), func() (*stillMap, error) {
 		m := &stillMap{}
 		if err := shard.Get(ctx, w.store, t.Known, &m.Known); err != nil {
 			return nil, err
@@ -34,7 +34,10 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 		return err
 	}
 	var lists shard.Neighbors
-	if err := shard.Get(ctx, w.store, t.Neighbors.Object(block), &lists); err != nil {
+	if err := t.Neighbors.Get(ctx, w.store, block, &lists); err != nil {
+		return err
+	}
+	if err := inRange(t.Neighbors.Object(block), lists.IDs, 0, len(m.Reach)); err != nil {
 		return err
 	}
 	n, k := t.Out.Len(block), lists.K

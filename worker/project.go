@@ -13,7 +13,7 @@ import (
 
 func (w *work) moments(ctx context.Context, t *task.Moments, block int, r *task.Result) (err error) {
 	var m pca.Moments
-	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
+	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, 0, func(rows matrix.Rows) {
 		if m.Mean == nil {
 			m = pca.NewMoments(rows.Width)
 		}
@@ -46,6 +46,11 @@ func (w *work) scatter(ctx context.Context, t *task.Scatter, block int) error {
 		if err := shard.Get(ctx, w.store, t.Directions, &directions); err != nil {
 			return err
 		}
+		if err := same(t.Directions, "columns", directions.Width, width); err != nil {
+			return err
+		}
+	} else if width > pca.GramWidth {
+		return task.Disagreement(t.Frame.Mean, "columns", width, pca.GramWidth)
 	}
 	sums := make([]float64, cmp.Or(len(directions.Values), width*width))
 	var add func(matrix.Rows)
@@ -61,7 +66,7 @@ func (w *work) scatter(ctx context.Context, t *task.Scatter, block int) error {
 			pca.AddScatter(w.kernels, w.pool, sums, frame.Narrow(rows.Values), width, basis)
 		}
 	}
-	_, err = w.eachInput(ctx, t.Input, t.Out, block, add)
+	_, err = w.eachInput(ctx, t.Input, t.Out, block, width, add)
 	if err != nil {
 		return err
 	}
@@ -90,13 +95,19 @@ func (w *work) project(ctx context.Context, t *task.Project, block int, r *task.
 	if err := shard.Get(ctx, w.store, t.Axes, &axes); err != nil {
 		return err
 	}
+	if err := same(t.Axes, "columns", axes.Width, len(frame.Mean)); err != nil {
+		return err
+	}
 	project, components := w.projector(axes, frame, t.Input.Sparse), len(axes.Values)/axes.Width
 	out, leading := shard.Points{Width: axes.Width}, shard.Points{Width: min(components, 3)}
 	if t.Reduce {
 		out.Width = components
 	}
+	if err := fits(t.Out.Len(block), 4*out.Width); err != nil {
+		return err
+	}
 	out.Values = make([]float32, 0, out.Width*t.Out.Len(block))
-	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, func(rows matrix.Rows) {
+	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, axes.Width, func(rows matrix.Rows) {
 		kept, scores := project(rows)
 		for row := range slices.Chunk(scores, components) {
 			leading.Values = append(leading.Values, row[:leading.Width]...)

@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
-	"github.com/sneq/sneq/internal/force"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -77,18 +77,26 @@ type readSet struct {
 func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
 
 func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
-	return cached(ctx, w.held, fmt.Sprint(f.P.Prefix, " reads ", f.First, f.End, f.Exact), func() (*readSet, error) {
-		blocks := make([]*force.Edges, f.End-f.First)
-		err := w.pool.Try(len(blocks), func(i int) (err error) {
-			blocks[i], err = w.edges(ctx, f.P, f.First+i)
-			return err
+	return cached(ctx, w.cache, guides, fmt.Sprint(f.P, f.First, f.End, f.Exact), func() (*readSet, error) {
+		var (
+			set    task.RowSet
+			serial sync.Mutex
+		)
+		err := w.pool.Try(f.End-f.First, func(i int) error {
+			edges, err := w.edges(ctx, f.P, f.First+i)
+			if err != nil {
+				return err
+			}
+			serial.Lock()
+			defer serial.Unlock()
+			if set == nil { // only now is the number of rows more than a claim
+				set = task.NewRowSet(f.P.Rows)
+			}
+			edges.Reads(set.Add)
+			return ctx.Err()
 		})
 		if err != nil {
 			return nil, err
-		}
-		set := task.NewRowSet(f.P.Rows)
-		for _, edges := range blocks {
-			edges.Reads(set.Add)
 		}
 		for row := 0; f.Exact && row < f.P.Rows; row++ {
 			set.Add(uint32(row))

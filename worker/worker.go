@@ -3,11 +3,14 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/par"
@@ -26,6 +29,8 @@ type Config struct {
 	Store string
 	// Threads is the number of threads, or 0 for all.
 	Threads int
+	// Limits bound its memory, and its cache on disk.
+	Limits
 	// Kernels limits the worker to jobs of one kernel set. Empty or "auto" takes any that the CPU can run.
 	Kernels string
 	// DrainTimeout is how long the worker may go on with the work in hand once its context ends.
@@ -71,6 +76,9 @@ func serve(ctx context.Context, c Config) error {
 
 	local := NewLocal(objects, par.NewPool(c.Threads))
 	defer local.Close()
+	if err := local.Limit(c.Limits, c.Log); err != nil {
+		return err
+	}
 	server := &server{Local: local, log: c.Log}
 	service := queue.Service{Threads: c.Threads, Drain: c.DrainTimeout, Task: server.task, Call: server.call}
 	var ids []string
@@ -80,7 +88,8 @@ func serve(ctx context.Context, c Config) error {
 	}
 	service.About = map[string]string{"version": version.String(), "kernels": strings.Join(ids, ","), "store": objects.String()}
 	service.Ready = func() {
-		c.Log.Info("waiting for tasks", "store", objects.String(), "kernels", service.About["kernels"], "threads", c.Threads)
+		c.Log.Info("waiting for tasks", "store", objects.String(), "kernels", service.About["kernels"], "threads", c.Threads,
+			"memory", humanize.Bytes(uint64(cmp.Or(c.Memory, DefaultMemory()))))
 		if c.Ready != nil {
 			c.Ready()
 		}

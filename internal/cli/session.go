@@ -23,6 +23,7 @@ const defaultStoreLimit = 10 * humanize.GByte
 type session struct {
 	settings engine.Settings
 	limit    size
+	memory   size
 	display  displayFlags
 
 	log    *slog.Logger
@@ -40,6 +41,7 @@ func addMachineFlags(cmd *cobra.Command, location *string, threads *int) {
 
 func (s *session) add(cmd *cobra.Command) {
 	addMachineFlags(cmd, &s.settings.Store, &s.settings.Threads)
+	addMemoryFlag(cmd, &s.memory)
 	f := cmd.Flags()
 	f.Var(&s.limit, "store-limit", "prune the store to this `SIZE` after the run; 0 for no limit (default: "+
 		humanize.Bytes(defaultStoreLimit)+" for the default store, else none)")
@@ -81,6 +83,9 @@ func (s *session) run(cmd *cobra.Command, describe func() (coordinator.Job, erro
 	}
 	s.settings.StoreLimit = *cmp.Or(s.limit.bytes, new(int64))
 	if s.settings.Store, err = prepareMachine(s.settings.Store, s.settings.Threads); err != nil {
+		return err
+	}
+	if s.settings.Memory, err = limitMemory(s.memory); err != nil {
 		return err
 	}
 	d, err := s.display.open(cmd.ErrOrStderr())

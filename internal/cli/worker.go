@@ -13,6 +13,7 @@ import (
 func newWorker() *cobra.Command {
 	var (
 		config  worker.Config
+		limits  workerLimits
 		display displayFlags
 	)
 	cmd := &cobra.Command{
@@ -31,6 +32,9 @@ It may be started or stopped at any time.`,
 			if config.Store, err = prepareMachine(config.Store, config.Threads); err != nil {
 				return err
 			}
+			if config.Limits, err = limits.apply(); err != nil {
+				return err
+			}
 			d, err := display.open(cmd.ErrOrStderr())
 			if err != nil {
 				return err
@@ -43,6 +47,7 @@ It may be started or stopped at any time.`,
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVar(&config.NATS, "nats", "", "the NATS server's `URL`")
 	addMachineFlags(cmd, &config.Store, &config.Threads)
+	limits.add(cmd)
 	addChoice(cmd, &config.Kernels, "kernels", job.Auto, "take only jobs of this kernel set")
 	cmd.Flags().DurationVar(&config.DrainTimeout, "drain-timeout", 20*time.Second, "on SIGTERM or Ctrl-C, go on with the work in hand for at most this long")
 	display.add(cmd)

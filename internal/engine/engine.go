@@ -40,6 +40,8 @@ type Settings struct {
 	Workers int
 	// Threads is 0 for all.
 	Threads int
+	// Memory is the worker.Limits.Memory that the tasks in this process share.
+	Memory int64
 	// Patience is how long a job waits when it has no workers.
 	Patience        time.Duration
 	CheckpointEvery time.Duration
@@ -62,8 +64,8 @@ func (s Settings) check() error {
 		return invalid.Errorf("--nats and --workers both choose the workers; give one of them")
 	case s.Workers < 0 || s.Workers > MaxWorkers:
 		return invalid.Errorf("--workers %d is out of range; give 1 to %d, or leave it out", s.Workers, MaxWorkers)
-	case s.Patience < 0 || s.CheckpointEvery < 0 || s.StoreLimit < 0:
-		return invalid.Errorf("--store-limit, --wait-for-workers and --checkpoint-every cannot be negative")
+	case s.Patience < 0 || s.CheckpointEvery < 0 || s.StoreLimit < 0 || s.Memory < 0:
+		return invalid.Errorf("--memory, --store-limit, --wait-for-workers and --checkpoint-every cannot be negative")
 	}
 	return CheckThreads(s.Threads)
 }
@@ -93,7 +95,7 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 	if s.NATS == "" && s.Workers == 0 {
 		local := worker.NewLocal(e.Store, e.Pool)
 		e.Executor, e.closers = local, []func(){local.Close}
-		return e, nil
+		return e, local.Limit(worker.Limits{Memory: s.Memory}, e.Log)
 	}
 
 	defer func() {
@@ -129,7 +131,8 @@ func (e *Engine) startCluster(ctx context.Context, s Settings) (string, error) {
 		running.Go(func() {
 			started <- worker.Run(ctx, worker.Config{
 				NATS: broker.URL(), Store: s.Store, Threads: par.Count(e.Pool.Threads(), s.Workers),
-				Ready: func() { started <- nil },
+				Limits: worker.Limits{Memory: max(cmp.Or(s.Memory, worker.DefaultMemory())/int64(s.Workers), 1)},
+				Ready:  func() { started <- nil },
 			})
 		})
 	}

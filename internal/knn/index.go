@@ -30,6 +30,9 @@ func NewCells(centres []float32, sizes []int64) *Cells {
 // Bytes returns the memory that c holds.
 func (c *Cells) Bytes() int { return 4*len(c.panels) + 8*len(c.starts) }
 
+// Shape returns the size of the reference table.
+func (c *Cells) Shape() (rows, width int) { return c.rows(), c.width }
+
 func (c *Cells) count() int        { return len(c.starts) - 1 }
 func (c *Cells) rows() int         { return c.starts[c.count()] }
 func (c *Cells) size(cell int) int { return c.starts[cell+1] - c.starts[cell] }

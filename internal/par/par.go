@@ -70,16 +70,21 @@ func (p *Pool) For(n int, body func(i int)) {
 	drain()
 	close(drained)
 	if busy.Load() > 0 {
-		// Lend this thread to the loops nested in the last indices.
-		p.spare <- struct{}{}
-		helpers.Wait()
-		<-p.spare
+		p.Lend(helpers.Wait) // to the loops nested in the last indices
 	} else {
 		helpers.Wait()
 	}
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
 	}
+}
+
+// Lend lets loops have the caller's thread while it waits. A body that waits for another must use it,
+// or it may sit on the very thread that the other needs.
+func (p *Pool) Lend(wait func()) {
+	p.spare <- struct{}{}
+	wait()
+	<-p.spare
 }
 
 // Try is For with a body that can fail. It starts no index after a failure, and returns the first.

@@ -37,6 +37,9 @@ func seal(file []byte) {
 	binary.LittleEndian.PutUint32(file[at+4:], checksum(file, at+sealSize))
 }
 
+// Sound reports whether data is a sealed shard whose checksum matches.
+func Sound(data []byte) bool { return verify(data) == nil }
+
 func verify(file []byte) error {
 	footer := footerStart(file)
 	if footer < sealSize || binary.LittleEndian.Uint32(file[footer-4:]) != checksum(file, footer) {

@@ -99,7 +99,7 @@ func agrees(kind any, block int) bool {
 	case *Search:
 		return has(t.Queries, t.Out) && t.K <= t.Index.Rows.Rows
 	case *Nearest:
-		return spans(t.Out, t.Distances) && t.K < t.Out.Rows && (t.IDs == nil || t.IDs.Table.At("") == t.Distances.Table.At(""))
+		return spans(t.Out, t.Distances) && t.K < t.Out.Rows && (t.IDs == nil || t.IDs.SparseWidth+t.Distances.SparseWidth == 0 && t.IDs.Table.At("") == t.Distances.Table.At(""))
 	case *Calibrate:
 		return has(t.Neighbors, t.Out) && len(t.Perplexities) >= 1 && len(t.Perplexities) <= job.MaxScales
 	case *Merge:

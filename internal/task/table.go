@@ -70,7 +70,7 @@ func (t Table) Pick(ctx context.Context, from store.Store, pool *par.Pool, rows 
 			return nil
 		}
 		var all shard.Points
-		if err := shard.Get(ctx, from, t.Object(block), &all); err != nil {
+		if err := t.Get(ctx, from, block, &all); err != nil {
 			return err
 		}
 		sized.Do(func() { picked = shard.Points{Width: all.Width, Values: make([]float32, len(rows)*all.Width)} })

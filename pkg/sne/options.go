@@ -84,6 +84,9 @@ type Options struct {
 
 	// Threads limits the threads used. The default is all.
 	Threads int
+	// Memory is the bytes to keep to, by reading shards again. The default is nine tenths of the container's
+	// limit or the machine's memory. The garbage collector is left alone: see debug.SetMemoryLimit.
+	Memory int64
 	// Store is a folder or s3://BUCKET/PREFIX that keeps each stage's results, for later calls to
 	// reuse or resume from. By default a temporary folder is used, and removed.
 	Store string
@@ -138,7 +141,7 @@ func override[T comparable](setting *T, given T) { *setting = cmp.Or(given, *set
 
 func (o Options) settings() engine.Settings {
 	return engine.Settings{
-		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, Workers: o.Workers, Threads: o.Threads,
+		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, Workers: o.Workers, Threads: o.Threads, Memory: o.Memory,
 		CheckpointEvery: engine.DefaultCheckpointEvery, Log: o.Log, Progress: o.Progress,
 	}
 }

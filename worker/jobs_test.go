@@ -1,0 +1,123 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// counts is a seeded table of whole numbers below top, one in every so many of which is filled.
+type counts struct{ rows, columns, top, every int }
+
+func (c counts) Fingerprint(context.Context) (string, error) { return fmt.Sprint(c), nil }
+
+func (c counts) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _ int64)) (*dataset.Table, error) {
+	random, row := rand.New(rand.NewPCG(1, 2)), make([]float64, c.columns)
+	for range c.rows {
+		for i := range row {
+			if row[i] = 0; random.IntN(c.every) == 0 {
+				row[i] = float64(random.IntN(c.top))
+			}
+		}
+		if err := emit(matrix.DenseRow(row)); err != nil {
+			return nil, err
+		}
+	}
+	return &dataset.Table{Rows: int64(c.rows), Columns: c.columns}, nil
+}
+
+func quick(input counts, adjust func(*coordinator.Job)) coordinator.Job {
+	j := coordinator.Job{Input: input, Options: job.Defaults(job.DefaultPreset)}
+	j.Options.Perplexity, j.Options.Iterations = []float64{3}, 1
+	adjust(&j)
+	return j
+}
+
+func configFor(objects store.Store, executor task.Executor) coordinator.Config {
+	return coordinator.Config{Store: objects, Executor: executor, Pool: par.NewPool(1), Log: quiet, Progress: func(job.Progress) {}}
+}
+
+// A recorder notes the messages that would carry its work.
+type recorder struct {
+	*Local
+	messages [][]byte
+}
+
+func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, task.Result)) error {
+	r.messages = append(r.messages, must(task.Encode(tasks[0])))
+	return r.Local.Run(ctx, tasks, done)
+}
+
+func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
+	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
+	r.messages = append(r.messages, must(task.Encode(task.Call{Forces: f, Reads: true})), must(task.EncodePositions(f, y, reads.rows)))
+	return r.Local.Forces(ctx, f, y, sums, meanwhile)
+}
+
+// hoard is a store that deletes nothing.
+type hoard struct{ store.Store }
+
+func (hoard) Delete(context.Context, string) error { return nil }
+
+// record runs small jobs that have every kind of task between them. It returns their messages and
+// their store, in which scratch is kept, under names that are the same in every process.
+func record(tb testing.TB) (store.Store, [][]byte) {
+	ctx, objects := tb.Context(), must(store.Open(tb.Context(), tb.TempDir()))
+	r := &recorder{Local: NewLocal(objects, par.NewPool(1))}
+	defer r.Close()
+	config := configFor(hoard{objects}, r)
+
+	mapped := quick(counts{40, 12, 9, 1}, func(j *coordinator.Job) {
+		j.Options.Recipe, j.Options.Genes, j.Options.PCA, j.Options.Search = "counts", 8, 4, "lists"
+	})
+	session, file := coordinator.Open(config, mapped), must(os.Create(filepath.Join(tb.TempDir(), "model")))
+	defer file.Close()
+	defer session.Close(ctx)
+	if err := session.WriteModel(ctx, file, must(session.Embed(ctx))); err != nil {
+		tb.Fatal(err)
+	}
+	saved, placing := must(model.Open(file.Name())), coordinator.Open(config, quick(counts{7, 12, 9, 1}, func(*coordinator.Job) {}))
+	defer saved.Close()
+	defer placing.Close(ctx)
+	must(placing.Transform(ctx, saved, 0))
+	for _, j := range []coordinator.Job{
+		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) { j.Options.PCA, j.Options.Dims, j.Options.Repulsion = 2, 3, "tree" }),
+		quick(counts{20, 20, 99, 1}, func(j *coordinator.Job) { j.Options.Metric = job.Precomputed }),
+		quick(counts{24, 12, 99, 1}, func(j *coordinator.Job) { j.Options.Metric, j.NeighborIDs = job.Graph, counts{24, 12, 24, 1} }),
+	} {
+		must(coordinator.Run(ctx, config, j))
+	}
+
+	var attempts []string
+	steady := func(text string) string {
+		return regexp.MustCompile(`scratch/\w+/\w+/`).ReplaceAllStringFunc(text, func(attempt string) string {
+			if !slices.Contains(attempts, attempt) {
+				attempts = append(attempts, attempt)
+			}
+			return fmt.Sprintf("scratch/job/%d/", slices.Index(attempts, attempt))
+		})
+	}
+	for i, message := range r.messages {
+		r.messages[i] = []byte(steady(string(message)))
+	}
+	for _, object := range must(objects.List(ctx, "scratch/")) {
+		if err := objects.Put(ctx, steady(object.Name), must(objects.Get(ctx, object.Name))); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return objects, r.messages
+}

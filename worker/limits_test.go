@@ -1,0 +1,55 @@
+package worker
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/store"
+)
+
+func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
+	const blocks, iterations = 3, 6
+	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations = iterations })
+	run := func(location string, limits Limits) (y []float32, requests map[string]int64) {
+		objects := must(store.Open(t.Context(), location))
+		local := NewLocal(objects, par.NewPool(1))
+		defer local.Close()
+		if err := local.Limit(limits, quiet); err != nil {
+			t.Fatal(err)
+		}
+		result, requests := must(coordinator.Run(t.Context(), configFor(objects, local), j)), map[string]int64{}
+		for _, stage := range result.Report.Stages {
+			requests[stage.Name] = stage.StoreRequests
+		}
+		for _, e := range local.cache.entries {
+			if e.class == searchRows {
+				t.Error("search rows outlived the start of the descent")
+			}
+		}
+		return result.Y, requests
+	}
+	want, least := run(t.TempDir(), Limits{})
+	for _, c := range []struct {
+		location string
+		limits   Limits
+		rereads  int64 // of P
+	}{
+		{t.TempDir(), Limits{Memory: 1}, blocks * iterations},
+		{t.TempDir(), Limits{Memory: 900_000}, iterations}, // room for all but one block
+		{services.S3(t), Limits{Memory: 1, CacheSize: 1 << 30, CacheDir: t.TempDir()}, blocks},
+	} {
+		got, requests := run(c.location, c.limits)
+		if !slices.Equal(got, want) {
+			t.Errorf("%+v changed the map", c.limits)
+		}
+		if extra := requests["descent"] - least["descent"]; extra != c.rereads {
+			t.Errorf("%+v read P %d more times, and should have read it %d more", c.limits, extra, c.rereads)
+		}
+		if extra := requests["neighbors"] - least["neighbors"]; c.limits.Memory == 1 && (extra <= blocks+1) != (c.limits.CacheSize > 0) {
+			t.Errorf("%+v read the search rows %d more times", c.limits, extra)
+		}
+	}
+}
