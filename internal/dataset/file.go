@@ -95,7 +95,7 @@ func hashOf(facts []any) (string, error) {
 // Read streams the table's rows to emit, in order. The rows are finite and equally wide, and their slices are reused.
 // It must follow Fingerprint, and fails if the file has changed since.
 //
-// A table of no rows, an empty file included, is not an error. An error may follow emitted rows.
+// A table of no rows, an empty text file included, is not an error. An error may follow emitted rows.
 // Errors from emit, ctx, the disk and the network are returned as they are.
 func (f *File) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
 	src, done, total := f.source(ctx), int64(0), f.size()

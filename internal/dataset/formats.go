@@ -64,7 +64,10 @@ func formatOf(in *input) (format, error) {
 			return f.magic != "" && bytes.HasPrefix(in.start, []byte(f.magic))
 		})
 	}
-	if i < 0 || len(in.start) == 0 {
+	if i >= 0 && len(in.start) == 0 {
+		return format{}, invalid.Errorf("%s is empty; copy or export the file again", in.name)
+	}
+	if i < 0 {
 		return textFormat, nil
 	}
 	if f := formats[i]; f.read == nil {

@@ -143,6 +143,7 @@ func TestMatrixRefusals(t *testing.T) {
 		"save matrix.tocsr()":              {"t.npz", sparseNPZ(t, "bsr", []int32{0}, []int32{0}, 1)},
 		"checksum":                         {"t.npz", strings.Replace(csr, "\x32\x00\x00\x00PK", "\x33\x00\x00\x00PK", 1)},
 		`("X", "Z"); choose one with`:      {"t.npz", npzFile(t, "X", countsNPY(t), "Z", countsNPY(t))},
+		"is empty":                         {"t.parquet", ""},
 		"no NumPy array":                   {"t.npz", npzFile(t)},
 		"Feather version 1":                {"t.feather", "FEA1\x00\x00\x00\x00FEA1"},
 	} {

@@ -2,7 +2,7 @@ package dataset
 
 import (
 	"path"
-	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -76,6 +76,12 @@ func FuzzLabels(f *testing.F) {
 	})
 }
 
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
 // fuzzFormat seeds a target with the counts in each of its forms, and holds the memory to what a small file needs.
 func fuzzFormat(f *testing.F, name string, more ...string) {
 	for seed, content := range countsFiles(f) {
@@ -87,11 +93,10 @@ func fuzzFormat(f *testing.F, name string, more ...string) {
 		f.Add(content, false)
 	}
 	f.Fuzz(func(t *testing.T, content string, transpose bool) {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
+		before := allocated()
 		checkRead(t, name, content, Options{Transpose: transpose && (name == "t.mtx" || name == "t.npz")})
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 512<<20 {
-			t.Errorf("%d bytes of input allocated %d", len(content), after.TotalAlloc-before.TotalAlloc)
+		if used := allocated() - before; used > 512<<20 {
+			t.Errorf("%d bytes of input allocated %d", len(content), used)
 		}
 	})
 }

@@ -26,7 +26,7 @@ func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err e
 	}
 	var otherTypes, genomes []string
 	for j := range g.names {
-		if types != nil && !slices.Contains(types, g.types[j]) {
+		if types != nil && !slices.ContainsFunc(types, func(kind string) bool { return strings.EqualFold(kind, g.types[j]) }) {
 			otherTypes = append(otherTypes, g.types[j])
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-const mtxLineBytes = 1 << 20
+const mtxLineBytes = 64 << 10
 
 // An mtxFile is a Matrix Market file whose header has been read.
 type mtxFile struct {
@@ -96,7 +96,7 @@ func (m *mtxFile) nextLine() ([]byte, error) {
 	m.line++
 	switch {
 	case errors.Is(err, bufio.ErrBufferFull):
-		return nil, invalid.Errorf("%s line %d is longer than the limit of %d MiB; check that it is a Matrix Market file", m.name, m.line, mtxLineBytes>>20)
+		return nil, invalid.Errorf("%s line %d is longer than the limit of %d KiB; check that it is a Matrix Market file", m.name, m.line, mtxLineBytes>>10)
 	case len(line) > 0 && errors.Is(err, io.EOF):
 		return line, nil
 	}

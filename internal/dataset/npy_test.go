@@ -68,11 +68,12 @@ func TestNPYShapes(t *testing.T) {
 	must(t, err)
 	equal(t, "one dimension", rows, [][]float64{{7}, {8}, {9}})
 
-	for _, content := range []string{"", npyFile("<f4", false, "(0, 5)", nil)} {
-		table, _, err := readString("t.npy", content, Options{})
-		must(t, err)
-		equal(t, "rows", table.Rows, 0)
-	}
+	table, _, err := readString("t.npy", npyFile("<f4", false, "(0, 5)", nil), Options{})
+	must(t, err)
+	equal(t, "rows", table.Rows, 0)
+
+	_, _, err = readString("t.npy", "", Options{})
+	refused(t, err, "is empty")
 }
 
 func TestNPYRefusals(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -89,12 +90,11 @@ func read10x(ctx context.Context, m *mtxFile, src *source, opts Options, emit em
 
 // readLists holds the lists to the matrix's header.
 func readLists(m *mtxFile, src *source, t *Table) (x tenX, err error) {
-	longest := max(m.rows, m.columns)
-	features, err := readList(src.features, "features", 3, longest, t)
+	features, err := readList(src.features, "features", 3, m.shape, t)
 	if err != nil {
 		return x, err
 	}
-	barcodes, err := readList(src.barcodes, "barcodes", 1, longest, t)
+	barcodes, err := readList(src.barcodes, "barcodes", 2, m.shape, t)
 	if err != nil {
 		return x, err
 	}
@@ -102,9 +102,9 @@ func readLists(m *mtxFile, src *source, t *Table) (x tenX, err error) {
 	for j, symbol := range features[1] {
 		x.names[j] = tidyText(cmp.Or(symbol, x.names[j]))
 	}
-	// Cell Ranger ATAC lists peaks as BED, which has positions where the names and types would be.
-	if len(x.names) > 0 && !slices.ContainsFunc(features[2], func(kind string) bool { return !isInteger(kind) }) {
-		return x, invalid.Errorf("%s has numbers in its third column; give each feature's id, name and type", src.features.name)
+	if isRowNumbers(barcodes[0]) && !slices.Contains(barcodes[1], "") {
+		x.barcodes = barcodes[1]
+		t.notef("the barcodes are taken from their second column, as the first numbers the lines")
 	}
 	if slices.ContainsFunc(features[2], func(kind string) bool { return kind != "" }) {
 		for _, kind := range features[2] {
@@ -124,10 +124,10 @@ func readLists(m *mtxFile, src *source, t *Table) (x tenX, err error) {
 }
 
 // listHeadings start a header line, which pandas and R write unless they are told not to.
-var listHeadings = setOf("x v1 id ids index barcode barcodes cell cells cell_id gene genes gene_id gene_ids gene_name gene_symbols symbol name feature features feature_id")
+var listHeadings = setOf("0 x v1 id ids index barcode barcodes cell cells cell_id gene genes gene_id gene_ids gene_name gene_symbols symbol name feature features feature_id")
 
 // readList returns the first columns of a list, with "" for a cell that is missing.
-func readList(src *source, what string, width int, longest int64, t *Table) ([][]string, error) {
+func readList(src *source, what string, width int, s shape, t *Table) ([][]string, error) {
 	in, err := src.stream()
 	if err != nil {
 		return nil, err
@@ -140,22 +140,40 @@ func readList(src *source, what string, width int, longest int64, t *Table) ([][
 	if delimiter == 0 || bytes.ContainsRune(head, '\t') {
 		delimiter = '\t'
 	}
-	columns, first := make([][]string, width), true
-	for records := newRecordReader(src.name, io.MultiReader(bytes.NewReader(head), rest), delimiter, 0); ; first = false {
+	columns, limit := make([][]string, width), 2*max(s.rows, s.columns)+1
+	for records := newRecordReader(src.name, io.MultiReader(bytes.NewReader(head), rest), delimiter, 0); ; {
 		rec, err := records.next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return columns, nil
-		case err != nil:
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
 			return nil, err
-		case first && listHeadings[strings.ToLower(rec.cell(0))]:
-			t.notef("the header of the %s is skipped: %s", what, quoteList(rec.cells, 3))
-			continue
-		case int64(len(columns[0])) > 2*longest:
-			return nil, invalid.Errorf("%s lists over %d %s, which is more than the matrix has; use three files of one run", src.name, 2*longest, what)
+		}
+		if int64(len(columns[0])) == limit {
+			return nil, invalid.Errorf("%s lists over %d %s, which is more than the matrix has; use three files of one run", src.name, limit, what)
 		}
 		for j := range columns {
 			columns[j] = append(columns[j], strings.Clone(rec.cell(j)))
 		}
 	}
+	// A heading could also be a name, so it is skipped only if the list does not fit with it.
+	fits := map[string]int64{"features": s.rows, "barcodes": s.columns}[what]
+	if n := int64(len(columns[0])); n > 0 && n != fits && (n-1 == s.rows || n-1 == s.columns) && isHeading(columns[0][0]) {
+		t.notef("the first line of the %s is skipped as a header", what)
+		for j := range columns {
+			columns[j] = columns[j][1:]
+		}
+	}
+	return columns, nil
+}
+
+func isHeading(cell string) bool { return cell == "" || listHeadings[strings.ToLower(cell)] }
+
+// isRowNumbers recognises the index that pandas and R write before a list.
+func isRowNumbers(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) && cell != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return len(cells) > 0
 }

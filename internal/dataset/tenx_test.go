@@ -28,7 +28,9 @@ func TestFoldersOf10x(t *testing.T) {
 	for features, names := range map[string]string{
 		featureList:                  "[A B A-1 D]",
 		"E1\tA\nE2\tB\nE3\tC\nE4\tD": "[A B C D]",
-		"1\n2\nNA\n4\n":              "[1 2 NA 4]",
+		"V1\nV2\nV3\nV4\n":           "[V1 V2 V3 V4]",
+		strings.Replace(featureList, "Gene", "GENE", 1): "[A B A-1 D]",
+		"1\n2\nNA\n4\n": "[1 2 NA 4]",
 		"\ufeff\"x\"\r\n\"A\"\r\n\"B\"\r\n\"C\"\r\n\"D\"\r\n\r\n": "[A B C D]",
 	} {
 		for variant := range 8 {
@@ -69,6 +71,12 @@ func TestListsAreHeldToTheMatrix(t *testing.T) {
 	_, rows, err := readPaths(t, Options{}, folderOf(t, "matrix.mtx", countsFiles(t)["t.mtx"], "genes.tsv", featureList, "barcodes.tsv", barcodeList))
 	must(t, err)
 	equal(t, "a matrix of cells by genes", rows, counts)
+
+	for _, barcodes := range []string{"\t0\n0\ta\n1\tb\n2\tc\n", "\"x\"\n\"1\"\t\"a\"\n\"2\"\t\"b\"\n\"3\"\t\"c\"\n", "0,a\n1,b\n2,c\n", "0\na\nb\nc\n"} {
+		table, _, err := readPaths(t, Options{}, folderOf(t, "matrix.mtx", countsMTX, "genes.tsv", featureList, "barcodes.tsv", barcodes))
+		must(t, err)
+		equal(t, barcodes, table.IDs, []string{"a", "b", "c"})
+	}
 
 	for says, files := range map[string][]string{
 		"lists 4 barcodes":   {"features.tsv", featureList, "barcodes.tsv", barcodeList + "AACA-1\n"},
