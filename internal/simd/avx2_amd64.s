@@ -2013,3 +2013,957 @@ period:
 period_end:
 	VZEROUPPER
 	RET
+
+DATA shifter<>+0(SB)/4, $(12582912.0)
+DATA shifter<>+4(SB)/4, $(12582912.0)
+DATA shifter<>+8(SB)/4, $(12582912.0)
+DATA shifter<>+12(SB)/4, $(12582912.0)
+DATA shifter<>+16(SB)/4, $(12582912.0)
+DATA shifter<>+20(SB)/4, $(12582912.0)
+DATA shifter<>+24(SB)/4, $(12582912.0)
+DATA shifter<>+28(SB)/4, $(12582912.0)
+GLOBL shifter<>(SB), RODATA|NOPTR, $32
+
+DATA lowest<>+0(SB)/4, $0xff7fffff
+DATA lowest<>+4(SB)/4, $0xff7fffff
+DATA lowest<>+8(SB)/4, $0xff7fffff
+DATA lowest<>+12(SB)/4, $0xff7fffff
+DATA lowest<>+16(SB)/4, $0xff7fffff
+DATA lowest<>+20(SB)/4, $0xff7fffff
+DATA lowest<>+24(SB)/4, $0xff7fffff
+DATA lowest<>+28(SB)/4, $0xff7fffff
+GLOBL lowest<>(SB), RODATA|NOPTR, $32
+
+DATA ringFloor<>+0(SB)/4, $(-80.0)
+DATA ringFloor<>+4(SB)/4, $(-80.0)
+DATA ringFloor<>+8(SB)/4, $(-80.0)
+DATA ringFloor<>+12(SB)/4, $(-80.0)
+DATA ringFloor<>+16(SB)/4, $(-80.0)
+DATA ringFloor<>+20(SB)/4, $(-80.0)
+DATA ringFloor<>+24(SB)/4, $(-80.0)
+DATA ringFloor<>+28(SB)/4, $(-80.0)
+GLOBL ringFloor<>(SB), RODATA|NOPTR, $32
+
+DATA leastPower<>+0(SB)/4, $(-60.0)
+DATA leastPower<>+4(SB)/4, $(-60.0)
+DATA leastPower<>+8(SB)/4, $(-60.0)
+DATA leastPower<>+12(SB)/4, $(-60.0)
+DATA leastPower<>+16(SB)/4, $(-60.0)
+DATA leastPower<>+20(SB)/4, $(-60.0)
+DATA leastPower<>+24(SB)/4, $(-60.0)
+DATA leastPower<>+28(SB)/4, $(-60.0)
+GLOBL leastPower<>(SB), RODATA|NOPTR, $32
+
+DATA mostPower<>+0(SB)/4, $(60.0)
+DATA mostPower<>+4(SB)/4, $(60.0)
+DATA mostPower<>+8(SB)/4, $(60.0)
+DATA mostPower<>+12(SB)/4, $(60.0)
+DATA mostPower<>+16(SB)/4, $(60.0)
+DATA mostPower<>+20(SB)/4, $(60.0)
+DATA mostPower<>+24(SB)/4, $(60.0)
+DATA mostPower<>+28(SB)/4, $(60.0)
+GLOBL mostPower<>(SB), RODATA|NOPTR, $32
+
+DATA log2e<>+0(SB)/4, $(1.442695)
+DATA log2e<>+4(SB)/4, $(1.442695)
+DATA log2e<>+8(SB)/4, $(1.442695)
+DATA log2e<>+12(SB)/4, $(1.442695)
+DATA log2e<>+16(SB)/4, $(1.442695)
+DATA log2e<>+20(SB)/4, $(1.442695)
+DATA log2e<>+24(SB)/4, $(1.442695)
+DATA log2e<>+28(SB)/4, $(1.442695)
+GLOBL log2e<>(SB), RODATA|NOPTR, $32
+
+DATA tetherBias<>+0(SB)/4, $0x30000000
+DATA tetherBias<>+4(SB)/4, $0x30000000
+DATA tetherBias<>+8(SB)/4, $0x30000000
+DATA tetherBias<>+12(SB)/4, $0x30000000
+DATA tetherBias<>+16(SB)/4, $0x30000000
+DATA tetherBias<>+20(SB)/4, $0x30000000
+DATA tetherBias<>+24(SB)/4, $0x30000000
+DATA tetherBias<>+28(SB)/4, $0x30000000
+GLOBL tetherBias<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term0<>+0(SB)/4, $(1.0)
+DATA exp2Term0<>+4(SB)/4, $(1.0)
+DATA exp2Term0<>+8(SB)/4, $(1.0)
+DATA exp2Term0<>+12(SB)/4, $(1.0)
+DATA exp2Term0<>+16(SB)/4, $(1.0)
+DATA exp2Term0<>+20(SB)/4, $(1.0)
+DATA exp2Term0<>+24(SB)/4, $(1.0)
+DATA exp2Term0<>+28(SB)/4, $(1.0)
+GLOBL exp2Term0<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term1<>+0(SB)/4, $(0.6931472)
+DATA exp2Term1<>+4(SB)/4, $(0.6931472)
+DATA exp2Term1<>+8(SB)/4, $(0.6931472)
+DATA exp2Term1<>+12(SB)/4, $(0.6931472)
+DATA exp2Term1<>+16(SB)/4, $(0.6931472)
+DATA exp2Term1<>+20(SB)/4, $(0.6931472)
+DATA exp2Term1<>+24(SB)/4, $(0.6931472)
+DATA exp2Term1<>+28(SB)/4, $(0.6931472)
+GLOBL exp2Term1<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term2<>+0(SB)/4, $(0.2402265)
+DATA exp2Term2<>+4(SB)/4, $(0.2402265)
+DATA exp2Term2<>+8(SB)/4, $(0.2402265)
+DATA exp2Term2<>+12(SB)/4, $(0.2402265)
+DATA exp2Term2<>+16(SB)/4, $(0.2402265)
+DATA exp2Term2<>+20(SB)/4, $(0.2402265)
+DATA exp2Term2<>+24(SB)/4, $(0.2402265)
+DATA exp2Term2<>+28(SB)/4, $(0.2402265)
+GLOBL exp2Term2<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term3<>+0(SB)/4, $(0.05550411)
+DATA exp2Term3<>+4(SB)/4, $(0.05550411)
+DATA exp2Term3<>+8(SB)/4, $(0.05550411)
+DATA exp2Term3<>+12(SB)/4, $(0.05550411)
+DATA exp2Term3<>+16(SB)/4, $(0.05550411)
+DATA exp2Term3<>+20(SB)/4, $(0.05550411)
+DATA exp2Term3<>+24(SB)/4, $(0.05550411)
+DATA exp2Term3<>+28(SB)/4, $(0.05550411)
+GLOBL exp2Term3<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term4<>+0(SB)/4, $(0.009618129)
+DATA exp2Term4<>+4(SB)/4, $(0.009618129)
+DATA exp2Term4<>+8(SB)/4, $(0.009618129)
+DATA exp2Term4<>+12(SB)/4, $(0.009618129)
+DATA exp2Term4<>+16(SB)/4, $(0.009618129)
+DATA exp2Term4<>+20(SB)/4, $(0.009618129)
+DATA exp2Term4<>+24(SB)/4, $(0.009618129)
+DATA exp2Term4<>+28(SB)/4, $(0.009618129)
+GLOBL exp2Term4<>(SB), RODATA|NOPTR, $32
+
+DATA exp2Term5<>+0(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+4(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+8(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+12(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+16(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+20(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+24(SB)/4, $(0.0013333558)
+DATA exp2Term5<>+28(SB)/4, $(0.0013333558)
+GLOBL exp2Term5<>(SB), RODATA|NOPTR, $32
+
+// func expAVX2(values []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expAVX2(SB), NOSPLIT, $0-24
+	MOVQ  values_base+0(FP), AX
+	MOVQ  values_len+8(FP), CX
+	SHRQ  $0x03, CX
+	TESTQ CX, CX
+	JZ    vector_end
+
+vector:
+	VMOVUPS     (AX), Y0
+	VMULPS      log2e<>+0(SB), Y0, Y0
+	VMAXPS      leastPower<>+0(SB), Y0, Y0
+	VADDPS      shifter<>+0(SB), Y0, Y1
+	VSUBPS      shifter<>+0(SB), Y1, Y2
+	VSUBPS      Y2, Y0, Y0
+	VMOVUPS     exp2Term5<>+0(SB), Y2
+	VFMADD213PS exp2Term4<>+0(SB), Y0, Y2
+	VFMADD213PS exp2Term3<>+0(SB), Y0, Y2
+	VFMADD213PS exp2Term2<>+0(SB), Y0, Y2
+	VFMADD213PS exp2Term1<>+0(SB), Y0, Y2
+	VFMADD213PS exp2Term0<>+0(SB), Y0, Y2
+	VPSLLD      $0x17, Y1, Y1
+	VPADDD      Y1, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	ADDQ        $0x20, AX
+	DECQ        CX
+	JNZ         vector
+
+vector_end:
+	VZEROUPPER
+	RET
+
+// func ring1AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·ring1AVX2(SB), NOSPLIT, $0-24
+	MOVQ    listeners+0(FP), AX
+	MOVQ    bells+8(FP), CX
+	VMOVUPS (AX), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS lowest<>+0(SB), Y3
+	MOVQ    n+16(FP), DX
+	TESTQ   DX, DX
+	JZ      bell_end
+
+bell:
+	VBROADCASTSS (CX), Y4
+	VBROADCASTSS 12(CX), Y5
+	VSUBPS       Y4, Y0, Y4
+	VFNMADD231PS Y4, Y4, Y5
+	VPBROADCASTD 16(CX), Y6
+	VPCMPEQD     96(AX), Y6, Y6
+	VPOR         Y6, Y5, Y5
+	VMAXPS       Y3, Y5, Y3
+	VADDPS       128(AX), Y5, Y5
+	VMAXPS       ringFloor<>+0(SB), Y5, Y5
+	VADDPS       shifter<>+0(SB), Y5, Y6
+	VSUBPS       shifter<>+0(SB), Y6, Y7
+	VSUBPS       Y7, Y5, Y5
+	VMOVUPS      exp2Term5<>+0(SB), Y7
+	VFMADD213PS  exp2Term4<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term3<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term2<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term1<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term0<>+0(SB), Y5, Y7
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       Y6, Y7, Y7
+	VADDPS       Y7, Y2, Y2
+	VFMADD231PS  Y7, Y4, Y1
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
+
+bell_end:
+	VMOVUPS Y1, 160(AX)
+	VMOVUPS Y2, 256(AX)
+	VMOVUPS Y3, 288(AX)
+	VZEROUPPER
+	RET
+
+// func pull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pull1AVX2(SB), NOSPLIT, $0-104
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VXORPS       Y2, Y2, Y2
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSS (CX)(R10*4), Y3
+	MOVL         4(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x02, Y4, Y3, Y3
+	MOVL         8(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x04, Y4, Y3, Y3
+	MOVL         12(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x08, Y4, Y3, Y3
+	MOVL         16(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x10, Y4, Y3, Y3
+	MOVL         20(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x20, Y4, Y3, Y3
+	MOVL         24(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x40, Y4, Y3, Y3
+	MOVL         28(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x80, Y4, Y3, Y3
+	VPMOVZXWD    32(DI), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VPOR         Y0, Y4, Y4
+	VSUBPS       Y3, Y1, Y3
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y2, Y2, Y1
+	VUNPCKHPS    Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x44, Y1, Y1, Y2
+	VSHUFPS      $0xee, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VEXTRACTPS   $0x00, X2, (AX)
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func tether1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·tether1AVX2(SB), NOSPLIT, $0-116
+	VXORPS  Y0, Y0, Y0
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y1
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VXORPS       Y3, Y3, Y3
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	MOVL         4(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x02, Y5, Y4, Y4
+	MOVL         8(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x04, Y5, Y4, Y4
+	MOVL         12(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x08, Y5, Y4, Y4
+	MOVL         16(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x10, Y5, Y4, Y4
+	MOVL         20(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x20, Y5, Y4, Y4
+	MOVL         24(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x40, Y5, Y4, Y4
+	MOVL         28(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y5
+	VBLENDPS     $0x80, Y5, Y4, Y4
+	VPMOVZXWD    32(DI), Y5
+	VPSLLD       $0x0c, Y5, Y5
+	VPOR         Y1, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMOVUPS      Y6, Y6
+	VSUBPS       Y4, Y2, Y4
+	VFMADD231PS  Y4, Y4, Y6
+	VBROADCASTSS offset+104(FP), Y7
+	VFMADD132PS  log2e<>+0(SB), Y7, Y6
+	VMAXPS       leastPower<>+0(SB), Y6, Y6
+	VMINPS       mostPower<>+0(SB), Y6, Y6
+	VADDPS       shifter<>+0(SB), Y6, Y7
+	VSUBPS       shifter<>+0(SB), Y7, Y8
+	VSUBPS       Y8, Y6, Y6
+	VMOVUPS      exp2Term5<>+0(SB), Y8
+	VFMADD213PS  exp2Term4<>+0(SB), Y6, Y8
+	VFMADD213PS  exp2Term3<>+0(SB), Y6, Y8
+	VFMADD213PS  exp2Term2<>+0(SB), Y6, Y8
+	VFMADD213PS  exp2Term1<>+0(SB), Y6, Y8
+	VFMADD213PS  exp2Term0<>+0(SB), Y6, Y8
+	VPSLLD       $0x17, Y7, Y7
+	VPADDD       Y7, Y8, Y8
+	VADDPS       exp2Term0<>+0(SB), Y8, Y6
+	VDIVPS       Y6, Y5, Y5
+	VADDPS       Y5, Y0, Y0
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y3, Y3, Y2
+	VUNPCKHPS    Y3, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y2, Y3
+	VSHUFPS      $0xee, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VEXTRACTPS   $0x00, X3, (AX)
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VZEROUPPER
+	MOVSS      X0, ret+112(FP)
+	RET
+
+// func ring2AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·ring2AVX2(SB), NOSPLIT, $0-24
+	MOVQ    listeners+0(FP), AX
+	MOVQ    bells+8(FP), CX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VMOVUPS lowest<>+0(SB), Y5
+	MOVQ    n+16(FP), DX
+	TESTQ   DX, DX
+	JZ      bell_end
+
+bell:
+	VBROADCASTSS (CX), Y6
+	VBROADCASTSS 4(CX), Y7
+	VBROADCASTSS 12(CX), Y8
+	VSUBPS       Y6, Y0, Y6
+	VFNMADD231PS Y6, Y6, Y8
+	VSUBPS       Y7, Y1, Y7
+	VFNMADD231PS Y7, Y7, Y8
+	VPBROADCASTD 16(CX), Y9
+	VPCMPEQD     96(AX), Y9, Y9
+	VPOR         Y9, Y8, Y8
+	VMAXPS       Y5, Y8, Y5
+	VADDPS       128(AX), Y8, Y8
+	VMAXPS       ringFloor<>+0(SB), Y8, Y8
+	VADDPS       shifter<>+0(SB), Y8, Y9
+	VSUBPS       shifter<>+0(SB), Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      exp2Term5<>+0(SB), Y10
+	VFMADD213PS  exp2Term4<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term3<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term2<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term1<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term0<>+0(SB), Y8, Y10
+	VPSLLD       $0x17, Y9, Y9
+	VPADDD       Y9, Y10, Y10
+	VADDPS       Y10, Y4, Y4
+	VFMADD231PS  Y10, Y6, Y2
+	VFMADD231PS  Y10, Y7, Y3
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
+
+bell_end:
+	VMOVUPS Y2, 160(AX)
+	VMOVUPS Y3, 192(AX)
+	VMOVUPS Y4, 256(AX)
+	VMOVUPS Y5, 288(AX)
+	VZEROUPPER
+	RET
+
+// func pull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pull2AVX2(SB), NOSPLIT, $0-104
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSD (CX)(R10*8), Y5
+	MOVL         4(DI), R10
+	VMOVHPS      (CX)(R10*8), X5, X5
+	MOVL         16(DI), R10
+	VMOVSD       (CX)(R10*8), X6
+	MOVL         20(DI), R10
+	VMOVHPS      (CX)(R10*8), X6, X6
+	VINSERTF128  $0x01, X6, Y5, Y5
+	MOVL         8(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	MOVL         12(DI), R10
+	VMOVHPS      (CX)(R10*8), X6, X6
+	MOVL         24(DI), R10
+	VMOVSD       (CX)(R10*8), X7
+	MOVL         28(DI), R10
+	VMOVHPS      (CX)(R10*8), X7, X7
+	VINSERTF128  $0x01, X7, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPMOVZXWD    32(DI), Y6
+	VPSLLD       $0x0c, Y6, Y6
+	VPOR         Y0, Y6, Y6
+	VSUBPS       Y7, Y1, Y7
+	VSUBPS       Y5, Y2, Y5
+	VFMADD231PS  Y6, Y7, Y3
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y4, Y3, Y1
+	VUNPCKHPS    Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x44, Y1, Y1, Y2
+	VSHUFPS      $0xee, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VMOVSD       X2, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func tether2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·tether2AVX2(SB), NOSPLIT, $0-116
+	VXORPS  Y0, Y0, Y0
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y1
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	MOVL         4(DI), R10
+	VMOVHPS      (CX)(R10*8), X6, X6
+	MOVL         16(DI), R10
+	VMOVSD       (CX)(R10*8), X7
+	MOVL         20(DI), R10
+	VMOVHPS      (CX)(R10*8), X7, X7
+	VINSERTF128  $0x01, X7, Y6, Y6
+	MOVL         8(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	MOVL         12(DI), R10
+	VMOVHPS      (CX)(R10*8), X7, X7
+	MOVL         24(DI), R10
+	VMOVSD       (CX)(R10*8), X8
+	MOVL         28(DI), R10
+	VMOVHPS      (CX)(R10*8), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPMOVZXWD    32(DI), Y7
+	VPSLLD       $0x0c, Y7, Y7
+	VPOR         Y1, Y7, Y7
+	VXORPS       Y9, Y9, Y9
+	VMOVUPS      Y9, Y9
+	VSUBPS       Y8, Y2, Y8
+	VFMADD231PS  Y8, Y8, Y9
+	VSUBPS       Y6, Y3, Y6
+	VFMADD231PS  Y6, Y6, Y9
+	VBROADCASTSS offset+104(FP), Y10
+	VFMADD132PS  log2e<>+0(SB), Y10, Y9
+	VMAXPS       leastPower<>+0(SB), Y9, Y9
+	VMINPS       mostPower<>+0(SB), Y9, Y9
+	VADDPS       shifter<>+0(SB), Y9, Y10
+	VSUBPS       shifter<>+0(SB), Y10, Y11
+	VSUBPS       Y11, Y9, Y9
+	VMOVUPS      exp2Term5<>+0(SB), Y11
+	VFMADD213PS  exp2Term4<>+0(SB), Y9, Y11
+	VFMADD213PS  exp2Term3<>+0(SB), Y9, Y11
+	VFMADD213PS  exp2Term2<>+0(SB), Y9, Y11
+	VFMADD213PS  exp2Term1<>+0(SB), Y9, Y11
+	VFMADD213PS  exp2Term0<>+0(SB), Y9, Y11
+	VPSLLD       $0x17, Y10, Y10
+	VPADDD       Y10, Y11, Y11
+	VADDPS       exp2Term0<>+0(SB), Y11, Y9
+	VDIVPS       Y9, Y7, Y7
+	VADDPS       Y7, Y0, Y0
+	VFMADD231PS  Y7, Y8, Y4
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y5, Y4, Y2
+	VUNPCKHPS    Y5, Y4, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y2, Y3
+	VSHUFPS      $0xee, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VZEROUPPER
+	MOVSS      X0, ret+112(FP)
+	RET
+
+// func ring3AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·ring3AVX2(SB), NOSPLIT, $0-24
+	MOVQ    listeners+0(FP), AX
+	MOVQ    bells+8(FP), CX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS lowest<>+0(SB), Y7
+	MOVQ    n+16(FP), DX
+	TESTQ   DX, DX
+	JZ      bell_end
+
+bell:
+	VBROADCASTSS (CX), Y8
+	VBROADCASTSS 4(CX), Y9
+	VBROADCASTSS 8(CX), Y10
+	VBROADCASTSS 12(CX), Y11
+	VSUBPS       Y8, Y0, Y8
+	VFNMADD231PS Y8, Y8, Y11
+	VSUBPS       Y9, Y1, Y9
+	VFNMADD231PS Y9, Y9, Y11
+	VSUBPS       Y10, Y2, Y10
+	VFNMADD231PS Y10, Y10, Y11
+	VPBROADCASTD 16(CX), Y12
+	VPCMPEQD     96(AX), Y12, Y12
+	VPOR         Y12, Y11, Y11
+	VMAXPS       Y7, Y11, Y7
+	VADDPS       128(AX), Y11, Y11
+	VMAXPS       ringFloor<>+0(SB), Y11, Y11
+	VADDPS       shifter<>+0(SB), Y11, Y12
+	VSUBPS       shifter<>+0(SB), Y12, Y13
+	VSUBPS       Y13, Y11, Y11
+	VMOVUPS      exp2Term5<>+0(SB), Y13
+	VFMADD213PS  exp2Term4<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term3<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term2<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term1<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term0<>+0(SB), Y11, Y13
+	VPSLLD       $0x17, Y12, Y12
+	VPADDD       Y12, Y13, Y13
+	VADDPS       Y13, Y6, Y6
+	VFMADD231PS  Y13, Y8, Y3
+	VFMADD231PS  Y13, Y9, Y4
+	VFMADD231PS  Y13, Y10, Y5
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
+
+bell_end:
+	VMOVUPS Y3, 160(AX)
+	VMOVUPS Y4, 192(AX)
+	VMOVUPS Y5, 224(AX)
+	VMOVUPS Y6, 256(AX)
+	VMOVUPS Y7, 288(AX)
+	VZEROUPPER
+	RET
+
+// func pull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·pull3AVX2(SB), NOSPLIT, $0-104
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VBROADCASTSS 8(DX), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y7
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X7, X7
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X8
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X8, X8
+	VINSERTF128  $0x01, X8, Y7, Y7
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X8, X8
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X9
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y8
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x02, Y10, Y8, Y8
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x04, Y10, Y8, Y8
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x08, Y10, Y8, Y8
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x10, Y10, Y8, Y8
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x20, Y10, Y8, Y8
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x40, Y10, Y8, Y8
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x80, Y10, Y8, Y8
+	VPMOVZXWD    32(DI), Y10
+	VPSLLD       $0x0c, Y10, Y10
+	VPOR         Y0, Y10, Y10
+	VSUBPS       Y9, Y1, Y9
+	VSUBPS       Y7, Y2, Y7
+	VSUBPS       Y8, Y3, Y8
+	VFMADD231PS  Y10, Y9, Y4
+	VFMADD231PS  Y10, Y7, Y5
+	VFMADD231PS  Y10, Y8, Y6
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y5, Y4, Y1
+	VUNPCKHPS    Y5, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	VUNPCKLPS    Y6, Y6, Y2
+	VUNPCKHPS    Y6, Y6, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VMOVSD       X2, (AX)
+	VEXTRACTPS   $0x02, X2, 8(AX)
+	ADDQ         $0x0c, AX
+	ADDQ         $0x0c, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func tether3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// Requires: AVX, AVX2, FMA3, MMX+, SSE
+TEXT ·tether3AVX2(SB), NOSPLIT, $0-116
+	VXORPS  Y0, Y0, Y0
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS tetherBias<>+0(SB), Y1
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 8(DX), Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+
+group:
+	PREFETCHT0   1536(DI)
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X8, X8
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X9
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X9, X9
+	VINSERTF128  $0x01, X9, Y8, Y8
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y9
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X9, X9
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVSD       (CX)(R10*4), X10
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VMOVHPS      (CX)(R10*4), X10, X10
+	VINSERTF128  $0x01, X10, Y9, Y9
+	VSHUFPS      $0x88, Y9, Y8, Y10
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y9
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x02, Y11, Y9, Y9
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x04, Y11, Y9, Y9
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x08, Y11, Y9, Y9
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x10, Y11, Y9, Y9
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x20, Y11, Y9, Y9
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x40, Y11, Y9, Y9
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y11
+	VBLENDPS     $0x80, Y11, Y9, Y9
+	VPMOVZXWD    32(DI), Y11
+	VPSLLD       $0x0c, Y11, Y11
+	VPOR         Y1, Y11, Y11
+	VXORPS       Y12, Y12, Y12
+	VMOVUPS      Y12, Y12
+	VSUBPS       Y10, Y2, Y10
+	VFMADD231PS  Y10, Y10, Y12
+	VSUBPS       Y8, Y3, Y8
+	VFMADD231PS  Y8, Y8, Y12
+	VSUBPS       Y9, Y4, Y9
+	VFMADD231PS  Y9, Y9, Y12
+	VBROADCASTSS offset+104(FP), Y13
+	VFMADD132PS  log2e<>+0(SB), Y13, Y12
+	VMAXPS       leastPower<>+0(SB), Y12, Y12
+	VMINPS       mostPower<>+0(SB), Y12, Y12
+	VADDPS       shifter<>+0(SB), Y12, Y13
+	VSUBPS       shifter<>+0(SB), Y13, Y14
+	VSUBPS       Y14, Y12, Y12
+	VMOVUPS      exp2Term5<>+0(SB), Y14
+	VFMADD213PS  exp2Term4<>+0(SB), Y12, Y14
+	VFMADD213PS  exp2Term3<>+0(SB), Y12, Y14
+	VFMADD213PS  exp2Term2<>+0(SB), Y12, Y14
+	VFMADD213PS  exp2Term1<>+0(SB), Y12, Y14
+	VFMADD213PS  exp2Term0<>+0(SB), Y12, Y14
+	VPSLLD       $0x17, Y13, Y13
+	VPADDD       Y13, Y14, Y14
+	VADDPS       exp2Term0<>+0(SB), Y14, Y12
+	VDIVPS       Y12, Y11, Y11
+	VADDPS       Y11, Y0, Y0
+	VFMADD231PS  Y11, Y10, Y5
+	VFMADD231PS  Y11, Y8, Y6
+	VFMADD231PS  Y11, Y9, Y7
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y6, Y5, Y2
+	VUNPCKHPS    Y6, Y5, Y3
+	VADDPS       Y3, Y2, Y2
+	VUNPCKLPS    Y7, Y7, Y3
+	VUNPCKHPS    Y7, Y7, Y4
+	VADDPS       Y4, Y3, Y3
+	VSHUFPS      $0x44, Y3, Y2, Y4
+	VSHUFPS      $0xee, Y3, Y2, Y2
+	VADDPS       Y2, Y4, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)
+	VEXTRACTPS   $0x02, X3, 8(AX)
+	ADDQ         $0x0c, AX
+	ADDQ         $0x0c, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0x4e, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VSHUFPS    $0xb1, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VZEROUPPER
+	MOVSS      X0, ret+112(FP)
+	RET

@@ -105,3 +105,33 @@ func moveAVX2(y []float32, velocity []float32, sums *[24]float32, sizes *[24]flo
 
 //go:noescape
 func shiftAVX2(y []float32, by *[24]float32, periods int)
+
+//go:noescape
+func expAVX2(values []float32)
+
+//go:noescape
+func ring1AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+
+//go:noescape
+func pull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+
+//go:noescape
+func tether1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+
+//go:noescape
+func ring2AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+
+//go:noescape
+func pull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+
+//go:noescape
+func tether2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+
+//go:noescape
+func ring3AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+
+//go:noescape
+func pull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
+
+//go:noescape
+func tether3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32

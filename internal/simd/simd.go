@@ -16,6 +16,7 @@ type Kernels interface {
 	Name() string
 	TableKernels
 	ForceKernels
+	GaussianKernels
 	FourierKernels
 	StepKernels
 }

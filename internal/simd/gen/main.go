@@ -24,6 +24,7 @@ func main() {
 	splineKernels()
 	fourierKernels()
 	stepKernels()
+	gaussianKernels()
 	Generate()
 }
 

@@ -1,0 +1,39 @@
+package simd
+
+func (avx2) Exp(values []float32) { expAVX2(values) }
+
+func (avx2) Ring(l *Listeners, dims int, bells []Bell) {
+	if len(bells) == 0 {
+		portable{}.Ring(l, dims, bells)
+		return
+	}
+	l.Force = [3][Lanes]float32{}
+	switch dims {
+	case 1:
+		ring1AVX2(&l.At, &bells[0].At, len(bells))
+	case 2:
+		ring2AVX2(&l.At, &bells[0].At, len(bells))
+	default:
+		ring3AVX2(&l.At, &bells[0].At, len(bells))
+	}
+}
+
+var (
+	pullKernels   = [...]func(dst, y, own []float32, ends []uint32, groups *[8]uint32){1: pull1AVX2, pull2AVX2, pull3AVX2}
+	tetherKernels = [...]func(dst, y, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32{1: tether1AVX2, tether2AVX2, tether3AVX2}
+)
+
+func (avx2) Pull(dst, y []float32, dims int, t *Tile) {
+	if len(t.Ends) > 0 {
+		sums, own, groups := t.parts(dst, y, dims)
+		pullKernels[dims](sums, y, own, t.Ends, groups)
+	}
+}
+
+func (avx2) Tether(dst, y []float32, dims int, t *Tile, offset float32) float32 {
+	if len(t.Ends) == 0 {
+		return 0
+	}
+	sums, own, groups := t.parts(dst, y, dims)
+	return tetherKernels[dims](sums, y, own, t.Ends, groups, offset)
+}

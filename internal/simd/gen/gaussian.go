@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// gaussian holds the constants of the Gaussian kernels.
+type gaussian struct {
+	series                                  [6]Mem
+	shifter, lowest, floor, low, high, log2 Mem
+	weightBias                              Mem
+}
+
+func gaussianKernels() {
+	g := gaussian{
+		shifter: repeated("shifter", F32(3<<22)), lowest: repeated("lowest", U32(math.Float32bits(-math.MaxFloat32))),
+		floor: repeated("ringFloor", F32(-80)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
+		log2: repeated("log2e", F32(math.Log2E)), weightBias: repeated("tetherBias", U32(96<<23)),
+	}
+	term := 1.0
+	for i := range g.series {
+		g.series[i] = repeated(fmt.Sprint("exp2Term", i), F32(term))
+		term *= math.Ln2 / float64(i+1)
+	}
+	g.exp()
+	for dims := 1; dims <= 3; dims++ {
+		g.ring(dims)
+		g.pull(dims)
+		g.tether(dims)
+	}
+}
+
+// exp2 returns 2^x, and uses x up.
+func (g gaussian) exp2(x VecVirtual) VecVirtual {
+	whole := add(x, g.shifter)
+	VSUBPS(sub(whole, g.shifter), x, x)
+	series := load(g.series[5])
+	for i := 4; i >= 0; i-- {
+		VFMADD213PS(g.series[i], x, series)
+	}
+	VPSLLD(U8(23), whole, whole)
+	VPADDD(whole, series, series)
+	return series
+}
+
+func (g gaussian) exp() {
+	function("exp", "func(values []float32)")
+	values := base("values")
+	repeat("vector", shifted(length("values"), 3), func() {
+		VMOVUPS(g.exp2(binary(VMAXPS, mul(load(at(values, 0)), g.log2), g.low)), at(values, 0))
+		ADDQ(U8(32), values)
+	})
+	finish()
+}
+
+// The offsets of the fields of Listeners and of Bell.
+const (
+	listenerRow, listenerShift, listenerForce, listenerZ, listenerPeak = 96, 128, 160, 256, 288
+	bellHeight, bellRow, bellSize                                      = 12, 16, 20
+)
+
+func (g gaussian) ring(dims int) {
+	function(fmt.Sprint("ring", dims), "func(listeners *[3][8]float32, bells *[3]float32, n int)")
+	listeners, bell := word("listeners"), word("bells")
+	own := make([]VecVirtual, dims)
+	for axis := range own {
+		own[axis] = load(at(listeners, 32*axis))
+	}
+	sums, z, peak := zeros(dims), zero(), load(g.lowest)
+	repeat("bell", word("n"), func() {
+		d, x, same := broadcastPoint(bell, dims), YMM(), YMM()
+		VBROADCASTSS(at(bell, bellHeight), x)
+		for axis := range d {
+			VSUBPS(d[axis], own[axis], d[axis])
+			VFNMADD231PS(d[axis], d[axis], x)
+		}
+		// A row's own bell becomes NaN, which a maximum passes over in favour of its other operand.
+		VPBROADCASTD(at(bell, bellRow), same)
+		VPCMPEQD(at(listeners, listenerRow), same, same)
+		VPOR(same, x, x)
+		VMAXPS(peak, x, peak)
+		VADDPS(at(listeners, listenerShift), x, x)
+		VMAXPS(g.floor, x, x)
+		w := g.exp2(x)
+		VADDPS(w, z, z)
+		for axis, sum := range sums {
+			VFMADD231PS(w, d[axis], sum)
+		}
+		ADDQ(U8(bellSize), bell)
+	})
+	for axis, sum := range sums {
+		VMOVUPS(sum, at(listeners, listenerForce+32*axis))
+	}
+	VMOVUPS(z, at(listeners, listenerZ))
+	VMOVUPS(peak, at(listeners, listenerPeak))
+	finish()
+}
+
+func (g gaussian) pull(dims int) {
+	function(fmt.Sprint("pull", dims), "func("+tileParameters+")")
+	eachEdge(dims, g.weightBias, func(own, d []VecVirtual, _ VecVirtual) {
+		for axis := range d {
+			VSUBPS(d[axis], own[axis], d[axis])
+		}
+	})
+	finish()
+}
+
+func (g gaussian) tether(dims int) {
+	function(fmt.Sprint("tether", dims), "func("+tileParameters+", offset float32) float32")
+	total := zero()
+	eachEdge(dims, g.weightBias, func(own, d []VecVirtual, p VecVirtual) {
+		x := offsets(own, d, zero())
+		VFMADD132PS(g.log2, splat("offset"), x)
+		VMAXPS(g.low, x, x)
+		VMINPS(g.high, x, x)
+		VDIVPS(add(g.exp2(x), g.series[0]), p, p)
+		VADDPS(p, total, total)
+	})
+	returnAcrossLanes(VADDPS, total)
+}
