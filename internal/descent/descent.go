@@ -18,6 +18,11 @@ type Phase struct {
 	Affinities   string    `json:"affinities"`
 	Exaggeration float64   `json:"exaggeration"`
 	Optimiser    Optimiser `json:"optimiser"`
+	// Background is UNI-SNE's ρ.
+	Background float64 `json:"background,omitempty"`
+	// Penalty times a coordinate on an extra axis is added to its gradient. Flat holds those at zero.
+	Penalty float64 `json:"penalty,omitempty"`
+	Flat    bool    `json:"flat,omitempty"`
 }
 
 // An Objective is what a method of the SNE family minimises.
@@ -49,6 +54,10 @@ type Descent struct {
 	Phases    []Phase
 	Dims      int
 	Seed      uint64
+	// Extra is how many of the Dims, the last, are extra axes.
+	Extra int
+	// Free is how many values, after the coordinates, are other parameters.
+	Free int
 
 	gradient []float32
 }
@@ -68,10 +77,14 @@ func (d *Descent) Step(ctx context.Context, s *State) error {
 	if err := d.Objective.Gradient(ctx, d.gradient, s.Y, phase); err != nil {
 		return err
 	}
-	summaries := make([]summary, par.Count(len(s.Y), chunk))
-	d.Pool.Ranges(len(s.Y), chunk, func(i, lo, hi int) {
-		summaries[i] = d.update(s, phase.Optimiser, lo, hi)
+	coordinates := d.coordinates(s)
+	summaries := make([]summary, par.Count(coordinates, chunk))
+	d.Pool.Ranges(coordinates, chunk, func(i, lo, hi int) {
+		d.penalise(s, phase, lo, hi)
+		summaries[i] = d.update(s, phase.Optimiser, d.Dims, lo, hi)
+		d.disturb(s, phase, lo, hi)
 	})
+	d.update(s, phase.Optimiser, 1, coordinates, len(s.Y))
 	s.Iteration++
 	if !d.recentre(s, summaries) {
 		return fmt.Errorf("the map stopped being finite at iteration %d", s.Iteration)
@@ -81,6 +94,8 @@ func (d *Descent) Step(ctx context.Context, s *State) error {
 	}
 	return nil
 }
+
+func (d *Descent) coordinates(s *State) int { return len(s.Y) - d.Free }
 
 // phaseAt returns an iteration's phase, and how many of the phase's iterations are still to do.
 func (d *Descent) phaseAt(iteration int) (phase Phase, left int) {

@@ -14,6 +14,10 @@ type Optimiser struct {
 	Momentum float64 `json:"momentum"`
 	// MaxStep is the furthest that a row may move in one iteration.
 	MaxStep float64 `json:"max_step"`
+	// Plain leaves out the gains.
+	Plain bool `json:"plain,omitempty"`
+	// Noise is the standard deviation of what is added to each coordinate after its step.
+	Noise float64 `json:"noise,omitempty"`
 }
 
 const (
@@ -29,17 +33,43 @@ const (
 // A summary has the sums of some rows' coordinates, and of their magnitudes.
 type summary struct{ sums, sizes [simd.Period]float32 }
 
-// update moves the coordinates from lo to hi, which are whole rows. It reads no others.
-func (d *Descent) update(s *State, o Optimiser, lo, hi int) (sum summary) {
+// update moves the coordinates from lo to hi, which are whole rows of a width. It reads no others.
+func (d *Descent) update(s *State, o Optimiser, width, lo, hi int) (sum summary) {
 	velocity := s.Velocity[lo:hi]
-	largest := d.Kernels.Accelerate(velocity, s.Gains[lo:hi], d.gradient[lo:hi], float32(o.Momentum), float32(o.Rate))
-	if float64(largest)*math.Sqrt(float64(d.Dims)) > o.MaxStep {
-		for step := range slices.Chunk(velocity, d.Dims) {
+	largest := float32(math.MaxFloat32)
+	if o.Plain {
+		d.Kernels.Blend(velocity, float32(o.Momentum), d.gradient[lo:hi], float32(-o.Rate))
+	} else {
+		largest = d.Kernels.Accelerate(velocity, s.Gains[lo:hi], d.gradient[lo:hi], float32(o.Momentum), float32(o.Rate))
+	}
+	if float64(largest)*math.Sqrt(float64(width)) > o.MaxStep {
+		for step := range slices.Chunk(velocity, width) {
 			clip(step, o.MaxStep)
 		}
 	}
 	d.Kernels.Move(s.Y[lo:hi], velocity, &sum.sums, &sum.sizes)
 	return sum
+}
+
+// penalise adds the pull on the extra axes to the gradient.
+func (d *Descent) penalise(s *State, phase Phase, lo, hi int) {
+	for axis := d.Dims - d.Extra; axis < d.Dims; axis++ {
+		for i := lo + axis; i < hi; i += d.Dims {
+			d.gradient[i] += float32(phase.Penalty) * s.Y[i]
+			if phase.Flat {
+				s.Y[i], s.Velocity[i], d.gradient[i] = 0, 0, 0
+			}
+		}
+	}
+}
+
+// disturb adds the phase's noise, which is a function of the seed, the iteration and the coordinate.
+func (d *Descent) disturb(s *State, phase Phase, lo, hi int) {
+	for i := lo; i < hi && phase.Optimiser.Noise > 0; i++ {
+		if !phase.Flat || i%d.Dims < d.Dims-d.Extra {
+			s.Y[i] += float32(phase.Optimiser.Noise * random.Normal(d.Seed, s.Iteration, i))
+		}
+	}
 }
 
 func clip(step []float32, limit float64) {
@@ -64,14 +94,14 @@ func (d *Descent) recentre(s *State, summaries []summary) bool {
 	)
 	for _, part := range summaries {
 		for i := range by {
-			mean[i%d.Dims] += float64(part.sums[i]) / float64(len(s.Y)/d.Dims)
-			size += float64(part.sizes[i]) / float64(len(s.Y))
+			mean[i%d.Dims] += float64(part.sums[i]) / float64(d.coordinates(s)/d.Dims)
+			size += float64(part.sizes[i]) / float64(d.coordinates(s))
 		}
 	}
 	for i := range by {
 		by[i] = float32(-mean[i%d.Dims])
 	}
-	d.Pool.Ranges(len(s.Y), 8*chunk, func(_, lo, hi int) {
+	d.Pool.Ranges(d.coordinates(s), 8*chunk, func(_, lo, hi int) {
 		d.Kernels.Shift(s.Y[lo:hi], &by)
 		if size < minSize {
 			for i := lo; i < hi; i++ {
@@ -85,7 +115,7 @@ func (d *Descent) recentre(s *State, summaries []summary) bool {
 // Jitter adds a little seeded noise to the map. Step does so between phases, because
 // exaggeration can draw rows together until float32 cannot tell them apart.
 func (d *Descent) Jitter(s *State) {
-	d.Pool.Ranges(len(s.Y), chunk, func(_, lo, hi int) {
+	d.Pool.Ranges(d.coordinates(s), chunk, func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {
 			s.Y[i] += float32(jitter*random.Normal(d.Seed, s.Iteration, i)) * (1 + simd.Abs(s.Y[i]))
 		}

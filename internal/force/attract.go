@@ -27,7 +27,18 @@ func (e *Edges) eachTile(pool *par.Pool, dst, y []float32, dims int, visit func(
 
 // Cost returns the block's share of Σ pᵢⱼ log(pᵢⱼ / w). KL(P‖Q) is that sum plus log Z.
 func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int) float64 {
-	n, alpha := float64(len(y)/dims), tailOf(kernels)
+	alpha := tailOf(kernels)
+	return e.sum(pool, y, dims, func(p, squared float64) float64 {
+		if alpha == 1 {
+			return p * elementary.Log(p*(1+squared))
+		}
+		return p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
+	})
+}
+
+// sum adds up a function of each edge's pᵢⱼ and squared length.
+func (e *Edges) sum(pool *par.Pool, y []float32, dims int, term func(p, squared float64) float64) float64 {
+	n := float64(len(y) / dims)
 	costs := make([]float64, len(e.tiles))
 	pool.For(len(e.tiles), func(i int) {
 		t, start, cost := &e.tiles[i], uint32(0), 0.0
@@ -43,11 +54,7 @@ func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int
 						d := float64(own[axis] - v)
 						squared += d * d
 					}
-					if alpha == 1 {
-						cost += p * elementary.Log(p*(1+squared))
-					} else {
-						cost += p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
-					}
+					cost += term(p, squared)
 				}
 			}
 			start = end

@@ -36,6 +36,8 @@ type Mesh struct {
 	kernels   simd.Kernels
 	pool      *par.Pool
 	dims      int
+	spacing   float64   // of a grown map's nodes, in widths of w
+	masses    []float32 // each point's charge, or nil for 1
 	convolver *fft.Convolver
 	kernel    meshKernel // what the convolver holds
 	charges   []float32
@@ -54,7 +56,7 @@ type meshKernel struct {
 
 // NewMesh returns a mesh for maps of 1 or 2 dimensions.
 func NewMesh(kernels simd.Kernels, pool *par.Pool, dims int) *Mesh {
-	return &Mesh{kernels: kernels, pool: pool, dims: dims, convolver: fft.NewConvolver(kernels, pool), tree: NewTree(kernels, pool, 2)}
+	return &Mesh{kernels: kernels, pool: pool, dims: dims, spacing: maxSpacing, convolver: fft.NewConvolver(kernels, pool), tree: NewTree(kernels, pool, 2)}
 }
 
 // Repel implements Repulsion.
@@ -103,7 +105,7 @@ func (m *Mesh) bounds(y []float32) box {
 func (m *Mesh) potential(y []float32, b box) simd.Grid {
 	alpha := tailOf(m.kernels)
 	width := math.Sqrt(min(alpha, 1)) // of w
-	span, h := max(b.side(0), b.side(1)), maxSpacing*width
+	span, h := max(b.side(0), b.side(1)), m.spacing*width
 	for span < minCells*h && h > minSpacing {
 		h /= 2
 	}
@@ -155,7 +157,11 @@ func (m *Mesh) spread(grid simd.Grid, y []float32) []float32 {
 		part := grid
 		part.Values = m.charges[i*nodes:][:nodes]
 		clear(part.Values)
-		m.kernels.Spread(&part, y[2*lo:2*hi])
+		if m.masses == nil {
+			m.kernels.Spread(&part, y[2*lo:2*hi])
+		} else {
+			part.Deposit(y[2*lo:2*hi], m.masses[lo:hi])
+		}
 	})
 	if parts > 1 {
 		m.pool.Ranges(nodes, 4*chunk, func(_, lo, hi int) {
