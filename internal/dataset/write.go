@@ -19,6 +19,8 @@ type Map struct {
 	Dims int
 	Y    []float32 // row-major
 	Annotations
+	// images is what .npy holds in place of Y, for a mixture.
+	images []float32
 }
 
 func (m Map) rows() int { return len(m.Y) / m.Dims }
@@ -31,7 +33,7 @@ func CheckMapPath(path string) error {
 }
 
 // WriteMap writes m to w in the format that path's extension names. The columns are the ids if
-// there are any, tsne1 to tsneN, and the labels; .npy holds only the coordinates.
+// there are any, tsne1 to tsneN, and the labels; .npy holds only the coordinates, or a mixture's images.
 func WriteMap(w io.Writer, path string, m Map) error {
 	write, err := mapWriter(path)
 	if err != nil {

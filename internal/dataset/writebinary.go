@@ -20,6 +20,9 @@ const writeBatchRows = 1 << 16
 // writeNPY writes its own header, since npyio cannot give a flat []float32 two dimensions.
 func writeNPY(w io.Writer, m Map) error {
 	const preamble, headerLength = npyMagic + "\x01\x00", 118 // the values start at byte 128
+	if m.images != nil {
+		m.Dims, m.Y = len(m.images)/m.rows(), m.images
+	}
 	dict := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", m.rows(), m.Dims)
 	header := fmt.Appendf(le.AppendUint16([]byte(preamble), headerLength), "%-*s\n", headerLength-1, dict)
 	if _, err := w.Write(header); err != nil {

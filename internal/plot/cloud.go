@@ -17,6 +17,7 @@ type cloud struct {
 	rows  int
 	dots  iter.Seq[dot] // each at least inset from the box's edges
 	under *cloud        // drawn first, in the same box; may be nil
+	joins [][2]dot      // a split row's images, with a line between them
 }
 
 // A dot is one row, placed from the corner of its cloud's box.

@@ -35,11 +35,11 @@ func (f frame) span() float64 {
 }
 
 // newFrame returns the smallest box around all rows but far outliers, and counts those.
-// The box holds the backdrop too, whose own outliers are not counted.
+// The box holds the backdrop and split rows' other images too, whose own outliers are not counted.
 func newFrame(s Scatter) (f frame, outside int) {
 	own := s.rows()
-	if len(s.Backdrop) > 0 {
-		s.Y = slices.Concat(s.Y, s.Backdrop)
+	if others, _ := s.splits(); len(s.Backdrop)+len(others.Y) > 0 {
+		s.Y = slices.Concat(s.Y, s.Backdrop, others.Y)
 	}
 	f = make(frame, s.Dims)
 	for axis := range f {

@@ -35,6 +35,7 @@ type pageMap struct {
 	Frame    [][2]float64 `json:"frame"`
 	Cloud    pageCloud    `json:"cloud"`
 	Backdrop pageCloud    `json:"backdrop,omitzero"`
+	Joins    *pageJoins   `json:"joins,omitempty"`
 	Notes    []string     `json:"notes,omitempty"`
 	Facts    []section    `json:"facts,omitempty"`
 }
@@ -101,7 +102,7 @@ func newPageMap(s Scatter, rows []int) (m pageMap, err error) {
 	for _, r := range f {
 		m.Frame = append(m.Frame, [2]float64{r.low, r.high})
 	}
-	m.Notes = s.notes(outside)
+	m.Notes, m.Joins = s.notes(outside), newPageJoins(s, rows)
 	if under := s.under(); under.rows() > 0 {
 		m.Backdrop = newPageCloud(under, random.Sample(0, under.rows(), maxPageRows))
 		if under.rows() > maxPageRows {

@@ -94,6 +94,12 @@ func (p panel) cloud(box image.Rectangle, place func(row []float32, number int) 
 		}}
 	}
 	c := layer(p.Scatter, func(i int) dot { return place(p.row(i), i) })
+	others, rows := p.splits()
+	for i, row := range rows {
+		if p.frame.contains(p.row(row)) && p.frame.contains(others.row(i)) {
+			c.joins = append(c.joins, [2]dot{place(p.row(row), row), place(others.row(i), row)})
+		}
+	}
 	if under := p.under(); under.rows() > 0 {
 		c.under = new(layer(under, func(i int) dot { return place(under.row(i), -1) }))
 	}

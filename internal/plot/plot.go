@@ -36,6 +36,8 @@ type Scatter struct {
 	Title string
 	Dims  int       // 1, 2 or 3
 	Y     []float32 // row-major
+	// Images is set for a mixture. A row has the position and weight of each of its images, of which Y has the first.
+	Images []float32
 	// Backdrop is the map of the model that the rows were placed on, if they were.
 	Backdrop []float32
 	// Report is the run's, for a page to show. It may be nil.
@@ -121,6 +123,9 @@ func (s Scatter) under() Scatter { return Scatter{Dims: s.Dims, Y: s.Backdrop} }
 func (s Scatter) notes(outside int) (notes []string) {
 	if len(s.Backdrop) > 0 {
 		notes = append(notes, "Pale grey: the model's "+countRows(s.under().rows()))
+	}
+	if len(s.Images) > 0 {
+		notes = append(notes, s.splitNote())
 	}
 	if outside == 1 {
 		notes = append(notes, "1 point lies outside the frame")

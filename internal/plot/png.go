@@ -6,6 +6,7 @@ import (
 	"image/draw"
 	"image/png"
 	"io"
+	"math"
 	"strings"
 
 	"gonum.org/v1/plot/vg"
@@ -47,7 +48,25 @@ func (c pngCanvas) image(corner image.Point, img image.Image) {
 	draw.Draw(c.page.Image(), img.Bounds().Add(corner), img, image.Point{}, draw.Src)
 }
 
-func (c pngCanvas) cloud(cl cloud) { c.image(cl.box.Min, rasterise(cl)) }
+func (c pngCanvas) cloud(cl cloud) {
+	c.image(cl.box.Min, rasterise(cl))
+	at := func(d dot) vg.Point {
+		return vg.Point{X: vg.Length(float64(cl.box.Min.X) + d.x), Y: vg.Length(float64(c.height-cl.box.Min.Y) - d.y)}
+	}
+	stroke := func(path vg.Path, colour color.RGBA, opacity float64) {
+		c.page.SetColor(color.NRGBA{colour.R, colour.G, colour.B, uint8(255 * opacity)})
+		c.page.Stroke(path)
+	}
+	c.page.SetLineWidth(joinWidth)
+	for _, join := range cl.joins {
+		var line, ring vg.Path
+		line.Move(at(join[0]))
+		line.Line(at(join[1]))
+		stroke(line, join[0].colour, joinOpacity(len(cl.joins)))
+		ring.Arc(at(join[1]), vg.Length(cl.radius()), 0, 2*math.Pi)
+		stroke(ring, join[0].colour, cl.opacity())
+	}
+}
 
 func (c pngCanvas) encode(w io.Writer) error { return encodePNG(w, c.page.Image()) }
 

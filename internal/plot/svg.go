@@ -55,7 +55,22 @@ func (c *svgCanvas) image(corner image.Point, img image.Image) {
 		corner.X, corner.Y, img.Bounds().Dx(), img.Bounds().Dy(), base64.StdEncoding.EncodeToString(data.Bytes()))
 }
 
+func (c *svgCanvas) joins(cl cloud) {
+	if len(cl.joins) == 0 {
+		return
+	}
+	c.linef(`<g class="joins" transform="translate(%d %d)" fill="none" stroke-width="%v">`, cl.box.Min.X, cl.box.Min.Y, joinWidth)
+	for _, join := range cl.joins {
+		from, to := join[0], join[1]
+		c.linef(`<line x1="%.1f" y1="%.1f" x2="%.1f" y2="%.1f" stroke="%s" stroke-opacity="%.2f"/>`,
+			from.x, from.y, to.x, to.y, hex(from.colour), joinOpacity(len(cl.joins)))
+		c.linef(`<circle cx="%.1f" cy="%.1f" r="%.1f" stroke="%s"/>`, to.x, to.y, cl.radius(), hex(from.colour))
+	}
+	c.linef(`</g>`)
+}
+
 func (c *svgCanvas) cloud(cl cloud) {
+	defer c.joins(cl)
 	if cl.rows > maxCircles {
 		c.image(cl.box.Min, rasterise(cl))
 		return

@@ -5,6 +5,7 @@
  * @typedef {object} Plane
  * @property {Dots} dots
  * @property {Dots | undefined} backdrop
+ * @property {{rows: number[], ends: Dots, opacity: number} | undefined} joins
  * @property {number[]} across the frame's ends
  * @property {number[]} up
  * @property {string[] | undefined} strips their names, from the top; empty if all rows share one
@@ -33,8 +34,12 @@ function newPlane(map, pair, label, shades) {
     return { xs, ys: strips ? xs.map((_, row) => height(row)) : floats(axes[up]), radius, opacity };
   };
   const count = strips?.length || 1;
+  /** @type {(row: number) => number} */
+  const height = (row) => 1 - ((count > 1 ? shades[row] : 0) + 0.15 + 0.7 * jitter(row)) / count;
+  const { joins } = map;
   return {
-    dots: dots(map.cloud, (row) => 1 - ((count > 1 ? shades[row] : 0) + 0.15 + 0.7 * jitter(row)) / count),
+    dots: dots(map.cloud, height),
+    joins: joins && { ...joins, ends: dots(joins.ends, (i) => height(joins.rows[i])) },
     backdrop: map.backdrop && dots(map.backdrop, jitter),
     across: map.frame[across],
     up: strips ? [0, 1] : map.frame[up],

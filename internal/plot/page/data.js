@@ -23,6 +23,7 @@
  * @property {[number, number][]} frame the ends of each axis
  * @property {Cloud} cloud
  * @property {Cloud} [backdrop]
+ * @property {{rows: number[], ends: Cloud, opacity: number}} [joins] split rows, once for each other image, and those images
  * @property {string[]} [notes]
  * @property {Section[]} [facts]
  *

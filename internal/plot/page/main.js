@@ -104,13 +104,13 @@ class Viewer {
   }
 
   paint() {
-    const { data, shades, chosen: mask, plane: { dots, backdrop } } = this;
+    const { data, shades, chosen: mask, plane: { dots, backdrop, joins } } = this;
     /** @type {Layer[]} */
     const layers = [];
     if (backdrop) layers.push({ dots: backdrop, colours: [data.pale] });
     if (mask) layers.push({ dots, colours: [data.pale], mask, wanted: 0 });
     const share = mask ? this.chosenRows / data.rows : 1;
-    layers.push({ dots, colours: this.label?.colours ?? [data.plain], shades, mask, wanted: 1, share });
+    layers.push({ dots, colours: this.label?.colours ?? [data.plain], shades, mask, wanted: 1, share, joins });
     this.painter.replace(layers);
     this.look();
   }

@@ -10,6 +10,7 @@
  * @property {Uint8Array} [mask]
  * @property {number} [wanted]
  * @property {number} [share] of the rows that it has, if a small one should stand out
+ * @property {Plane["joins"]} [joins] to draw over the dots
  */
 
 /** The most pixels that one step touches. */
@@ -36,6 +37,7 @@ function* rasterise(layers, lens, ratio) {
     const rowStep = Math.ceil(stepPixels / sheet.offsets.length), lineStep = Math.ceil(stepPixels / image.width);
     for (let row = 0; row < rows; row += rowStep) yield sheet.add(layer, lens, ratio, row, Math.min(row + rowStep, rows));
     for (let y = 0; y < image.height; y += lineStep) yield sheet.shade(opacity, y, Math.min(y + lineStep, image.height));
+    yield* drawJoins(image, layer, lens, ratio, radius);
   }
   return image;
 }
