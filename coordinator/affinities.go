@@ -22,20 +22,30 @@ type affinities struct {
 type affinitiesOptions struct {
 	Perplexity []float64 `json:"perplexity"`
 	Neighbors  int       `json:"neighbors"`
+	Least      float64   `json:"min_affinity,omitempty"`
+	// Entropy and Conditional keep what a method needs of p(j|i) itself.
+	Entropy     bool `json:"entropy,omitempty"`
+	Conditional bool `json:"conditional,omitempty"`
 }
 
 type affinitiesFacts struct {
 	TiedRows int `json:"tied_rows"`
+	// Entropy is the sum of the rows' entropies.
+	Entropy float64 `json:"entropy,omitempty"`
 }
 
 func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
-	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors}}
+	m := methods[o.Method]
+	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors, o.MinAffinity, m.entropy, m.conditional}}
 	r.add(&s.stage, "affinities", 1, s.options, &n.stage)
 	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
 	forward := int64(n.rows) * int64(o.Neighbors)
 	s.edges = min(forward*3/2, int64(n.rows)*int64(n.rows-1))
 	s.disk = 8 * s.edges
 	s.scratchDisk = 21*forward - s.disk // P takes the place of the scratch as that is merged
+	if m.conditional {
+		s.disk += 8 * forward
+	}
 	s.memory = int64(min(r.Pool.Threads()*n.lists().BlockRows, n.rows)) * 30 * int64(o.Neighbors)
 	s.announce = func() {
 		if s.TiedRows > 0 {
@@ -50,11 +60,17 @@ func (s *affinities) p() task.Table { return s.neighbors.lists().At(s.object("p"
 func (s *affinities) symmetrise(ctx context.Context) error {
 	lists := s.neighbors.lists()
 	calibrate := task.Calibrate{Neighbors: lists, K: s.options.Neighbors, Perplexities: s.options.Perplexity, Out: lists.At(s.scratch("partial"))}
+	if calibrate.Least, calibrate.Entropy = s.options.Least, s.options.Entropy; s.options.Conditional {
+		calibrate.Keep = new(task.Conditional(s.p()))
+	}
 	partial, err := s.each(ctx, "calibrating", lists.Blocks(), same(task.Task{Calibrate: &calibrate}))
 	if err != nil {
 		return err
 	}
-	s.TiedRows = oddRows(partial)
+	s.affinitiesFacts = affinitiesFacts{TiedRows: oddRows(partial)}
+	for _, result := range partial {
+		s.Entropy += result.Entropy
+	}
 	return s.gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Task {
 		own := partial[block].Batches[lists.Blocks()]
 		return task.Task{Merge: &task.Merge{Partial: own, Reverse: reverse, Out: s.p()}}

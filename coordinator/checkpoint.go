@@ -23,7 +23,7 @@ func (s *descend) checkpoints() string { return s.object("checkpoint-") }
 
 func (s *descend) save(ctx context.Context, state *descent.State) error {
 	name := s.checkpoints() + fmt.Sprintf(checkpointSuffix, state.Iteration)
-	checkpoint := shard.Checkpoint{Dims: s.options.Dims, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
+	checkpoint := shard.Checkpoint{Dims: len(state.Y) / s.layout.rows, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
 	if err := shard.Put(ctx, s.store, name, &checkpoint); err != nil {
 		return fmt.Errorf("saving a checkpoint: %w", err)
 	}

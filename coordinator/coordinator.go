@@ -52,8 +52,11 @@ type Job struct {
 
 // A Result is a finished map, with its rows in input order.
 type Result struct {
-	Dims   int
-	Y      []float32
+	Dims int
+	Y    []float32
+	// Images is set for a mixture, whose Y has each row's heaviest image. A row of it has the position and
+	// then the proportion of each image, the heaviest first.
+	Images []float32
 	Report job.Report
 
 	graph *graph

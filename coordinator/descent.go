@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/sneq/sneq/internal/descent"
@@ -18,6 +19,7 @@ type descend struct {
 	graph       *graph
 	affinities  []*affinities
 	start       start
+	layout      layout
 	options     descentOptions
 	resumedFrom int
 }
@@ -30,6 +32,11 @@ type descentOptions struct {
 	Start      string          `json:"start"`
 	Seed       int64           `json:"seed"`
 	Phases     []descent.Phase `json:"schedule"`
+	ExtraDims  int             `json:"extra_dims,omitempty"`
+	// These belong to a mixture.
+	Images      int     `json:"images,omitempty"`
+	Proportions string  `json:"proportions,omitempty"`
+	Spring      float64 `json:"spring,omitempty"`
 }
 
 type descentFacts struct {
@@ -37,11 +44,22 @@ type descentFacts struct {
 }
 
 func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
-	s, p := &descend{run: r, graph: g, affinities: []*affinities{g.affinities}, start: from}, g.affinities
-	s.options = descentOptions{o.Method, o.TailWeight, o.Dims, o.Repulsion, from.name, o.Seed, o.Phases(g.neighbors.rows, p.key)}
-	r.add(&s.stage, "descent", 1, s.options, append(from.needs, &p.stage)...)
+	s, p := &descend{run: r, graph: g, affinities: append(slices.Clip(g.annealing), g.affinities), start: from}, g.affinities
+	s.layout = newLayout(g.neighbors.rows, o)
+	needs, keys := from.needs, []string{}
+	for _, a := range s.affinities {
+		needs, keys = append(needs, &a.stage), append(keys, a.key)
+	}
+	s.options = descentOptions{
+		Method: o.Method, TailWeight: o.TailWeight, Dims: o.Dims, Repulsion: o.Repulsion, Start: from.name, Seed: o.Seed,
+		Phases: o.Phases(g.neighbors.rows, keys), ExtraDims: o.ExtraDims,
+	}
+	if o.Images > 1 {
+		s.options.Images, s.options.Proportions, s.options.Spring = o.Images, o.Proportions, o.Spring
+	}
+	r.add(&s.stage, "descent", 1, s.options, needs...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
-	s.disk = int64(g.neighbors.rows) * 4 * int64(o.Dims)
+	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
 	s.scratchDisk, s.memory = 6*s.disk, 6*p.edges+10*s.disk
 	return s
 }
@@ -71,8 +89,8 @@ func (s *descend) result() task.Table { return s.graph.neighbors.lists().At(s.ob
 
 func (s *descend) optimise(ctx context.Context) error {
 	d := &descent.Descent{
-		Kernels: s.kernels, Pool: s.Pool, Objective: s.newTSNE(),
-		Phases: s.options.Phases, Dims: s.options.Dims, Seed: uint64(s.options.Seed),
+		Kernels: s.kernels, Pool: s.Pool, Objective: methods[s.options.Method].objective(s),
+		Phases: s.options.Phases, Dims: s.layout.axes(), Extra: s.layout.extra, Free: s.layout.free(), Seed: uint64(s.options.Seed),
 	}
 	places, err := s.graph.places(ctx)
 	if err != nil {
@@ -122,22 +140,22 @@ func (s *descend) iterate(ctx context.Context, d *descent.Descent, state *descen
 
 // begin returns the state at the start, with a little jitter.
 func (s *descend) begin(ctx context.Context, d *descent.Descent, places []uint32) (*descent.State, error) {
-	y := make([]float32, len(places)*d.Dims)
+	y := make([]float32, len(places)*s.options.Dims)
 	if err := s.start.fill(ctx, y); err != nil {
 		return nil, err
 	}
-	state := descent.NewState(scatter(y, d.Dims, places))
+	state := descent.NewState(s.layout.expand(scatter(y, s.options.Dims, places), s.options.Seed))
 	d.Jitter(state)
 	return state, nil
 }
 
 // putMap stores the map in input order.
 func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) error {
-	out, dims := s.result(), s.options.Dims
+	out, width := s.result(), s.layout.width()
 	return concurrently(out.Blocks(), func(block int) error {
-		rows := shard.Points{Width: dims, Values: make([]float32, 0, out.Len(block)*dims)}
+		rows := shard.Points{Width: width, Values: make([]float32, 0, out.Len(block)*width)}
 		for _, place := range places[out.First(block):out.First(block+1)] {
-			rows.Values = append(rows.Values, y[int(place)*dims:][:dims]...)
+			rows.Values = s.layout.appendRow(rows.Values, y, int(place))
 		}
 		return shard.Put(ctx, s.store, out.Object(block), &rows)
 	})
@@ -145,12 +163,12 @@ func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) erro
 
 // load reads the finished map.
 func (s *descend) load(ctx context.Context) ([]float32, error) {
-	in, dims := s.result(), s.options.Dims
-	y := make([]float32, in.Rows*dims)
+	in, width := s.result(), s.layout.width()
+	y := make([]float32, in.Rows*width)
 	return y, concurrently(in.Blocks(), func(block int) error {
 		var rows shard.Points
 		err := shard.Get(ctx, s.store, in.Object(block), &rows)
-		copy(y[in.First(block)*dims:], rows.Values)
+		copy(y[in.First(block)*width:], rows.Values)
 		return err
 	})
 }

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 
+	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
 )
 
@@ -16,4 +17,17 @@ func PlanFor(ctx context.Context, c Config, o job.Options, rows, columns int) (*
 		return nil, err
 	}
 	return r.estimate(ctx, o)
+}
+
+// ObjectiveFor returns a job's objective, with the last phase of its descent.
+func ObjectiveFor(ctx context.Context, c Config, j Job) (descent.Objective, descent.Phase, error) {
+	r := newRun(c, j)
+	defer r.close(ctx)
+	options, err := r.prepare(ctx, j.Options)
+	if err != nil {
+		return nil, descent.Phase{}, err
+	}
+	g := r.plan(options[0])
+	d := g.descents[0]
+	return methods[d.options.Method].objective(d), d.options.Phases[len(d.options.Phases)-1], r.ensure(ctx, &g.affinities.stage)
 }

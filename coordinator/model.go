@@ -29,6 +29,9 @@ func CheckModel(o job.Options) error {
 	if o.Given() {
 		return invalid.Errorf("--model needs features to compare new rows by, and --metric %s has only distances; leave one of them out", o.Metric)
 	}
+	if o.Method != job.TSNE {
+		return invalid.Errorf("--model places new rows by t-SNE's forces, which a map of --method %s does not balance; leave one of them out", o.Method)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ type graph struct {
 	partition  *partition
 	neighbors  *neighbors
 	affinities *affinities
+	// annealing has each P that comes before that one.
+	annealing []*affinities
 	// descents has one for each restart, of which best is kept.
 	descents []*descend
 	best     *descend
@@ -82,15 +85,19 @@ func (r *run) plan(o job.Options) *graph {
 		"repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
 	g := &graph{options: o}
 	var sample *graph
+	steps := o.Annealing(cmp.Or(r.given.neighbors, r.table.Rows-1))
 	if o.Given() {
-		g.neighbors = r.planGiven(o)
+		g.neighbors = r.planGiven(steps[0])
 	} else {
 		g.project = r.planProject(o)
 		g.partition = r.planPartition(&g.project.source)
 		if o.Init == job.InitSample {
 			sample = r.planSample(g)
 		}
-		g.neighbors = r.planNeighbors(g.partition, o)
+		g.neighbors = r.planNeighbors(g.partition, steps[0])
+	}
+	for _, step := range steps[:len(steps)-1] {
+		g.annealing = append(g.annealing, r.planAffinities(g.neighbors, step))
 	}
 	g.affinities = r.planAffinities(g.neighbors, o)
 	for range o.Restarts {
@@ -121,6 +128,9 @@ func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if o.Images > 1 {
+		result.Images, result.Y = result.Y, g.best.layout.heaviest(result.Y)
 	}
 	if o.Restarts > 1 {
 		r.note(fmt.Sprintf("kept seed %d, whose KL of %.4f is the lowest of %d restarts", g.best.options.Seed, g.best.KL, o.Restarts))

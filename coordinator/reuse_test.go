@@ -1,6 +1,7 @@
 package coordinator_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -16,7 +17,7 @@ import (
 
 // settings has some values for each option.
 var settings = map[string][]any{
-	"Preset":            {"default", "tsne-2008", "atlas"},
+	"Preset":            {"default", "tsne-2008", "atlas", "sne-2002", "mixture-2002"},
 	"Recipe":            {"none", "counts", "log1p", "arcsinh"},
 	"Genes":             {6, 9},
 	"Cofactor":          {5.0, 150.0},
@@ -25,7 +26,15 @@ var settings = map[string][]any{
 	"Metric":            {"euclidean", "cosine"},
 	"PCA":               {0, 3, 4},
 	"Search":            {"exact", "lists"},
-	"Method":            {"tsne"},
+	"Method":            {"tsne", "sne", "symmetric-sne", "uni-sne", "mixture-sne"},
+	"MinAffinity":       {0.0, 0.05},
+	"AnnealFrom":        {0.0, 10.0, 20.0},
+	"Background":        {0.0, 0.2},
+	"Images":            {2, 3},
+	"Proportions":       {"learnt", "equal"},
+	"Spring":            {0.0, 0.5},
+	"ExtraDims":         {0, 1},
+	"Jitter":            {0.0, 0.1},
 	"TailWeight":        {1.0, 0.5},
 	"Dims":              {1, 2},
 	"Repulsion":         {"exact", "mesh", "tree"},
@@ -36,6 +45,31 @@ var settings = map[string][]any{
 	"Seed":              {int64(0), int64(1)},
 	"Restarts":          {1, 2},
 	"Kernels":           {"auto", "portable"},
+}
+
+// fitting returns the options with which a field of o has an effect, and which Check takes.
+func fitting(o job.Options, field string) job.Options {
+	owners := map[string]string{
+		"TailWeight": job.TSNE, "Repulsion": job.TSNE, "Background": job.UniSNE,
+		"Images": job.MixtureSNE, "Proportions": job.MixtureSNE, "Spring": job.MixtureSNE,
+	}
+	o.Method = cmp.Or(owners[field], o.Method)
+	if o.Init == job.InitWarm {
+		o.Method, o.ExtraDims, o.AnnealFrom = job.TSNE, 0, 0
+	}
+	if o.Method != job.TSNE {
+		o.TailWeight, o.Repulsion = 1, job.Auto
+	}
+	if o.Method != job.UniSNE {
+		o.Background = 0
+	}
+	if o.Method != job.MixtureSNE {
+		o.Images, o.Proportions, o.Spring = 1, job.Learnt, 0
+	}
+	if o.Repulsion == "mesh" && o.Dims+o.ExtraDims == 3 {
+		o.Dims = 1
+	}
+	return o
 }
 
 func counts(rows, width int) table {
@@ -54,7 +88,8 @@ func TestNoChangeGetsAStaleResult(t *testing.T) {
 	input, start, o := counts(170, 12), blobs(170, 2), quick(table{}, 3).Options
 	input.Annotations = cells(170).Annotations
 	check := func(change string) {
-		j := coordinator.Job{Input: input, Options: o}
+		field, _, _ := strings.Cut(change, "=")
+		j := coordinator.Job{Input: input, Options: fitting(o, field)}
 		if o.Init == job.InitFile {
 			j.Start = start
 		}

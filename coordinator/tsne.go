@@ -10,7 +10,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// tsne is the objective KL(P‖Q) with a Student-t Q. Its gradient leaves out the factor 4.
+// tsne is the objective KL(P‖Q) with a Student-t Q.
 // Workers sum the attraction while the coordinator finds the repulsion; exact repulsion is theirs too.
 type tsne struct {
 	*descend
@@ -19,32 +19,27 @@ type tsne struct {
 	sums      task.Sums
 }
 
-func (s *descend) newTSNE() *tsne {
+func newTSNE(s *descend) descent.Objective {
 	t, kernels := &tsne{descend: s}, force.WithTail(s.kernels, s.options.TailWeight)
 	switch s.options.Repulsion {
 	case "mesh":
-		t.repulsion = force.NewMesh(kernels, s.Pool, s.options.Dims)
+		t.repulsion = force.NewMesh(kernels, s.Pool, s.layout.axes())
 	case "tree":
-		t.repulsion = force.NewTree(kernels, s.Pool, s.options.Dims)
+		t.repulsion = force.NewTree(kernels, s.Pool, s.layout.axes())
 	}
 	return t
 }
 
 // round runs one round of force tasks, and returns the repulsion and Z.
 func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
-	f := task.Forces{Kernels: t.kernels.Name(), Dims: t.options.Dims, Tail: t.options.TailWeight, Exact: t.repulsion == nil, Cost: cost}
-	for _, a := range t.affinities {
-		if a.key == phase.Affinities {
-			f.P, f.End = a.p(), a.p().Blocks()
-		}
-	}
-	err = t.Executor.Forces(ctx, f, y, &t.sums, func() {
+	f := t.forces(phase, task.Student)
+	f.Cost = cost
+	err = t.sum(ctx, f, y, &t.sums, func() {
 		if !f.Exact {
 			t.repelled = par.Resize(t.repelled, len(y))
 			z = t.repulsion.Repel(t.repelled, y)
 		}
 	})
-	t.meter(t.sums.Traffic)
 	if f.Exact {
 		return t.sums.Repulsion, force.Total(t.sums.Z), err
 	}
@@ -56,7 +51,7 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 	if err != nil {
 		return err
 	}
-	rows := float64(len(y) / t.options.Dims)
+	rows := float64(t.layout.rows)
 	t.Pool.Ranges(len(dst), 1<<18, func(_, lo, hi int) {
 		copy(dst[lo:hi], t.sums.Attraction[lo:hi])
 		t.kernels.Blend(dst[lo:hi], float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))

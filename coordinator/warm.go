@@ -26,6 +26,8 @@ func (r *run) readEarlier(dims int) error {
 	switch {
 	case r.job.Start != nil:
 		return invalid.Errorf("--warm-start and --init FILE both give a map to begin from; leave one out")
+	case r.job.Options.Method != job.TSNE || r.job.Options.ExtraDims > 0 || r.job.Options.AnnealFrom > 0:
+		return invalid.Errorf("--warm-start settles a t-SNE map in a short run, which other methods, --extra-dims and --anneal-from would undo; use --init FILE")
 	case ids == nil:
 		return invalid.Errorf("--warm-start knows rows by their ids, and the input has none; name their column with --id-column, or leave --warm-start out")
 	case m.Y == nil:

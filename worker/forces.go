@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,21 +25,54 @@ func (w *work) edges(ctx context.Context, p task.Table, block int) (*force.Edges
 	})
 }
 
+// mixture returns a block's edges with both of their conditionals.
+func (w *work) mixture(ctx context.Context, p task.Table, block int) (*force.Mixture, error) {
+	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(task.Conditional(p), block), func() (*force.Mixture, error) {
+		joint, forward := shard.Affinities{First: p.First(block)}, shard.Affinities{First: p.First(block)}
+		if err := cmp.Or(p.Get(ctx, w.reread, block, &joint), task.Conditional(p).Get(ctx, w.reread, block, &forward)); err != nil {
+			return nil, err
+		}
+		if err := inRange(p.Object(block), joint.Columns, 0, p.Rows); err != nil {
+			return nil, err
+		}
+		return force.NewMixture(affinity.Rows(joint), affinity.Rows(forward), p.Rows), nil
+	})
+}
+
 // forces sums each block on its own, so the bytes do not depend on how blocks are grouped.
 func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums) error {
 	sums.Resize(f)
+	sum := rounds[f.Round](w, f, y)
+	return w.pool.Try(f.End-f.First, func(i int) error {
+		_, part := sums.Part(f, f.First+i, f.First+i+1)
+		return cmp.Or(sum(ctx, f.First+i, part), ctx.Err())
+	})
+}
+
+// A blockSum fills one block's part of a round's sums.
+type blockSum func(ctx context.Context, block int, part task.Sums) error
+
+var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
+	task.Student: (*work).student, task.Pull: (*work).pull, task.Tether: (*work).tether, task.Crowd: (*work).crowd, task.Mixture: (*work).mix,
+}
+
+func (w *work) overEdges(p task.Table, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
+	return func(ctx context.Context, block int, part task.Sums) error {
+		edges, err := w.edges(ctx, p, block)
+		if err == nil {
+			sum(block, edges, part)
+		}
+		return err
+	}
+}
+
+func (w *work) student(f task.Forces, y []float32) blockSum {
 	kernels := force.WithTail(w.kernels, f.Tail)
 	var sources []simd.Source
 	if f.Exact {
 		sources = force.Sources(nil, y, f.Dims)
 	}
-	return w.pool.Try(f.End-f.First, func(i int) error {
-		block := f.First + i
-		edges, err := w.edges(ctx, f.P, block)
-		if err != nil {
-			return err
-		}
-		_, part := sums.Part(f, block, block+1)
+	return w.overEdges(f.P, func(block int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
 			part.Cost[0] = edges.Cost(kernels, w.pool, y, f.Dims)
 		} else {
@@ -47,6 +81,48 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 		if f.Exact {
 			part.Z[0] = force.Exact(kernels, w.pool, part.Repulsion, sources, f.Dims, f.P.First(block))
 		}
-		return ctx.Err()
 	})
+}
+
+func (w *work) pull(f task.Forces, y []float32) blockSum {
+	return w.overEdges(f.P, func(_ int, edges *force.Edges, part task.Sums) {
+		if f.Cost {
+			part.Cost[0] = edges.Stretch(w.pool, y, f.Dims)
+		} else {
+			edges.Pull(w.kernels, w.pool, part.Attraction, y, f.Dims)
+		}
+	})
+}
+
+func (w *work) tether(f task.Forces, y []float32) blockSum {
+	return w.overEdges(f.P, func(_ int, edges *force.Edges, part task.Sums) {
+		if f.Cost {
+			part.Cost[0] = edges.TetherCost(w.pool, y, f.Dims, f.Background)
+		} else {
+			part.Z[0] = edges.Tether(w.kernels, w.pool, part.Attraction, y, f.Dims, f.Background)
+		}
+	})
+}
+
+func (w *work) crowd(f task.Forces, points []float32) blockSum {
+	bells := force.Bells(nil, points, f.Dims, f.Images)
+	return func(_ context.Context, block int, part task.Sums) error {
+		force.ExactCrowd(w.kernels, w.pool, part.Repulsion, bells[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], bells, f.Dims)
+		return nil
+	}
+}
+
+func (w *work) mix(f task.Forces, values []float32) blockSum {
+	images := force.Images(values, f.Dims)
+	return func(ctx context.Context, block int, part task.Sums) error {
+		m, err := w.mixture(ctx, f.P, block)
+		switch {
+		case err != nil:
+		case f.Cost:
+			part.Cost[0] = m.Cost(w.pool, images, f.Images)
+		default:
+			m.Attract(w.kernels, w.pool, part.Attraction, images, f.Dims, f.Images)
+		}
+		return err
+	}
 }

@@ -60,8 +60,8 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	b := s.buffers.Get()
 	defer s.buffers.Put(b)
-	b.y = par.Resize(b.y, f.P.Rows*f.Dims)
-	if err := task.DecodePositions(b.y, f.Dims, reads.rows, body); err != nil {
+	b.y = par.Resize(b.y, f.P.Rows*f.Width())
+	if err := task.DecodePositions(b.y, f.Width(), reads.rows, body); err != nil {
 		return nil, err
 	}
 	err = w.forces(ctx, f, b.y, &b.sums)

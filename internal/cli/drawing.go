@@ -28,6 +28,8 @@ type drawing struct {
 type drawnMap struct {
 	title string
 	y     []float32
+	// images are a mixture's, as in coordinator.Result.
+	images []float32
 	// report goes on a page, as JSON. It may be nil.
 	report any
 }
@@ -40,7 +42,7 @@ func (d drawing) write(w io.Writer, path string) error {
 		if err != nil {
 			return err
 		}
-		f.Maps = append(f.Maps, plot.Scatter{Title: m.title, Dims: d.dims, Y: m.y, Backdrop: d.backdrop, Report: report})
+		f.Maps = append(f.Maps, plot.Scatter{Title: m.title, Dims: d.dims, Y: m.y, Images: m.images, Backdrop: d.backdrop, Report: report})
 	}
 	return plot.Write(w, path, f)
 }

@@ -156,11 +156,11 @@ func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, [
 		return job.Report{}, nil, err
 	}
 	result.Report.Notes = append(result.Report.Notes, e.series.notes...)
-	title := "t-SNE"
+	title := result.Report.Options.MethodTitle()
 	if e.input.args[0] != standardStream {
 		title += " of " + e.input.name()
 	}
-	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}
+	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, result.Images, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}
 	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
 	return result.Report, append(e.outputs.files(d, result.Report), model), nil
 }

@@ -41,10 +41,18 @@ func (m *mapFlags) add(cmd *cobra.Command) {
 	addChoice(cmd, &o.Search, "search", o.Search, "the neighbour search")
 	addChoice(cmd, &o.Method, "method", o.Method, "the cost to minimise")
 	f.Float64Var(&o.TailWeight, "tail-weight", o.TailWeight, "α of the map's kernel; below 1 splits clusters more finely")
+	f.Float64Var(&o.Background, "background", 0, "the share ρ of uni-sne's Q that is uniform (default 0.2)")
+	f.IntVar(&o.Images, "images", 0, "how many places each row has under mixture-sne (default 2)")
+	addChoice(cmd, &o.Proportions, "proportions", o.Proportions, "the weights of a row's images")
+	f.Float64Var(&o.Spring, "spring", 0, "the force, in nats a unit, that draws a row's images together")
+	f.Float64Var(&o.Jitter, "jitter", 0, "the noise added to each step, which dies away (default 0 for tsne, and else 0.3)")
+	f.Float64Var(&o.AnnealFrom, "anneal-from", 0, "begin at this larger perplexity, and lower it in steps")
+	f.IntVar(&o.ExtraDims, "extra-dims", 0, "begin with this many more dimensions, which a growing penalty flattens")
+	f.Float64Var(&o.MinAffinity, "min-affinity", 0, "drop each p(j|i) below this")
 	f.IntVar(&o.Dims, "dims", o.Dims, "the map's dimensions: 1, 2 or 3")
 	addChoice(cmd, &o.Repulsion, "repulsion", o.Repulsion, "how repulsion is summed")
 	f.StringVar(&o.Init, "init", o.Init, "the `START`: auto, pca, random, sample, or a file with a map")
-	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all; the first third, up to 250, are the early ones")
+	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all, the early ones included; methods other than tsne take 1000")
 	f.Float64Var(&o.EarlyExaggeration, "early-exaggeration", o.EarlyExaggeration, "the factor on attraction in the early iterations")
 	f.Float64Var(&o.LateExaggeration, "late-exaggeration", o.LateExaggeration, "the factor after them; above 1 gives tighter clusters")
 	f.IntVar(&o.Restarts, "restarts", o.Restarts, "try this many seeds, counting up, and keep the map of lowest cost")
@@ -59,8 +67,11 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 			given[f.Value] = f.Value.String()
 		}
 	})
-	perplexity := m.Perplexity
-	m.Options = job.Defaults(m.Preset)
+	perplexity, method := m.Perplexity, ""
+	if flags.Changed("method") {
+		method = m.Method
+	}
+	m.Options = job.MethodDefaults(m.Preset, method)
 	m.Perplexity = perplexity
 	for value, text := range given {
 		if err := value.Set(text); err != nil {

@@ -100,7 +100,7 @@ type file struct {
 func (o *outputs) files(d drawing, report any) []file {
 	return []file{
 		{o.table, func(w io.Writer) error {
-			return dataset.WriteMap(w, o.table, dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations})
+			return dataset.WriteMap(w, o.table, dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations}.WithImages(d.maps[0].images))
 		}},
 		{o.plot, func(w io.Writer) error { return d.write(w, o.plot) }},
 		{o.report, func(w io.Writer) error { return writeJSON(w, report) }},

@@ -86,7 +86,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	// A row of the sheet for each perplexity, or else rows of up to three.
-	d := drawing{title: "t-SNE of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
+	d := drawing{title: s.options.MethodTitle() + " of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
 	if len(s.seeds) == 1 || len(s.perplexities) <= 1 {
 		d.columns = 3
 	}
@@ -102,9 +102,9 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		perplexity, seed, q := fmt.Sprint(r.Report.Options.Perplexity[0]), fmt.Sprint(r.Report.Options.Seed), r.Report.Quality
 		name := fmt.Sprintf("perplexity-%s-seed-%s.%s", perplexity, seed, s.format)
 		add(name, func(w io.Writer) error {
-			return dataset.WriteMap(w, name, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: d.Annotations})
+			return dataset.WriteMap(w, name, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: d.Annotations}.WithImages(r.Images))
 		})
-		d.maps = append(d.maps, drawnMap{fmt.Sprintf("perplexity %s, seed %s", perplexity, seed), r.Y, &r.Report})
+		d.maps = append(d.maps, drawnMap{fmt.Sprintf("perplexity %s, seed %s", perplexity, seed), r.Y, r.Images, &r.Report})
 		scores = append(scores, []string{perplexity, seed, score(&r.Report.KL), score(&q.Preservation), score(q.RankCorrelation), score(q.LabelAgreement), name})
 		reports = append(reports, r.Report)
 	}

@@ -2,6 +2,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,7 +45,21 @@ type Options struct {
 	// PCA is the most columns to keep, or 0 for all.
 	PCA    int    `json:"pca"`
 	Search string `json:"search"`
-	Method string `json:"method"`
+	// MinAffinity is the least p(j|i) that is kept.
+	MinAffinity float64 `json:"min_affinity,omitempty"`
+	// AnnealFrom, if not 0, is a larger perplexity to begin with.
+	AnnealFrom float64 `json:"anneal_from,omitempty"`
+	Method     string  `json:"method"`
+	// Background is UNI-SNE's ρ.
+	Background float64 `json:"background,omitempty"`
+	// Images, Proportions and Spring, which is in nats a unit, belong to mixture SNE.
+	Images      int     `json:"images,omitempty"`
+	Proportions string  `json:"proportions,omitempty"`
+	Spring      float64 `json:"spring,omitempty"`
+	// ExtraDims are penalised more and more, and then dropped.
+	ExtraDims int `json:"extra_dims,omitempty"`
+	// Jitter is the standard deviation of the noise in the first iterations.
+	Jitter float64 `json:"jitter,omitempty"`
 	// TailWeight is α in the map's kernel (1 + d²/α)^-α.
 	TailWeight        float64 `json:"tail_weight"`
 	Dims              int     `json:"dims"`
@@ -82,14 +97,15 @@ const (
 
 // Choices lists the values of each option that is a word.
 var Choices = map[string][]string{
-	"preset":    {DefaultPreset, "tsne-2008", "atlas"},
-	"recipe":    {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh},
-	"metric":    {"euclidean", "cosine", Precomputed, Graph},
-	"search":    {Auto, "exact", "lists"},
-	"method":    {"tsne"},
-	"repulsion": {Auto, "exact", "mesh", "tree"},
-	"init":      {Auto, InitPCA, InitRandom, InitSample, InitFile},
-	"kernels":   {Auto, "avx2", "portable"},
+	"preset":      {DefaultPreset, "tsne-2008", "atlas", "sne-2002", "mixture-2002"},
+	"recipe":      {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh},
+	"metric":      {"euclidean", "cosine", Precomputed, Graph},
+	"search":      {Auto, "exact", "lists"},
+	"method":      {TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE},
+	"proportions": {Learnt, Equal},
+	"repulsion":   {Auto, "exact", "mesh", "tree"},
+	"init":        {Auto, InitPCA, InitRandom, InitSample, InitFile},
+	"kernels":     {Auto, "avx2", "portable"},
 }
 
 // Given reports whether the input holds distances rather than features.
@@ -111,7 +127,7 @@ func Kernels(name string) (simd.Kernels, error) {
 func (o Options) Check() error {
 	for _, word := range [][2]string{
 		{"preset", o.Preset}, {"recipe", o.Recipe}, {"metric", o.Metric}, {"search", o.Search},
-		{"method", o.Method}, {"repulsion", o.Repulsion}, {"init", o.Init}, {"kernels", o.Kernels},
+		{"method", o.Method}, {"repulsion", o.Repulsion}, {"init", o.Init}, {"kernels", o.Kernels}, {"proportions", o.Proportions},
 	} {
 		if choices := Choices[word[0]]; !slices.Contains(choices, word[1]) {
 			return invalid.Errorf("--%s %q is not known; choose from %s", word[0], word[1], strings.Join(choices, ", "))
@@ -125,6 +141,8 @@ func (o Options) Check() error {
 		{"genes", float64(o.Genes), 1, 1 << 20}, {"cofactor", o.Cofactor, 1e-6, 1e6}, {"tail-weight", o.TailWeight, 0.1, 100},
 		{"iterations", float64(o.Iterations), 0, MaxIterations}, {"restarts", float64(o.Restarts), 1, MaxRestarts},
 		{"early-exaggeration", o.EarlyExaggeration, 0.1, 1000}, {"late-exaggeration", o.LateExaggeration, 0.1, 1000},
+		{"min-affinity", o.MinAffinity, 0, 1}, {"anneal-from", o.AnnealFrom, 0, MaxNeighbors / 3}, {"background", o.Background, 0, 0.99},
+		{"images", float64(o.Images), 1, MaxImages}, {"spring", o.Spring, 0, 100}, {"extra-dims", float64(o.ExtraDims), 0, 2}, {"jitter", o.Jitter, 0, 10},
 	}
 	for _, p := range o.Perplexity {
 		numbers = append(numbers, number{"perplexity", p, 1, MaxNeighbors / 3})
@@ -143,13 +161,11 @@ func (o Options) Check() error {
 		return invalid.Errorf("--pca %d is negative; give the number of components, or 0 to keep every column", o.PCA)
 	case o.Dims < 1 || o.Dims > 3:
 		return invalid.Errorf("--dims %d is out of range; a map has 1, 2 or 3 dimensions", o.Dims)
-	case o.Dims == 3 && o.Repulsion == "mesh":
-		return invalid.Errorf("--repulsion mesh draws 1 or 2 dimensions; with --dims 3 use tree or exact")
 	case o.Given() && (o.Init == InitPCA || o.Init == InitSample):
 		return invalid.Errorf("--init %s needs features, and --metric %s has only distances; give --init random, or a file", o.Init, o.Metric)
 	case o.Given() && o.Recipe != Auto && o.Recipe != recipe.None:
 		return invalid.Errorf("--recipe %s prepares features, and --metric %s has only distances; leave it out", o.Recipe, o.Metric)
 	}
 	_, err := Kernels(o.Kernels)
-	return err
+	return cmp.Or(o.checkMethod(), err)
 }

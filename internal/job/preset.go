@@ -1,11 +1,11 @@
 package job
 
-import "github.com/sneq/sneq/internal/descent"
+import "cmp"
 
 // DefaultPreset is openTSNE's settings.
 const DefaultPreset = "default"
 
-// A preset is a published way to run t-SNE.
+// A preset is a published way to draw a map.
 type preset struct {
 	adjust     func(*Options)
 	perplexity float64
@@ -13,63 +13,57 @@ type preset struct {
 	dense bool
 	// randomSpread is the standard deviation of a random start.
 	randomSpread float64
-	// early counts the exaggerated iterations, and slow those at low momentum.
-	early, slow int
-	// rate is the learning rate, or 0 for rows / exaggeration.
-	rate float64
+	// method, and schedule unless it is zero, replace the defaults.
+	method   string
+	schedule schedule
 }
 
 var presets = map[string]preset{
-	DefaultPreset: {adjust: func(*Options) {}, perplexity: 30, randomSpread: 1e-4, early: 250},
+	DefaultPreset: {adjust: func(*Options) {}, perplexity: 30, randomSpread: 1e-4},
 	// Van der Maaten and Hinton 2008. Their rate of 100 is on the gradient with its factor 4.
 	"tsne-2008": {
 		adjust:     func(o *Options) { o.PCA, o.Iterations, o.EarlyExaggeration, o.Init = 30, 1000, 4, InitRandom },
-		perplexity: 40, dense: true, randomSpread: 1e-2, early: 50, slow: 250, rate: 400,
+		perplexity: 40, dense: true, randomSpread: 1e-2,
+		schedule: schedule{early: 50, slow: 250, rate: 400, momentum: 0.8, maxStep: 5, quietFrom: 0.8},
 	},
 	// Kobak and Berens 2019.
-	"atlas": {adjust: func(o *Options) { o.Init, o.LateExaggeration = InitSample, 4 }, perplexity: 30, randomSpread: 1e-4, early: 250},
+	"atlas": {adjust: func(o *Options) { o.Init, o.LateExaggeration = InitSample, 4 }, perplexity: 30, randomSpread: 1e-4},
+	// Hinton and Roweis 2002. Their rates of 0.2 and 0.7 diverge on the true gradient. These are half of them, times its factor 4.
+	"sne-2002": {
+		adjust: func(o *Options) {
+			o.PCA, o.Iterations, o.EarlyExaggeration, o.Init, o.Jitter = 0, 4000, 1, InitRandom, 0.3
+		},
+		perplexity: 15, dense: true, randomSpread: 1e-2,
+		method: SNE, schedule: schedule{rowRate: 0.4, maxStep: 1, plain: true, quietFrom: 0.875},
+	},
+	"mixture-2002": {
+		adjust: func(o *Options) {
+			o.PCA, o.Iterations, o.EarlyExaggeration, o.Init, o.Jitter = 0, 3500, 1, InitRandom, 0.05
+			o.Proportions, o.Spring = Equal, 0.025
+		},
+		perplexity: 10, dense: true, randomSpread: 1e-2,
+		method: MixtureSNE, schedule: schedule{rowRate: 1.4, maxStep: 1, plain: true, quietFrom: 1},
+	},
 }
 
 // Defaults returns the options of a preset. Check refuses them if there is none of that name.
-func Defaults(name string) Options {
+func Defaults(preset string) Options { return MethodDefaults(preset, "") }
+
+// MethodDefaults is Defaults for a method other than the preset's own, unless that is empty.
+func MethodDefaults(preset, method string) Options {
+	p := presets[preset]
 	o := Options{
-		Preset: name, Recipe: Auto, Genes: 2000, Cofactor: 5, Metric: "euclidean", PCA: 50, Search: Auto,
-		Method: "tsne", TailWeight: 1, Dims: 2, Repulsion: Auto, Init: Auto, Iterations: 750,
-		EarlyExaggeration: 12, LateExaggeration: 1, Restarts: 1, Kernels: Auto,
+		Preset: preset, Recipe: Auto, Genes: 2000, Cofactor: 5, Metric: "euclidean", PCA: 50, Search: Auto,
+		Method: cmp.Or(method, p.method, TSNE), TailWeight: 1, Images: 1, Proportions: Learnt, Dims: 2, Repulsion: Auto, Init: Auto,
+		Iterations: 750, EarlyExaggeration: 12, LateExaggeration: 1, Restarts: 1, Kernels: Auto,
 	}
-	if p, known := presets[name]; known {
-		p.adjust(&o)
+	for _, adjust := range []func(*Options){methods[o.Method].adjust, p.adjust} {
+		if adjust != nil {
+			adjust(&o)
+		}
 	}
 	return o
 }
 
 // RandomSpread returns the standard deviation of a random start.
 func (o Options) RandomSpread() float64 { return presets[o.Preset].randomSpread }
-
-// Phases returns the schedule for a table, with the key of its P. A short run keeps
-// no more than a third of its iterations for each early setting.
-func (o Options) Phases(rows int, affinities string) (phases []descent.Phase) {
-	p, done := presets[o.Preset], 0
-	early, slow := min(p.early, o.Iterations/3), min(p.slow, o.Iterations/3)
-	if o.Init == InitWarm {
-		early, slow = 0, 0
-	}
-	for i, end := range []int{early, slow, o.Iterations} {
-		if end <= done && i < 2 {
-			continue
-		}
-		phase := descent.Phase{Iterations: end - done, Affinities: affinities, Exaggeration: o.LateExaggeration}
-		if i == 0 {
-			phase.Exaggeration = o.EarlyExaggeration
-		}
-		phase.Optimiser = descent.Optimiser{Rate: p.rate, Momentum: 0.8, MaxStep: 5}
-		if p.rate == 0 {
-			phase.Optimiser.Rate = float64(rows) / phase.Exaggeration
-		}
-		if done < slow {
-			phase.Optimiser.Momentum = 0.5
-		}
-		phases, done = append(phases, phase), end
-	}
-	return phases
-}

@@ -49,7 +49,7 @@ func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) 
 	}
 	r := resolver{Options: o, table: t}
 	r.Kernels = kernels.Name()
-	for _, step := range []func() error{r.features, r.perplexity, r.repulsion} {
+	for _, step := range []func() error{r.features, r.perplexity, r.annealing, r.repulsion} {
 		if err := step(); err != nil {
 			return o, nil, err
 		}
@@ -99,15 +99,29 @@ func (r *resolver) features() error {
 
 func (r *resolver) repulsion() error {
 	switch rows := r.table.Rows; {
+	case r.Method != TSNE:
+		return r.gaussianRepulsion()
 	case r.Repulsion == "exact" && rows > MaxExactRows:
 		return invalid.Errorf("--repulsion exact is quadratic and takes at most %d rows, not %d; leave the option out", MaxExactRows, rows)
 	case r.Repulsion != Auto:
 	case rows <= exactTailRows, r.TailWeight == 1 && (rows <= exactRepulsionRows || r.Neighbors == rows-1):
 		r.Repulsion = "exact"
-	case r.Dims == 3:
+	case r.Dims+r.ExtraDims == 3:
 		r.Repulsion = "tree"
 	default:
 		r.Repulsion = "mesh"
+	}
+	return nil
+}
+
+func (r *resolver) annealing() error {
+	last, most := slices.Max(r.Perplexity), float64(r.table.Rows-1)/3
+	if r.Metric == Graph {
+		most = float64(r.table.Neighbors - 1)
+	}
+	if r.AnnealFrom != 0 && (r.AnnealFrom <= last || r.AnnealFrom > most) {
+		return invalid.Errorf("--anneal-from %g must be above the perplexity, which is %g, and at most %g for this input; change it or leave it out",
+			r.AnnealFrom, last, math.Floor(most*100)/100)
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ const leastWarmShare = 0.2
 // Warm returns the options for a start from a finished map, to which a share of the rows are new.
 // There are no early iterations, and of the others that share is run.
 func (o Options) Warm(newShare float64) Options {
-	later := o.Iterations - min(presets[o.Preset].early, o.Iterations/3)
+	later := o.Iterations - min(o.schedule().early, o.Iterations/3)
 	o.Init, o.Iterations = InitWarm, int(math.Ceil(float64(later)*max(newShare, leastWarmShare)))
 	return o
 }

@@ -5,6 +5,20 @@ import (
 	"github.com/sneq/sneq/internal/store"
 )
 
+// The kinds of Round. Package force says what each reads and sums for a row.
+const (
+	// Student is t-SNE's forces.
+	Student = ""
+	// Pull is Edges.Pull. Its Cost is Edges.Stretch.
+	Pull = "pull"
+	// Tether is Edges.Tether, whose result is in Z. Its Cost is Edges.TetherCost.
+	Tether = "tether"
+	// Crowd is ExactCrowd, whose sums are in Repulsion.
+	Crowd = "crowd"
+	// Mixture is Mixture.Attract, or Mixture.Cost.
+	Mixture = "mixture"
+)
+
 // Forces asks for one round of sums over the blocks of P from First up to End.
 type Forces struct {
 	Kernels string `json:"kernels"`
@@ -12,13 +26,32 @@ type Forces struct {
 	First   int    `json:"first"`
 	End     int    `json:"end"`
 	Dims    int    `json:"dims"`
+	Round   string `json:"round,omitempty"`
 	// Tail is the α of the map's kernel.
 	Tail float64 `json:"tail"`
-	// Exact asks for the repulsion and Z as well, pair by pair.
+	// Exact says that the round reads every row. A Student round then sums the repulsion and Z as well, pair by pair.
 	Exact bool `json:"exact,omitempty"`
 	// Cost asks for the cost in place of the attraction.
 	Cost bool `json:"cost,omitempty"`
+	// Images is how many points a row has, for Crowd and Mixture.
+	Images int `json:"images,omitempty"`
+	// Background is the log of the Gaussian at which a Tether gives way.
+	Background float64 `json:"background,omitempty"`
 }
+
+// Width returns how many values a round reads for each row, and sums.
+func (f Forces) Width() int {
+	switch f.Round {
+	case Crowd:
+		return f.Images * (f.Dims + 1)
+	case Mixture:
+		return f.Images * (f.Dims + 2)
+	}
+	return f.Dims
+}
+
+// Conditional returns the table of p(j|i) that a Calibrate may keep beside the table of P.
+func Conditional(p Table) Table { return p.At(p.Prefix + "-conditional") }
 
 // Sums answer a Forces. The parts that were not asked for are empty.
 type Sums struct {
@@ -31,14 +64,19 @@ type Sums struct {
 
 // Resize makes room for the answer to f.
 func (s *Sums) Resize(f Forces) {
-	blocks, values := f.End-f.First, (f.P.First(f.End)-f.P.First(f.First))*f.Dims
+	blocks, values := f.End-f.First, (f.P.First(f.End)-f.P.First(f.First))*f.Width()
 	s.Attraction, s.Repulsion, s.Z, s.Cost, s.Traffic = s.Attraction[:0], s.Repulsion[:0], s.Z[:0], s.Cost[:0], store.Traffic{}
-	if f.Cost {
+	switch {
+	case f.Round == Crowd:
+		s.Repulsion = par.Resize(s.Repulsion, values)
+	case f.Cost:
 		s.Cost = par.Resize(s.Cost, blocks)
-	} else {
+	case f.Round == Tether:
+		s.Attraction, s.Z = par.Resize(s.Attraction, values), par.Resize(s.Z, blocks)
+	default:
 		s.Attraction = par.Resize(s.Attraction, values)
 	}
-	if f.Exact {
+	if f.Round == Student && f.Exact {
 		s.Repulsion, s.Z = par.Resize(s.Repulsion, values), par.Resize(s.Z, blocks)
 	}
 }
@@ -46,7 +84,7 @@ func (s *Sums) Resize(f Forces) {
 // Part narrows f, and the sums that answer it, to the blocks from first up to end.
 func (s *Sums) Part(f Forces, first, end int) (Forces, Sums) {
 	offset := f.P.First(f.First)
-	lo, hi := (f.P.First(first)-offset)*f.Dims, (f.P.First(end)-offset)*f.Dims
+	lo, hi := (f.P.First(first)-offset)*f.Width(), (f.P.First(end)-offset)*f.Width()
 	part := Sums{
 		Attraction: cut(s.Attraction, lo, hi), Repulsion: cut(s.Repulsion, lo, hi),
 		Z: cut(s.Z, first-f.First, end-f.First), Cost: cut(s.Cost, first-f.First, end-f.First),

@@ -77,6 +77,12 @@ type Calibrate struct {
 	K            int       `json:"k"`
 	Perplexities []float64 `json:"perplexities"`
 	Out          Table     `json:"out"`
+	// Least is the smallest p(j|i) that is kept.
+	Least float64 `json:"least,omitempty"`
+	// Entropy asks for the sum of the rows' entropies.
+	Entropy bool `json:"entropy,omitempty"`
+	// Keep, if set, gets the rows of p(j|i) too.
+	Keep *Table `json:"keep,omitempty"`
 }
 
 // Merge writes whole rows of P, from the block's partial rows and the edges that were dealt to it.

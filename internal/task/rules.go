@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/sneq/sneq/internal/job"
@@ -43,13 +44,15 @@ var rules = map[string]rule{
 	"Nearest.Base": within(0, 1), "Nearest.K": neighbours, "Nearest.Out": among("neighbors/*/lists"),
 
 	"Calibrate.Neighbors": among("neighbors/*/lists"), "Calibrate.K": neighbours, "Calibrate.Perplexities": within(0, job.MaxNeighbors),
-	"Calibrate.Out": among(attempt + "partial"),
+	"Calibrate.Out": among(attempt + "partial"), "Calibrate.Least": within(0, 1), "Calibrate.Keep": among("affinities/*/p-conditional"),
 	"Merge.Partial": within(0, math.MaxInt64), "Merge.Out": among("affinities/*/p"),
 	"Place.Neighbors": among("lookup/*/lists"), "Place.Known": among("model/*/known.arrow"), "Place.Tail": tail,
 	"Place.Out": among("place/*/placed"),
 
 	"Forces.Kernels": among(job.Choices["kernels"]...), "Forces.P": among("affinities/*/p"),
 	"Forces.First": within(0, maxRows), "Forces.End": within(1, maxRows), "Forces.Dims": within(1, 3), "Forces.Tail": tail,
+	"Forces.Round": among(Student, Pull, Tether, Crowd, Mixture), "Forces.Images": within(0, job.MaxImages),
+	"Forces.Background": within(-math.MaxFloat64, math.MaxFloat64),
 }
 
 var (
@@ -101,12 +104,17 @@ func agrees(kind any, block int) bool {
 	case *Nearest:
 		return spans(t.Out, t.Distances) && t.K < t.Out.Rows && (t.IDs == nil || t.IDs.SparseWidth+t.Distances.SparseWidth == 0 && t.IDs.Table.At("") == t.Distances.Table.At(""))
 	case *Calibrate:
-		return has(t.Neighbors, t.Out) && len(t.Perplexities) >= 1 && len(t.Perplexities) <= job.MaxScales
+		return has(t.Neighbors, t.Out, *cmp.Or(t.Keep, &t.Out)) && len(t.Perplexities) >= 1 && len(t.Perplexities) <= job.MaxScales
 	case *Merge:
 		return dealt(t.Out, t.Reverse) && t.Partial != shard.Span{}
 	case *Place:
 		return has(t.Neighbors, t.Out)
 	case *Forces:
+		if t.Round == Crowd || t.Round == Mixture {
+			if !t.Exact || t.Images == 0 || t.P.Rows*t.Images > job.MaxGaussianPoints {
+				return false
+			}
+		}
 		return t.First < t.End && t.End <= t.P.Blocks() && (!t.Exact || t.P.Rows <= job.MaxExactRows)
 	}
 	return false

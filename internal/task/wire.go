@@ -125,11 +125,12 @@ func (s RowSet) Rows() (rows []uint32) {
 // EncodePositions returns a Call with the given rows of the map y.
 func EncodePositions(f Forces, y []float32, rows []uint32) ([]byte, error) {
 	header, err := Encode(Call{Forces: f})
-	message := make([]byte, len(header)+4*f.Dims*len(rows))
+	width := f.Width()
+	message := make([]byte, len(header)+4*width*len(rows))
 	body := message[copy(message, header):]
 	for i, row := range rows {
-		for axis, v := range y[int(row)*f.Dims:][:f.Dims] {
-			binary.LittleEndian.PutUint32(body[4*(i*f.Dims+axis):], math.Float32bits(v))
+		for axis, v := range y[int(row)*width:][:width] {
+			binary.LittleEndian.PutUint32(body[4*(i*width+axis):], math.Float32bits(v))
 		}
 	}
 	return message, err

@@ -27,11 +27,27 @@ type Plan = job.Plan
 type Result struct {
 	// Y has a row for each row of the input, in the same order.
 	Y *mat.Dense
+	// Images and Weights are set by mixture SNE. Images has a map of each row's heaviest image, which is Y,
+	// then one of its next heaviest, and so on. Weights has a column of proportions for each.
+	Images  []*mat.Dense
+	Weights *mat.Dense
 	Report
 }
 
 func newResult(r *coordinator.Result) *Result {
-	return &Result{Y: dense(r.Y, r.Dims), Report: r.Report}
+	result := &Result{Y: dense(r.Y, r.Dims), Report: r.Report}
+	if r.Images == nil {
+		return result
+	}
+	count := r.Report.Options.Images
+	all := dense(r.Images, count*(r.Dims+1))
+	result.Weights = mat.NewDense(r.Report.Rows, count, nil)
+	for image := range count {
+		first := image * (r.Dims + 1)
+		result.Images = append(result.Images, mat.DenseCopyOf(all.Slice(0, r.Report.Rows, first, first+r.Dims)))
+		result.Weights.SetCol(image, mat.Col(nil, first+r.Dims, all))
+	}
+	return result
 }
 
 // Embed maps the rows of x, which must not change during the call. It stops soon after ctx ends.

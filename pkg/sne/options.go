@@ -13,7 +13,7 @@ import (
 // Options adjust a map and say where it is computed. The zero value gives the defaults.
 // Errors name an option by its command-line flag: --perplexity for Perplexity.
 type Options struct {
-	// Preset is "tsne-2008" or "atlas", whose settings then stand in for the defaults below.
+	// Preset is "tsne-2008", "atlas", "sne-2002" or "mixture-2002", whose settings then stand in for the defaults below.
 	Preset string
 	// Recipe prepares raw values: "counts" for single-cell counts, "log1p", or "arcsinh" for cytometry.
 	// By default they are taken as they are.
@@ -42,6 +42,27 @@ type Options struct {
 	NoPCA bool
 	// Search is "exact", or "lists" for the faster inverted lists. By default it goes by the table's size.
 	Search string
+	// MinAffinity drops each p(j|i) below it, which makes a dense P cheaper.
+	MinAffinity float64
+	// Method is "tsne", the default, "sne", "symmetric-sne", "uni-sne" or "mixture-sne".
+	// The others default to 1,000 iterations, with Jitter and no exaggeration.
+	Method string
+	// Background is the share ρ of UNI-SNE's Q that is uniform, which lets clusters part. The default is 0.2.
+	Background float64
+	// Images is how many places a row has under mixture SNE. The default is 2.
+	Images int
+	// Proportions is "learnt", the default, or "equal": the weights of a row's images.
+	Proportions string
+	// Spring draws a row's images together with this force, in nats a unit, so that fewer rows split.
+	// A negative one is none, whatever the preset.
+	Spring float64
+	// Jitter is the standard deviation of the noise added to the first steps, which helps a map out of
+	// poor minima. The default is 0.3, but none for t-SNE. A negative one is none.
+	Jitter float64
+	// AnnealFrom is a larger perplexity to begin with, which is lowered in steps.
+	AnnealFrom float64
+	// ExtraDims are dimensions that a growing penalty flattens. With Dims they may come to 3.
+	ExtraDims int
 	// TailWeight is α in the map's kernel (1 + d²/α)^-α. The default, 1, is t-SNE. Lower values
 	// split clusters more finely, and take longer.
 	TailWeight float64
@@ -106,7 +127,7 @@ type Options struct {
 type Progress = job.Progress
 
 func (o Options) job() job.Options {
-	j := job.Defaults(cmp.Or(o.Preset, job.DefaultPreset))
+	j := job.MethodDefaults(cmp.Or(o.Preset, job.DefaultPreset), o.Method)
 	if j.Perplexity = append(j.Perplexity, o.Scales...); o.Perplexity != 0 {
 		j.Perplexity = append(j.Perplexity, o.Perplexity)
 	}
@@ -117,6 +138,11 @@ func (o Options) job() job.Options {
 		j.Init = job.InitFile
 	}
 	j.Neighbors, j.Seed = o.Neighbors, o.Seed
+	j.MinAffinity, j.AnnealFrom, j.ExtraDims = o.MinAffinity, o.AnnealFrom, o.ExtraDims
+	j.Spring, j.Jitter = max(cmp.Or(o.Spring, j.Spring), 0), max(cmp.Or(o.Jitter, j.Jitter), 0)
+	override(&j.Background, o.Background)
+	override(&j.Images, o.Images)
+	override(&j.Proportions, o.Proportions)
 	override(&j.Recipe, o.Recipe)
 	override(&j.Genes, o.Genes)
 	override(&j.Cofactor, o.Cofactor)
