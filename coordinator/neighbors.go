@@ -18,10 +18,6 @@ const (
 	// The candidates are then the same, so a short list is an exact prefix of a long one.
 	sharedLength = 300
 	tunedLength  = 90
-	// targetRecall is the share of true neighbours that the budget is tuned to find.
-	targetRecall = 0.98
-	// budgetFloor is the fewest candidates for each neighbour that the budget is tuned at.
-	budgetFloor = 10
 )
 
 // The neighbors stage finds each row's nearest rows. Its key leaves out the lists' length, which is
@@ -113,7 +109,7 @@ func (s *neighbors) findLongEnough(ctx context.Context) error {
 func (s *neighbors) search(ctx context.Context, index task.Index) error {
 	s.Budget, s.Recall = index.Rows.Rows, 1
 	if k := s.options.TunedAt; k > 0 {
-		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1), Floor: budgetFloor * k, Target: targetRecall}
+		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1)}
 		results, err := s.each(ctx, "measuring recall", 1, same(task.Task{Tune: &tune}))
 		if err != nil {
 			return err

@@ -51,7 +51,7 @@ func (w *work) tune(ctx context.Context, t *task.Tune, r *task.Result) error {
 		half := &halves[i%2]
 		half.Self, half.Rows = append(half.Self, row), append(half.Rows, sample.Values[i*sample.Width:][:sample.Width]...)
 	}
-	r.Budget, r.Recall, err = index.Tune(ctx, halves[0], halves[1], t.K, t.Floor, t.Target)
+	r.Budget, r.Recall, err = index.Tune(ctx, halves[0], halves[1], t.K)
 	return err
 }
 

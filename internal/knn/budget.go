@@ -5,18 +5,23 @@ import (
 	"slices"
 )
 
-// Tune picks the least budget, of at least floor, at which the trial queries find the target
-// share of their k nearest rows. It returns that budget, and the recall that it gives on the
-// check queries, which had no part in the choice.
-func (ix *Index) Tune(ctx context.Context, trial, check Queries, k, floor int, target float64) (budget int, recall float64, err error) {
+// A budget is given in candidates for each neighbour. It is at least leastBudget. Up to dearBudget
+// it aims for goodRecall, and beyond that only for fairRecall, as each further point costs more
+// than the last and shows less on the map.
+const (
+	leastBudget, dearBudget = 10, 100
+	goodRecall, fairRecall  = 0.98, 0.96
+)
+
+// Tune picks the least budget at which the trial queries find enough of their k nearest rows. It
+// returns that budget, and the recall that it gives on the check queries, which had no part in the choice.
+func (ix *Index) Tune(ctx context.Context, trial, check Queries, k int) (budget int, recall float64, err error) {
 	all := ix.Cells.rows()
 	exact, err := ix.Search(ctx, trial, k, all)
 	if err != nil {
 		return 0, 0, err
 	}
-	needs := ix.needs(trial, exact)
-	slices.Sort(needs)
-	budget = min(max(needs[int(target*float64(len(needs)-1))], floor), all)
+	budget = min(suffices(ix.needs(trial, exact), k), all)
 
 	if exact, err = ix.Search(ctx, check, k, all); err != nil {
 		return 0, 0, err
@@ -26,6 +31,12 @@ func (ix *Index) Tune(ctx context.Context, trial, check Queries, k, floor int, t
 		return 0, 0, err
 	}
 	return budget, Recall(found, exact), nil
+}
+
+func suffices(needs []int, k int) int {
+	slices.Sort(needs)
+	need := func(recall float64) int { return needs[int(recall*float64(len(needs)-1))] }
+	return max(leastBudget*k, min(need(goodRecall), dearBudget*k), need(fairRecall))
 }
 
 // needs returns, for each true neighbour, the least budget that would have found it.

@@ -3,6 +3,7 @@ package knn
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/sneq/sneq/internal/par"
@@ -151,24 +152,30 @@ func (s *search) run(ctx context.Context) error {
 // It tells visit how many rows the query's earlier cells hold.
 func (s *search) eachProbe(visit func(query, cell, seen int)) {
 	n, m := len(s.best), simd.Padded(s.Cells.count())
+	// reach is how far past its nearest cell a query's last one lay. The next query tries a little
+	// more than that before it ranks every cell, which changes nothing but the time.
+	reach := infinity
 	for lo := 0; lo < n; lo += simd.Queries {
 		for q := range s.batch {
 			s.batch[q] = s.query(min(lo+q, n-1))
 		}
 		s.Kernels.Distances(s.distances, &s.batch, s.Cells.panels)
 		for q := range min(simd.Queries, n-lo) {
-			rank, seen := 0, 0
-			for wanted := 4 + s.budget*s.Cells.count()/s.Cells.rows(); seen < s.budget; wanted *= 2 {
+			distances, rank, seen := s.distances[q*m:][:m], 0, 0
+			least := s.Kernels.Min(distances)
+			limit := min(least+1.3*reach, math.MaxFloat32)
+			for wanted := 4 + 5*s.budget*s.Cells.count()/(4*s.Cells.rows()); seen < s.budget; wanted, limit = 2*wanted, math.MaxFloat32 {
 				s.cells.reset(m)
-				s.cells.offer(s.Kernels, s.distances[q*m:][:m], 0)
+				s.cells.limit = limit
+				s.cells.offer(s.Kernels, distances, 0)
 				s.cells.tighten(s.Kernels, &s.sorter, wanted)
 				s.sorter.sort(&s.cells)
 				for ; rank < s.cells.n && seen < s.budget; rank++ {
 					cell := int(s.cells.ids[rank])
 					visit(lo+q, cell, seen)
-					seen += s.Cells.size(cell)
+					seen, reach = seen+s.Cells.size(cell), s.cells.distances[rank]-least
 				}
-				if s.cells.n < wanted {
+				if s.cells.n < wanted && limit == math.MaxFloat32 {
 					break // no other cell is at a finite distance
 				}
 			}

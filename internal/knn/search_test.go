@@ -59,14 +59,14 @@ func TestListsDependOnNeitherLengthNorThreads(t *testing.T) {
 }
 
 func TestTunedRecall(t *testing.T) {
-	const width, k, target = 10, 30, 0.98
+	const width, k = 10, 30
 	n, sets := 8000, simd.Available()
 	if testing.Short() {
 		n, sets = 3000, sets[:1]
 	}
 	for _, kernels := range sets {
 		tb := newTable(t, kernels, 2, blobs(1, n, width, fine), width, CellCount(n), 1024)
-		budget, reported, err := tb.Tune(t.Context(), tb.own(0, n/250), tb.own(1, n/250), k, 2*k, target)
+		budget, reported, err := tb.Tune(t.Context(), tb.own(0, n/250), tb.own(1, n/250), k)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -83,10 +83,17 @@ func TestTunedRecall(t *testing.T) {
 		if got < 0.95 || math.Abs(got-reported) > 0.01 || halved >= 0.97 {
 			t.Error("want at least 0.95, honestly reported, from a budget that is not wasteful")
 		}
-		for floor, want := range map[int]int{n / 2: n / 2, 2 * n: n} {
-			if got, _, _ := tb.Tune(t.Context(), tb.own(0, n/9), tb.own(1, n/9), k, floor, 0.5); got != want {
-				t.Errorf("a floor of %d gives a budget of %d, want %d", floor, got, want)
-			}
+	}
+}
+
+func TestBudgetGivesUpRecallOnlyWhenDear(t *testing.T) {
+	for step, want := range map[int]int{0: 100, 5: 490, 10: 980, 11: 1056, 100: 9600} {
+		needs := make([]int, 101)
+		for i := range needs {
+			needs[100-i] = i * step
+		}
+		if got := suffices(needs, 10); got != want {
+			t.Errorf("at %d candidates for each point of recall the budget is %d, want %d", step, got, want)
 		}
 	}
 }
@@ -126,7 +133,7 @@ func TestSearchFailures(t *testing.T) {
 	}
 	lost := errors.New("lost")
 	tb.Load = func(int) (*Block, error) { return nil, lost }
-	if _, _, err := tb.Tune(t.Context(), tb.own(0, 2), tb.own(1, 2), 5, 50, 0.9); !errors.Is(err, lost) {
+	if _, _, err := tb.Tune(t.Context(), tb.own(0, 2), tb.own(1, 2), 5); !errors.Is(err, lost) {
 		t.Errorf("a lost block gave %v", err)
 	}
 }

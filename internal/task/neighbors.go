@@ -40,12 +40,10 @@ type Index struct {
 	Cells string `json:"cells"`
 }
 
-// Tune finds the budget at which a sample of the rows meets a target recall of K neighbours.
+// Tune finds the budget at which a sample of the rows finds enough of its K neighbours.
 type Tune struct {
-	Index  Index   `json:"index"`
-	K      int     `json:"k"`
-	Floor  int     `json:"floor"`
-	Target float64 `json:"target"`
+	Index Index `json:"index"`
+	K     int   `json:"k"`
 }
 
 // Search writes the K nearest reference rows of each query. If the queries are the reference

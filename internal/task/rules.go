@@ -38,7 +38,7 @@ var rules = map[string]rule{
 	"Regroup.Out": among("partition/*/rows"),
 
 	"Index.Rows": among("partition/*/rows", "model/*/rows"), "Index.Cells": among("partition/*/cells.arrow", "model/*/cells.arrow"),
-	"Tune.K": neighbours, "Tune.Floor": within(1, maxRows), "Tune.Target": within(0, 1),
+	"Tune.K":         neighbours,
 	"Search.Queries": among("partition/*/rows", "project/*/rows"), "Search.K": neighbours, "Search.Budget": within(1, maxRows),
 	"Search.Out":   among("neighbors/*/lists", "lookup/*/lists"),
 	"Nearest.Base": within(0, 1), "Nearest.K": neighbours, "Nearest.Out": among("neighbors/*/lists"),
