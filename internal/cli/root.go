@@ -65,7 +65,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return explainValue(err) })
-	root.AddCommand(newEmbed(), newSweep(), newTransform(), newInspect(), newCache(), newWorker(), newVersion())
+	root.AddCommand(newEmbed(), newSweep(), newTransform(), newPlot(), newInspect(), newCache(), newWorker(), newVersion())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {

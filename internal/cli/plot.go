@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/plot"
+)
+
+type plotter struct {
+	output, title string
+	reports       []string
+	input         input // for its labels alone
+	display       displayFlags
+}
+
+func newPlot() *cobra.Command {
+	var p plotter
+	cmd := &cobra.Command{
+		Use:   "plot MAP... -o FILE",
+		Short: "Draw saved maps as a picture, or as a page to explore",
+		Long: `Draw saved maps as a picture, or as a page to explore.
+
+MAP is a file that sneq wrote, or - for standard input. Several maps of the
+same rows make a sheet, or a page that switches between them.`,
+		Example: `  sneq plot map.csv -o map.html --report run.json
+  sneq plot a.npy b.npy -o both.png --labels labels.txt`,
+		Args: named("MAP..."),
+		RunE: p.run,
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVarP(&p.output, "output", "o", "", "write this .png, .svg or .html `FILE`")
+	f.StringVar(&p.input.labels, "labels", "", "colour by this `FILE|COLUMN` (default: the map's first label)")
+	f.StringVar(&p.title, "title", "", "the `TEXT` at the top (default: the map's file name)")
+	f.StringArrayVar(&p.reports, "report", nil, "show the run's report from this JSON `FILE` on the page; give one for each map")
+	p.display.add(cmd)
+	return cmd
+}
+
+func (p *plotter) run(cmd *cobra.Command, paths []string) error {
+	if err := p.check(cmd.Context(), paths); err != nil {
+		return err
+	}
+	shown, err := p.display.open(cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	defer shown.close()
+	d, err := p.read(cmd, paths)
+	if err != nil {
+		return err
+	}
+	if d.log = shown.log; p.input.labels == "" && len(d.Labels) > 0 {
+		shown.log.Info(fmt.Sprintf("colouring by %q; choose another with --labels", d.Labels[d.colour].Name))
+	}
+	written, err := publish(cmd.Context(), cmd.OutOrStdout(), []file{{p.output, func(w io.Writer) error { return d.write(w, p.output) }}})
+	if err == nil {
+		shown.log.Info("wrote " + written)
+	}
+	return err
+}
+
+func (p *plotter) check(ctx context.Context, paths []string) error {
+	if p.output == "" {
+		return invalid.Errorf("the picture has nowhere to go; give -o map.png, or -o map.html")
+	}
+	if err := cmp.Or(plot.CheckPath(p.output), p.input.prepare(ctx, nil)); err != nil {
+		return err
+	}
+	switch {
+	case p.reports == nil:
+	case !plot.IsPage(p.output):
+		return invalid.Errorf("%s cannot show a report; write an .html page, or leave --report out", p.output)
+	case len(p.reports) != len(paths):
+		return invalid.Errorf("the maps number %d and the reports %d; give --report once for each map, in their order", len(paths), len(p.reports))
+	}
+	return checkDestinations(ctx, []string{p.output}, slices.Concat(paths, p.reports, p.input.files()))
+}
+
+// read takes the ids and labels from the first map that has any.
+func (p *plotter) read(cmd *cobra.Command, paths []string) (drawing, error) {
+	d := drawing{title: p.title, columns: int(math.Ceil(math.Sqrt(float64(len(paths)))))}
+	rows := 0
+	for i, path := range paths {
+		m, err := dataset.ReadMap(cmd.Context(), path, cmd.InOrStdin())
+		if err != nil {
+			return d, err
+		}
+		if i == 0 {
+			d.dims, rows = m.Dims, len(m.Y)/m.Dims
+		}
+		if m.Dims != d.dims || len(m.Y) != rows*d.dims {
+			return d, invalid.Errorf("%s is %d × %d, but %s is %d × %d; draw them separately", path, len(m.Y)/m.Dims, m.Dims, paths[0], rows, d.dims)
+		}
+		if d.IDs == nil {
+			d.IDName, d.IDs = m.IDName, m.IDs
+		} else if m.IDs != nil && !slices.Equal(m.IDs, d.IDs) {
+			return d, invalid.Errorf("%s has other ids than the maps before it, or has them in another order; draw them separately", path)
+		}
+		if len(d.Labels) == 0 {
+			d.Labels = m.Labels
+		}
+		drawn := drawnMap{title: mapTitle(path, paths), y: m.Y}
+		if p.reports != nil {
+			if drawn.report, err = readReport(p.reports[i], rows); err != nil {
+				return d, err
+			}
+		}
+		d.maps = append(d.maps, drawn)
+	}
+	if len(d.maps) == 1 {
+		d.maps[0].title, d.title = cmp.Or(d.title, d.maps[0].title), ""
+	}
+	return d, p.colour(cmd.Context(), &d, rows)
+}
+
+// mapTitle is the file's name, with its folder if another of the paths has that name too.
+func mapTitle(path string, paths []string) string {
+	if slices.ContainsFunc(paths, func(other string) bool { return other != path && filepath.Base(other) == filepath.Base(path) }) {
+		return path
+	}
+	return (&input{args: []string{path}}).name()
+}
+
+func (p *plotter) colour(ctx context.Context, d *drawing, rows int) error {
+	in := &p.input
+	var names []string
+	for _, l := range d.Labels {
+		names = append(names, l.Name)
+	}
+	if in.labels != "" && in.labelFile == "" && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, in.labels) }) {
+		return invalid.Errorf("--labels %q is neither a file nor among the map's labels, %q; give one of those, or a file", in.labels, names)
+	}
+	_, err := in.annotate(ctx, rows, d.Annotations)
+	d.Annotations, d.colour = in.Annotations, in.chosen
+	return err
+}
+
+// readReport returns the report of a run on this many rows.
+func readReport(path string, rows int) (json.RawMessage, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, invalid.Errorf("cannot read the report: %w; check the path", err)
+	}
+	defer func() { _ = f.Close() }()
+	const mostBytes = 64 << 20
+	text, err := io.ReadAll(io.LimitReader(f, mostBytes))
+	var report job.Report
+	if cmp.Or(err, json.Unmarshal(text, &report), json.Unmarshal(text, new(job.TransformReport))) != nil || report.Rows == 0 {
+		return nil, invalid.Errorf("%s is not the report of one run; give the file that --report wrote beside the map", path)
+	}
+	if report.Rows != rows {
+		return nil, invalid.Errorf("%s is the report of %d rows, but the map has %d; give the one from the same run", path, report.Rows, rows)
+	}
+	return text, nil
+}
