@@ -37,6 +37,9 @@ func wantNear(t *testing.T, what string, got, want spot) {
 }
 
 func TestPageOfAMillionRows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the rows are too many for a short run")
+	}
 	ids := []string{markup, "=1+1", "-7", `a,"b"`, "x;@y", "", "<!--", "細胞"}
 	f := marked(1_000_000, len(ids), 2)
 	for row := range f.rows() - len(ids) {
@@ -83,6 +86,9 @@ func TestPageOfAMillionRows(t *testing.T) {
 }
 
 func TestPageSaysWhenItIsASample(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the rows are too many for a short run")
+	}
 	f := marked(maxPageRows+500_000, 30, 2)
 	var log strings.Builder
 	f.Log = slog.New(slog.NewTextHandler(&log, nil))

@@ -71,6 +71,13 @@ func (s sheet) draw(c canvas) {
 	}
 	for i, p := range s.panels {
 		corner := image.Pt(margin+i%s.columns*(s.cell.X+cellGap), s.top()+i/s.columns*(s.cell.Y+cellGap))
+		// Maps have no axes, so without rules they would run together.
+		if i%s.columns > 0 {
+			c.fill(image.Rect(-cellGap/2-1, 0, -cellGap/2+1, s.cell.Y).Add(corner), ruleGrey)
+		}
+		if i >= s.columns {
+			c.fill(image.Rect(0, -cellGap/2-1, s.cell.X, -cellGap/2+1).Add(corner), ruleGrey)
+		}
 		if !blank(p.Title) {
 			c.text(corner.Add(image.Pt(p.width()/2, titleStyle.size)), titleStyle.shorten(p.Title, p.width()), titleStyle)
 		}
