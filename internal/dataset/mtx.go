@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/transform"
+
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -31,7 +33,7 @@ func openMTX(src *source) (*mtxFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mtxFile{shape: shape{name: src.name}, text: bufio.NewReaderSize(decodeText(in), mtxLineBytes)}
+	m := &mtxFile{shape: shape{name: src.name}, text: bufio.NewReaderSize(decodeWith(in, transform.Nop), mtxLineBytes)}
 	var banner, size []string
 	for size == nil {
 		line, err := m.nextLine()
@@ -95,6 +97,7 @@ func (m *mtxFile) nextLine() ([]byte, error) {
 	line, err := m.text.ReadSlice('\n')
 	m.line++
 	switch {
+	case err == nil:
 	case errors.Is(err, bufio.ErrBufferFull):
 		return nil, invalid.Errorf("%s line %d is longer than the limit of %d KiB; check that it is a Matrix Market file", m.name, m.line, mtxLineBytes>>10)
 	case len(line) > 0 && errors.Is(err, io.EOF):

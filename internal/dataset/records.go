@@ -18,7 +18,12 @@ import (
 
 // decodeText returns the input as UTF-8 with "\n" for every kind of line end.
 func decodeText(r io.Reader) io.Reader {
-	return &newlineReader{r: transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))}
+	return decodeWith(r, textunicode.UTF8.NewDecoder())
+}
+
+// decodeWith takes the decoder for input with no byte-order mark. A file of only numbers needs none.
+func decodeWith(r io.Reader, unmarked transform.Transformer) io.Reader {
+	return &newlineReader{r: transform.NewReader(r, textunicode.BOMOverride(unmarked))}
 }
 
 // newlineReader rewrites CRLF and CR as LF, since encoding/csv does not end a line at a lone CR.

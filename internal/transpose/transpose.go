@@ -14,7 +14,7 @@ import (
 )
 
 type limits struct {
-	fanBits    int // log2 of the number of buckets
+	fanBits    int // log2 of the number of buckets; with tagBits or more, any row within one fits its word
 	blockBytes int // what a bucket holds before it overflows
 	sorted     int // entries sorted at once
 }
@@ -118,6 +118,7 @@ func sumRow(b *bucket, disk *spool.Spool, emit Emit) error {
 
 // workspace is the memory of a counting sort, kept from one bucket to the next.
 type workspace struct {
+	raw     []byte
 	entries []entry
 	ends    []int32
 	columns []uint32
@@ -129,8 +130,8 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 func (w *workspace) sort(b *bucket, disk *spool.Spool, rows int, emit Emit) error {
 	n := int(b.count)
 	w.entries, w.ends, w.columns, w.values = resize(w.entries, n)[:0], resize(w.ends, rows+1), resize(w.columns, n), resize(w.values, n)
-	err := b.each(disk, func(entries []entry) error {
-		w.entries = append(w.entries, entries...)
+	err := b.eachBlock(disk, &w.raw, func(raw []byte) error {
+		w.entries = decode(w.entries, raw)
 		return nil
 	})
 	if err != nil {

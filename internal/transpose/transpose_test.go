@@ -17,6 +17,7 @@ func TestRowsMatchADenseSum(t *testing.T) {
 		want := make([]float64, rows*width)
 		for range r.IntN(20) * rows {
 			row, column, value := r.IntN(1+r.IntN(rows)), r.IntN(width), r.NormFloat64()
+			value = []float64{value, float64(float32(value)), float64(r.IntN(5) - 2), float64(tagFloat32 - 2 + r.IntN(5))}[r.IntN(4)]
 			want[row*width+column] += value
 			if err := s.Add(uint32(row), uint32(column), value); err != nil {
 				t.Fatal(err)
