@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -16,6 +17,7 @@ import (
 type server struct {
 	*Local
 	log     *slog.Logger
+	counts  *monitor.Worker
 	buffers par.Scratch[callBuffers]
 }
 
@@ -31,6 +33,7 @@ func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	start := time.Now()
 	name, result, err := s.run(ctx, t)
+	s.counts.Task(ctx, name, err)
 	if err == nil {
 		s.log.Info("task done", "task", name, "block", t.Block, "seconds", float64(time.Since(start).Milliseconds())/1000)
 	} else if ctx.Err() == nil {
@@ -65,6 +68,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 		return nil, err
 	}
 	err = w.forces(ctx, f, b.y, &b.sums)
+	s.counts.Call(ctx, err)
 	return task.EncodeReply(task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body()...)
 }
 

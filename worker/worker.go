@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/simd"
@@ -21,10 +22,16 @@ import (
 	"github.com/sneq/sneq/internal/version"
 )
 
+// NATSAccess has the credentials and TLS files for a NATS server: Creds, NKey, Token, CA, Cert and Key,
+// which mean what --nats-creds and the other flags do.
+type NATSAccess = queue.Access
+
 // Config says where a worker finds its tasks and their data.
 type Config struct {
 	// NATS is the server's URL.
 	NATS string
+	// NATSAccess has whatever else the server asks for.
+	NATSAccess NATSAccess
 	// Store is the folder or s3://BUCKET/PREFIX that the coordinators use.
 	Store string
 	// Threads is the number of threads, or 0 for all.
@@ -35,6 +42,8 @@ type Config struct {
 	Kernels string
 	// DrainTimeout is how long the worker may go on with the work in hand once its context ends.
 	DrainTimeout time.Duration
+	// Listen, if set, is where to serve /metrics, /healthz and /readyz: HOST:PORT, or a port on loopback.
+	Listen string
 	// Log may be nil.
 	Log *slog.Logger
 	// Ready, if set, is called once coordinators can find the worker.
@@ -64,30 +73,39 @@ func serve(ctx context.Context, c Config) error {
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)
 	}
+	watch, err := monitor.Start(ctx, c.Listen, c.Log)
+	if err != nil {
+		return err
+	}
+	defer watch.Close()
 	objects, err := store.Open(ctx, c.Store)
 	if err != nil {
 		return err
 	}
-	conn, err := queue.Connect(ctx, c.NATS, c.Log)
+	conn, err := c.NATSAccess.Connect(ctx, queue.Worker, c.NATS, c.Log)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 
-	local := NewLocal(objects, par.NewPool(c.Threads))
+	local := NewLocal(watch.Meter(objects), par.NewPool(c.Threads))
 	defer local.Close()
 	if err := local.Limit(c.Limits, c.Log); err != nil {
 		return err
 	}
-	server := &server{Local: local, log: c.Log}
-	service := queue.Service{Threads: c.Threads, Drain: c.DrainTimeout, Task: server.task, Call: server.call}
+	server := &server{Local: local, log: c.Log, counts: watch.Worker()}
+	service := queue.Service{Threads: c.Threads, Drain: c.DrainTimeout, Task: server.counts.Time(server.task), Call: server.counts.Time(server.call)}
 	var ids []string
 	for _, set := range sets {
 		ids = append(ids, simd.ID(set))
 		service.Pools = append(service.Pools, task.Pool(simd.ID(set), objects))
 	}
 	service.About = map[string]string{"version": version.String(), "kernels": strings.Join(ids, ","), "store": objects.String()}
+	if err := server.counts.Describe(conn, monitor.WorkerStatus{Kernels: ids, Store: objects.String(), Pools: service.Pools, Threads: c.Threads}); err != nil {
+		return err
+	}
 	service.Ready = func() {
+		watch.Ready(conn, objects)
 		c.Log.Info("waiting for tasks", "store", objects.String(), "kernels", service.About["kernels"], "threads", c.Threads,
 			"memory", humanize.Bytes(uint64(cmp.Or(c.Memory, DefaultMemory()))))
 		if c.Ready != nil {

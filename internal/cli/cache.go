@@ -5,7 +5,6 @@ import (
 	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -120,9 +119,7 @@ func entryRows(entries []cache.Entry) (rows [][]string) {
 		case most > 0:
 			serves = fmt.Sprint(most)
 		}
-		// A file's name may hold tabs or escapes.
-		source := strings.Trim(strconv.QuoteToGraphic(e.Source), `"`)
-		rows = append(rows, []string{e.Stage, path.Base(e.Name)[:16], bytesText(e.Bytes), use, serves, source})
+		rows = append(rows, plain(e.Stage, path.Base(e.Name)[:16], bytesText(e.Bytes), use, serves, e.Source))
 	}
 	return rows
 }

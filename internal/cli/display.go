@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -55,6 +57,20 @@ func (f displayFlags) open(stderr io.Writer) (display, error) {
 	}
 	d.progress = progressLines(d.log)
 	return d, nil
+}
+
+// writeError writes a command's last line. It looks for the format in args too, as they may not have parsed.
+func writeError(stderr io.Writer, cmd *cobra.Command, args []string, err error, code int) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	format := flags.String("log-format", os.Getenv("SNEQ_LOG_FORMAT"), "")
+	_ = flags.Parse(args)
+	if settled, _ := cmd.Flags().GetString("log-format"); settled == "json" || *format == "json" {
+		slog.New(slog.NewJSONHandler(stderr, nil)).Error(err.Error(), "exit", code)
+		return
+	}
+	_, _ = fmt.Fprintln(stderr, "sneq:", err)
 }
 
 // A pace estimates the time left in the current step.

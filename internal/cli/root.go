@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,15 +41,20 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	case err == nil:
 		return 0
 	case !started:
-		err, code = fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath()), exitInvalid
+		err, code = fmt.Errorf("%s\nsee: %s --help", withoutSecrets(err.Error()), cmd.CommandPath()), exitInvalid
 	case ctx.Err() != nil:
 		err = errors.New("interrupted; the same command carries on from the work that is stored")
 	case errors.Is(err, invalid.Err):
 		code = exitInvalid
 	}
-	_, _ = fmt.Fprintln(stderr, "sneq:", err)
+	writeError(stderr, cmd, args, err, code)
 	return code
 }
+
+// secret matches what may be one in a misplaced argument: a URL's user, or the value of a flag with one dash.
+var secret = regexp.MustCompile(`(://)\S*(@)|(-nats\S*?=)\S+`)
+
+func withoutSecrets(message string) string { return secret.ReplaceAllString(message, "$1$3...$2") }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -65,7 +71,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return explainValue(err) })
-	root.AddCommand(newEmbed(), newSweep(), newTransform(), newPlot(), newInspect(), newCache(), newWorker(), newVersion())
+	root.AddCommand(newEmbed(), newSweep(), newTransform(), newPlot(), newInspect(), newCache(), newWorker(), newStatus(), newVersion())
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
@@ -73,6 +79,13 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 		switch cmd.Name() {
 		case "help":
 			cmd.Example = "  sneq help embed"
+			// Left to cobra, an unknown topic is a success.
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				if _, rest, err := root.Find(topic); err != nil || len(rest) > 0 {
+					return fmt.Errorf("there is no command %q; sneq help lists them", strings.Join(topic, " "))
+				}
+				return nil
+			}
 		case "completion":
 			cmd.Example = "  source <(sneq completion bash)"
 			// Left to cobra, an unknown shell gets the help as its script.

@@ -13,6 +13,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/store"
 )
 
@@ -39,16 +40,32 @@ func addMachineFlags(cmd *cobra.Command, location *string, threads *int) {
 	cmd.Flags().IntVar(threads, "threads", 0, "threads to use (default: all)")
 }
 
+func addNATSFlags(cmd *cobra.Command, url *string, access *queue.Access, usage string) {
+	f := cmd.Flags()
+	f.StringVar(url, "nats", "", usage)
+	f.StringVar(&access.Creds, "nats-creds", "", "sign in to NATS with this credentials `FILE`")
+	f.StringVar(&access.NKey, "nats-nkey", "", "sign in to NATS with the NKey seed in this `FILE`")
+	f.StringVar(&access.Token, "nats-token", "", "sign in to NATS with this `TOKEN`; give it as SNEQ_NATS_TOKEN, since others can see a command line")
+	f.StringVar(&access.CA, "nats-ca", "", "require TLS of NATS, and trust the authorities in this PEM `FILE`")
+	f.StringVar(&access.Cert, "nats-cert", "", "show NATS the client certificate in this PEM `FILE`")
+	f.StringVar(&access.Key, "nats-key", "", "the PEM `FILE` with that certificate's key")
+}
+
+func addListenFlag(cmd *cobra.Command, address *string) {
+	cmd.Flags().StringVar(address, "listen", "", "serve /metrics, /healthz and /readyz at this `ADDRESS`: a port on loopback, or HOST:PORT")
+}
+
 func (s *session) add(cmd *cobra.Command) {
 	addMachineFlags(cmd, &s.settings.Store, &s.settings.Threads)
 	addMemoryFlag(cmd, &s.memory)
 	f := cmd.Flags()
 	f.Var(&s.limit, "store-limit", "prune the store to this `SIZE` after the run; 0 for no limit (default: "+
 		humanize.Bytes(defaultStoreLimit)+" for the default store, else none)")
-	f.StringVar(&s.settings.NATS, "nats", "", "hand the tasks to the workers of the NATS server at this `URL`")
+	addNATSFlags(cmd, &s.settings.NATS, &s.settings.NATSAccess, "hand the tasks to the workers of the NATS server at this `URL`")
 	f.IntVar(&s.settings.Workers, "workers", 0, "start a NATS server and this many workers, on loopback")
 	f.DurationVar(&s.settings.Patience, "wait-for-workers", engine.DefaultPatience, "give up after this long with no worker")
 	f.DurationVar(&s.settings.CheckpointEvery, "checkpoint-every", engine.DefaultCheckpointEvery, "time between checkpoints of the descent; 0 saves only on interruption")
+	addListenFlag(cmd, &s.settings.Listen)
 	s.display.add(cmd)
 }
 
@@ -104,6 +121,7 @@ func (s *session) run(cmd *cobra.Command, describe func() (coordinator.Job, erro
 	if err != nil {
 		return err
 	}
+	s.settings.Source = j.Source
 	running, err := engine.Start(cmd.Context(), s.settings, j.Options.Kernels)
 	if err != nil {
 		return err

@@ -45,11 +45,12 @@ It may be started or stopped at any time.`,
 		},
 	}
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&config.NATS, "nats", "", "the NATS server's `URL`")
+	addNATSFlags(cmd, &config.NATS, &config.NATSAccess, "the NATS server's `URL`")
 	addMachineFlags(cmd, &config.Store, &config.Threads)
 	limits.add(cmd)
 	addChoice(cmd, &config.Kernels, "kernels", job.Auto, "take only jobs of this kernel set")
 	cmd.Flags().DurationVar(&config.DrainTimeout, "drain-timeout", 20*time.Second, "on SIGTERM or Ctrl-C, go on with the work in hand for at most this long")
+	addListenFlag(cmd, &config.Listen)
 	display.add(cmd)
 	return cmd
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/simd"
@@ -38,6 +39,12 @@ type Settings struct {
 	// NATS and Workers choose the executor. At most one may be set.
 	NATS    string
 	Workers int
+	// NATSAccess goes with NATS.
+	NATSAccess queue.Access
+	// Listen, if set, is the address of the metrics and probes.
+	Listen string
+	// Source names the job to sneq status.
+	Source string
 	// Threads is 0 for all.
 	Threads int
 	// Memory is the worker.Limits.Memory that the tasks in this process share.
@@ -84,36 +91,53 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 	}
 	e := &Engine{Config: coordinator.Config{
 		Pool: par.NewPool(cmp.Or(s.Threads, runtime.GOMAXPROCS(0))), CheckpointEvery: s.CheckpointEvery, StoreLimit: s.StoreLimit,
-		Log: cmp.Or(s.Log, slog.New(slog.DiscardHandler)), Progress: s.Progress,
+		Log: cmp.Or(s.Log, slog.New(slog.DiscardHandler)),
 	}}
-	if e.Progress == nil {
-		e.Progress = func(job.Progress) {}
-	}
-	if e.Store, err = store.Open(ctx, s.Store); err != nil {
-		return nil, err
-	}
-	if s.NATS == "" && s.Workers == 0 {
-		local := worker.NewLocal(e.Store, e.Pool)
-		e.Executor, e.closers = local, []func(){local.Close}
-		return e, local.Limit(worker.Limits{Memory: s.Memory}, e.Log)
-	}
-
 	defer func() {
 		if err != nil {
 			e.Close()
 		}
 	}()
+	watch, err := monitor.Start(ctx, s.Listen, e.Log)
+	if err != nil {
+		return nil, err
+	}
+	e.closers = append(e.closers, watch.Close)
+	watched := watch.Job()
+	e.Progress = func(p job.Progress) {
+		if watched.Progress(p); s.Progress != nil {
+			s.Progress(p)
+		}
+	}
+	objects, err := store.Open(ctx, s.Store)
+	if err != nil {
+		return nil, err
+	}
+	e.Store = watch.Meter(objects)
+	if s.NATS == "" && s.Workers == 0 {
+		local := worker.NewLocal(e.Store, e.Pool)
+		e.Executor, e.closers = local, append(e.closers, local.Close)
+		watch.Ready(nil, objects)
+		return e, local.Limit(worker.Limits{Memory: s.Memory}, e.Log)
+	}
+
 	if s.Workers > 0 {
+		s.NATSAccess = queue.Access{}
 		if s.NATS, err = e.startCluster(ctx, s); err != nil {
 			return nil, err
 		}
 	}
-	conn, err := queue.Connect(ctx, s.NATS, e.Log)
+	conn, err := s.NATSAccess.Connect(ctx, queue.Coordinator, s.NATS, e.Log)
 	if err != nil {
 		return nil, err
 	}
-	remote := coordinator.NewRemote(conn, task.Pool(simd.ID(set), e.Store), cmp.Or(s.Patience, DefaultPatience), e.Log)
+	pool := task.Pool(simd.ID(set), objects)
+	remote := coordinator.NewRemote(conn, pool, cmp.Or(s.Patience, DefaultPatience), e.Log)
 	e.Executor, e.closers = remote, append(e.closers, conn.Close, remote.Close)
+	if err := watched.Describe(conn, monitor.JobStatus{Source: s.Source, Kernels: simd.ID(set), Store: objects.String(), Pool: pool}); err != nil {
+		return nil, err
+	}
+	watch.Ready(conn, objects)
 	return e, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -40,44 +41,58 @@ type Conn struct {
 	log    *slog.Logger
 	timing timing
 	chunks *semaphore.Weighted // the chunks in flight, over all calls
+	peerID atomic.Value        // a string, once Serve has announced the worker
 }
 
-// Connect connects to the servers in url, a comma-separated list, and from then on reconnects
-// for ever. A malformed URL, refused credentials and a server without JetStream match invalid.Err.
-// Neither errors nor the log, which may be nil, show the URL's credentials.
+// Connect is Access.Connect for a coordinator that needs no more than the URL holds.
 func Connect(ctx context.Context, url string, log *slog.Logger) (*Conn, error) {
-	return connect(ctx, url, cmp.Or(log, slog.New(slog.DiscardHandler)), defaultTiming)
+	return Access{}.Connect(ctx, Coordinator, url, log)
 }
 
-func connect(ctx context.Context, url string, log *slog.Logger, t timing) (*Conn, error) {
+// Connect connects to the servers in url, a comma-separated list, and from then on reconnects for ever.
+// A malformed URL, refused credentials, an untrusted certificate and a server without JetStream match
+// invalid.Err. Neither errors nor the log, which may be nil, show credentials.
+func (a Access) Connect(ctx context.Context, role Role, url string, log *slog.Logger) (*Conn, error) {
+	access, err := a.options(url)
+	if err != nil {
+		return nil, err
+	}
+	return connect(ctx, url, cmp.Or(log, slog.New(slog.DiscardHandler)), defaultTiming, append(access, role.options()...)...)
+}
+
+func connect(ctx context.Context, url string, log *slog.Logger, t timing, more ...nats.Option) (*Conn, error) {
 	hosts, err := hostsOf(url)
 	if err != nil {
 		return nil, err
 	}
-	nc, err := dial(ctx, url, options(log.With("server", hosts), t))
-	switch {
-	case err == nil:
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) || errors.Is(err, nats.ErrAuthRevoked):
-		return nil, invalid.Errorf("NATS at %s refused the credentials; give them as nats://USER:PASSWORD@HOST:PORT or nats://TOKEN@HOST:PORT", hosts)
-	default:
-		return nil, fmt.Errorf("cannot reach NATS at %s (%w); check the address and that nats-server is running", hosts, err)
+	nc, err := dial(ctx, url, append(options(log.With("server", hosts), t), more...))
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), explain(hosts, err))
 	}
-	js, err := jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
+	c := &Conn{nc: nc, log: log, timing: t, chunks: semaphore.NewWeighted(connWindow)}
+	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
 		ctx, cancel := context.WithTimeout(ctx, t.lost)
 		defer cancel()
-		_, err = js.AccountInfo(ctx)
+		_, err = c.js.AccountInfo(ctx)
 	}
 	if err != nil {
-		nc.Close()
+		defer nc.Close()
 		if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
 			return nil, invalid.Errorf("NATS at %s offers no JetStream; start nats-server with -js, and enable JetStream for the account", hosts)
 		}
-		return nil, fmt.Errorf("JetStream at %s does not answer: %w", hosts, err)
+		return nil, c.forbidden(fmt.Errorf("JetStream at %s does not answer: %w", hosts, err))
 	}
-	return &Conn{nc: nc, js: js, log: log, timing: t, chunks: semaphore.NewWeighted(connWindow)}, nil
+	return c, nil
+}
+
+// forbidden returns the server's complaint about permissions if it has made one, and otherwise err.
+// The server does not answer what it forbids, so the request itself only runs out of time.
+func (c *Conn) forbidden(err error) error {
+	if last := c.nc.LastError(); errors.Is(last, nats.ErrPermissionViolation) {
+		return invalid.Errorf("%w; allow this user the subjects that docs/operations.md lists", last)
+	}
+	return err
 }
 
 // hostsOf checks a list of server URLs, and returns it without schemes and credentials.
@@ -99,7 +114,6 @@ func hostsOf(list string) (string, error) {
 
 func options(log *slog.Logger, t timing) []nats.Option {
 	return []nats.Option{
-		nats.Name("sneq"),
 		nats.Timeout(t.lost),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),

@@ -32,9 +32,16 @@ func (c *Conn) announce(p Peer) (micro.Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.peerID.Store(p.ID)
 	return micro.AddService(c.nc, micro.Config{
 		Name: serviceName, Version: serviceVersion, Metadata: map[string]string{peerKey: string(description)},
 	})
+}
+
+// PeerID returns the ID by which coordinators know this connection's worker, or "" before it has one.
+func (c *Conn) PeerID() string {
+	id, _ := c.peerID.Load().(string)
+	return id
 }
 
 // Peers returns the workers that answer within a moment, sorted by ID.

@@ -42,7 +42,7 @@ func S3(t testing.TB) string {
 // developer's own settings so that nothing can reach a real account.
 func UseS3(t testing.TB, endpoint, key, secret string) {
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AWS_") {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "AWS_") || name == "SNEQ_S3_ROLE" {
 			t.Setenv(name, "")
 		}
 	}

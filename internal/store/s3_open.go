@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -19,7 +19,7 @@ import (
 
 // openS3 opens location, which is BUCKET or BUCKET/PREFIX.
 func openS3(ctx context.Context, location string, p patience) (Store, error) {
-	s, err := connectS3(location, p)
+	s, err := connectS3(ctx, location, p)
 	if err != nil {
 		return nil, err
 	}
@@ -29,8 +29,8 @@ func openS3(ctx context.Context, location string, p patience) (Store, error) {
 	return s, nil
 }
 
-// connectS3 makes no request.
-func connectS3(location string, p patience) (*s3, error) {
+// connectS3 makes no request of the S3 server.
+func connectS3(ctx context.Context, location string, p patience) (*s3, error) {
 	bucket, prefix, err := splitLocation(location)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,11 @@ func connectS3(location string, p patience) (*s3, error) {
 	if err != nil {
 		return nil, err
 	}
-	creds, err := findCredentials()
+	trust, err := findTrust()
+	if err != nil {
+		return nil, err
+	}
+	creds, err := findCredentials(ctx, trust, p)
 	if err != nil {
 		return nil, err
 	}
@@ -48,6 +52,7 @@ func connectS3(location string, p patience) (*s3, error) {
 	if err != nil {
 		return nil, err
 	}
+	transport.TLSClientConfig = cmp.Or(trust, transport.TLSClientConfig)
 	client, err := minio.New(endpoint.Host, &minio.Options{
 		Creds:      creds,
 		Secure:     secure,
@@ -87,18 +92,6 @@ func findEndpoint() (*url.URL, error) {
 	return u, nil
 }
 
-func findCredentials() (*credentials.Credentials, error) {
-	// Half a pair is a mistake, not a wish to act as whoever the file names.
-	if (os.Getenv("AWS_ACCESS_KEY_ID") == "") != (os.Getenv("AWS_SECRET_ACCESS_KEY") == "") {
-		return nil, invalid.Errorf("only one of AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY is set; set both")
-	}
-	creds := credentials.NewChainCredentials([]credentials.Provider{&credentials.EnvAWS{}, &credentials.FileAWSCredentials{}})
-	if value, err := creds.GetWithContext(nil); err != nil || value.AccessKeyID == "" {
-		return nil, invalid.Errorf("found no S3 credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or add a profile to the shared credentials file (~/.aws/credentials)")
-	}
-	return creds, nil
-}
-
 // probe lists one key. Unlike a HEAD of the bucket, that is refused with a reason,
 // and is allowed to credentials that are confined to the prefix.
 func (s *s3) probe(ctx context.Context) error {
@@ -122,7 +115,12 @@ func (s *s3) briefly(ctx context.Context, op func(context.Context) error) error 
 // explain turns a failed probe into its cause and cure.
 func (s *s3) explain(err error) error {
 	server := s.client.EndpointURL()
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch answer := answerIn(err); {
+	case untrusted:
+		return invalid.Errorf("the certificate of S3 at %s is not trusted (%w); name its authority's PEM file in AWS_CA_BUNDLE, and use a host name that it lists", server, err)
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return invalid.Errorf("S3 at %s offers no TLS; turn it on there, or write http:// in AWS_ENDPOINT_URL", server)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("cannot reach S3 at %s (no answer in %v); check AWS_ENDPOINT_URL and that the server is running", server, s.patience.open)
 	case transient(err):
@@ -132,7 +130,7 @@ func (s *s3) explain(err error) error {
 	case answer.Code == minio.AuthorizationHeaderMalformed || answer.Code == minio.InvalidRegion || answer.StatusCode == http.StatusMovedPermanently:
 		return invalid.Errorf("bucket %q at %s is in another region (%w); set AWS_REGION to %s", s.bucket, server, err, cmp.Or(answer.Region, "the bucket's"))
 	case answer.StatusCode == http.StatusForbidden || answer.StatusCode == http.StatusUnauthorized || strings.Contains(answer.Code, "Token"):
-		return invalid.Errorf("%s refused the credentials for %s (%w); check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, and that they may list the bucket", server, s, err)
+		return invalid.Errorf("%s refused the credentials for %s (%w); check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, or the role, and that they may list the bucket", server, s, err)
 	default:
 		return invalid.Errorf("cannot open %s at %s (%w); check AWS_ENDPOINT_URL", s, server, err)
 	}

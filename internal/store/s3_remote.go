@@ -35,20 +35,20 @@ type Remote struct {
 func IsRemote(path string) bool { return strings.HasPrefix(strings.ToLower(path), "s3://") }
 
 // connectFor takes s3://BUCKET/KEY, where the key can be any text. S3 is configured as for Open.
-func connectFor(address string) (s *s3, key string, err error) {
+func connectFor(ctx context.Context, address string) (s *s3, key string, err error) {
 	location := address[len("s3://"):]
 	bucket, key, _ := strings.Cut(location, "/")
 	if strings.Contains(bucket, ":") {
 		bucket = location // a password may hold a slash, and must not be printed
 	}
-	s, err = connectS3(bucket, defaultPatience)
+	s, err = connectS3(ctx, bucket, defaultPatience)
 	return s, key, err
 }
 
 // OpenRemote looks up s3://BUCKET/KEY, and needs no right to list the bucket. An object that is missing or
 // forbidden matches invalid.Err, and fs.ErrNotExist or fs.ErrPermission.
 func OpenRemote(ctx context.Context, address string) (*Remote, error) {
-	s, key, err := connectFor(address)
+	s, key, err := connectFor(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func OpenRemote(ctx context.Context, address string) (*Remote, error) {
 
 // ListRemote returns, sorted, the addresses that start with s3://BUCKET/PREFIX, but for folder markers.
 func ListRemote(ctx context.Context, address string) (found []string, err error) {
-	s, prefix, err := connectFor(address)
+	s, prefix, err := connectFor(ctx, address)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,8 @@ type Store interface {
 // A malformed location, a missing bucket and refused credentials match invalid.Err.
 //
 // S3 is configured by AWS_ENDPOINT_URL, AWS_REGION, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY,
-// AWS_SESSION_TOKEN and the shared credentials file. No metadata address is ever contacted.
+// AWS_SESSION_TOKEN, AWS_CA_BUNDLE and the shared credentials file. No metadata address is
+// contacted unless SNEQ_S3_ROLE is true.
 func Open(ctx context.Context, location string) (Store, error) {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	switch {

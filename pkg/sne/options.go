@@ -8,6 +8,7 @@ import (
 
 	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/queue"
 )
 
 // Options adjust a map and say where it is computed. The zero value gives the defaults.
@@ -115,6 +116,8 @@ type Options struct {
 	StoreLimit int64
 	// NATS is the URL of a server whose workers do the tasks. They must use the same Store.
 	NATS string
+	// NATSAccess has whatever else that server asks for.
+	NATSAccess NATSAccess
 	// Workers, if not 0, starts a NATS server and that many workers within this process.
 	Workers int
 	// Progress, if set, is told of each step, from one goroutine at a time. It should return quickly.
@@ -122,6 +125,10 @@ type Options struct {
 	// Log, if set, gets each automatic choice and each stage's time.
 	Log *slog.Logger
 }
+
+// NATSAccess has the credentials and TLS files for a NATS server: Creds, NKey, Token, CA, Cert and Key,
+// which mean what --nats-creds and the other flags do.
+type NATSAccess = queue.Access
 
 // Progress says how far a stage has got: Done out of Total, in the Step of the Stage.
 type Progress = job.Progress
@@ -167,7 +174,7 @@ func override[T comparable](setting *T, given T) { *setting = cmp.Or(given, *set
 
 func (o Options) settings() engine.Settings {
 	return engine.Settings{
-		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, Workers: o.Workers, Threads: o.Threads, Memory: o.Memory,
+		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, NATSAccess: o.NATSAccess, Workers: o.Workers, Threads: o.Threads, Memory: o.Memory,
 		CheckpointEvery: engine.DefaultCheckpointEvery, Log: o.Log, Progress: o.Progress,
 	}
 }

@@ -34,6 +34,7 @@ func newJob(x mat.Matrix, o Options) coordinator.Job {
 
 func withEngine[T any](ctx context.Context, x mat.Matrix, o Options, use func(coordinator.Config, coordinator.Job) (T, error)) (result T, err error) {
 	settings, j := o.settings(), newJob(x, o)
+	settings.Source = j.Source
 	if err := addWarmStart(&j, o); err != nil {
 		return result, err
 	}

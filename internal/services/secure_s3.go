@@ -1,0 +1,77 @@
+package services
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// SecureS3 starts a MinIO of the test's own, with TLS from a private authority and one bucket, and
+// points the AWS_* variables at it. The function that it returns swaps the credentials for ones that
+// a policy confines. Without minio on PATH the test is skipped, or fails if CI is set.
+func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
+	t.Helper()
+	program, err := exec.LookPath("minio")
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("minio is not on PATH")
+	}
+	must(t, err)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, free.Close())
+	host, certificates, key, secret := free.Addr().String(), NewCertificates(t), rand.Text()[:16], rand.Text()
+
+	server := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", host, "--certs-dir", filepath.Dir(certificates.Cert), t.TempDir())
+	server.Env = []string{
+		"HOME=" + t.TempDir(), "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
+		"MINIO_ROOT_USER=" + key, "MINIO_ROOT_PASSWORD=" + secret,
+	}
+	server.Stderr = t.Output()
+	must(t, server.Start())
+	t.Cleanup(func() { _ = server.Wait() })
+
+	authority, err := os.ReadFile(certificates.CA)
+	must(t, err)
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: x509.NewCertPool()}}
+	transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(authority)
+	client, err := minio.New(host, &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Secure: true, Region: region, Transport: transport, MaxRetries: 1})
+	must(t, err)
+	patiently(t, func() error { return client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}) })
+	UseS3(t, "https://"+host, key, secret)
+	t.Setenv("AWS_CA_BUNDLE", certificates.CA)
+
+	return func(policy string) {
+		session := credentials.STSAssumeRole{
+			Client: &http.Client{Transport: transport}, STSEndpoint: "https://" + host,
+			Options: credentials.STSAssumeRoleOptions{AccessKey: key, SecretKey: secret, Policy: policy, Location: region},
+		}
+		var value credentials.Value
+		patiently(t, func() (err error) {
+			value, err = session.RetrieveWithCredContext(nil)
+			return err
+		})
+		t.Setenv("AWS_ACCESS_KEY_ID", value.AccessKeyID)
+		t.Setenv("AWS_SECRET_ACCESS_KEY", value.SecretAccessKey)
+		t.Setenv("AWS_SESSION_TOKEN", value.SessionToken)
+	}
+}
+
+// patiently repeats a request to a server that is still starting.
+func patiently(t testing.TB, request func() error) {
+	t.Helper()
+	err := request()
+	for deadline := time.Now().Add(time.Minute); err != nil && time.Now().Before(deadline); err = request() {
+		time.Sleep(100 * time.Millisecond)
+	}
+	must(t, err)
+}

@@ -1,0 +1,20 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+)
+
+// Check returns an error unless a store, as Open returned it, can still be reached.
+func Check(ctx context.Context, s Store) (err error) {
+	if bucket, ok := s.(*s3); ok {
+		err = bucket.probe(ctx)
+	} else {
+		_, err = os.Stat(s.String())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot reach store %s: %w", s, err)
+	}
+	return nil
+}
