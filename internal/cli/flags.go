@@ -45,7 +45,7 @@ func (m *mapFlags) add(cmd *cobra.Command) {
 	f.IntVar(&o.Images, "images", 0, "how many places each row has under mixture-sne (default 2)")
 	addChoice(cmd, &o.Proportions, "proportions", o.Proportions, "the weights of a row's images")
 	f.Float64Var(&o.Spring, "spring", 0, "the force, in nats a unit, that draws a row's images together")
-	f.Float64Var(&o.Jitter, "jitter", 0, "the noise added to each step, which dies away (default 0 for tsne, and else 0.3)")
+	f.Float64Var(&o.Jitter, "jitter", 0, "the size of the noise added to each step, which dies away; the 2002 presets use it")
 	f.Float64Var(&o.AnnealFrom, "anneal-from", 0, "begin at this larger perplexity, and lower it in steps")
 	f.IntVar(&o.ExtraDims, "extra-dims", 0, "begin with this many more dimensions, which a growing penalty flattens")
 	f.Float64Var(&o.MinAffinity, "min-affinity", 0, "drop each p(j|i) below this")

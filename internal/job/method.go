@@ -41,9 +41,10 @@ type method struct {
 	schedule schedule
 }
 
+// With gains and momentum, neither jitter nor exaggeration lowers the Gaussian methods' costs.
 var gaussianSchedule = schedule{early: 100, rowRate: 0.5, momentum: 0.8, maxStep: 1, quietFrom: 0.8}
 
-func gaussianDefaults(o *Options) { o.Iterations, o.EarlyExaggeration, o.Jitter = 1000, 1, 0.3 }
+func gaussianDefaults(o *Options) { o.Iterations, o.EarlyExaggeration = 1000, 1 }
 
 var methods = map[string]method{
 	TSNE:         {"t-SNE", func(*Options) {}, schedule{early: 250, rowRate: 1, momentum: 0.8, maxStep: 5, quietFrom: 0.8}},

@@ -46,7 +46,7 @@ type Options struct {
 	// MinAffinity drops each p(j|i) below it, which makes a dense P cheaper.
 	MinAffinity float64
 	// Method is "tsne", the default, "sne", "symmetric-sne", "uni-sne" or "mixture-sne".
-	// The others default to 1,000 iterations, with Jitter and no exaggeration.
+	// The others default to 1,000 iterations, with no exaggeration.
 	Method string
 	// Background is the share ρ of UNI-SNE's Q that is uniform, which lets clusters part. The default is 0.2.
 	Background float64
@@ -57,8 +57,8 @@ type Options struct {
 	// Spring draws a row's images together with this force, in nats a unit, so that fewer rows split.
 	// A negative one is none, whatever the preset.
 	Spring float64
-	// Jitter is the standard deviation of the noise added to the first steps, which helps a map out of
-	// poor minima. The default is 0.3, but none for t-SNE. A negative one is none.
+	// Jitter is the standard deviation of the noise added to the first steps, which helps plain descent
+	// out of poor minima. A negative one is none, whatever the preset.
 	Jitter float64
 	// AnnealFrom is a larger perplexity to begin with, which is lowered in steps.
 	AnnealFrom float64
