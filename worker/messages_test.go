@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
@@ -52,7 +53,11 @@ func (f fence) GetRange(ctx context.Context, name string, offset, length int64) 
 }
 
 func newServer(t *testing.T, objects store.Store) *server {
-	s := &server{Local: NewLocal(fence{objects: objects, t: t}, par.NewPool(2)), log: quiet}
+	watch, err := monitor.Start(t.Context(), "", quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &server{Local: NewLocal(fence{objects: objects, t: t}, par.NewPool(2)), log: quiet, counts: watch.Worker()}
 	t.Cleanup(s.Close)
 	return s
 }
