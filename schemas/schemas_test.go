@@ -19,6 +19,7 @@ import (
 
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/publishing"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/shard/shardtest"
 	"github.com/sneq/sneq/internal/store"
@@ -42,6 +43,7 @@ var types = map[string]reflect.Type{
 	"call":     reflect.TypeFor[task.Call](),
 	"reply":    reflect.TypeFor[task.Reply](),
 	"report":   reflect.TypeFor[job.Report](),
+	"latest":   reflect.TypeFor[publishing.Result](),
 	"model":    reflect.TypeFor[model.Header](),
 
 	"transform-report": reflect.TypeFor[job.TransformReport](),
@@ -93,7 +95,7 @@ func TestJSONSchemas(t *testing.T) {
 		if validate(t, name, []byte("{}")) == nil {
 			t.Errorf("an empty object passes for a %s", name)
 		}
-		if name != "manifest" { // which has fields of any type
+		if name != "manifest" && name != "latest" { // which have fields of any type
 			value, _ := quick.Value(goType, random)
 			text, err = json.Marshal(value.Interface())
 			must(t, err)

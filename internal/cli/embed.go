@@ -33,7 +33,8 @@ func newEmbed() *cobra.Command {
 
 INPUT is CSV, TSV, .npy, .npz, Parquet, Arrow, .h5ad, a 10x folder or .h5 file, or -
 for standard input; it may be at s3://BUCKET/KEY. Several are joined by feature name.
-Each stage is cached in the store, so a second run repeats only what its options change.`,
+Each stage is cached in the store, so a second run repeats only what its options change.
+An output may be on S3 too, and {date} in its name stands for the run's date.`,
 		Example: `  sneq embed cells.csv -o map.csv --plot map.png
   sneq embed x.npy -o map.npy --labels labels.txt --perplexity 50 --report run.json
   sneq embed x.npy -o map.arrow --nats nats://127.0.0.1:4222 --store s3://maps/sneq

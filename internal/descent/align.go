@@ -3,7 +3,7 @@ package descent
 import "context"
 
 const (
-	// alignLoss is the share of its cost that a map gives up to keep its size: about what two seeds differ by.
+	// alignLoss is the share of its cost that a map gives up to keep its size. One that has outgrown it would lose more.
 	alignLoss  = 0.005
 	alignSteps = 5
 )

@@ -122,7 +122,7 @@ func readPairs(path string) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return pairs, nil
 		} else if err != nil {
-			return nil, invalid.Errorf("%s is not sound YAML (%s); save it as UTF-8, indent with spaces, and quote a value that starts with a sign such as { or *",
+			return nil, invalid.Errorf("%s is not sound YAML (%s); save it as UTF-8, use plain spaces (no tabs or no-break spaces), and quote a value that starts with a sign such as { or *",
 				path, strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		switch root := document.Content[0]; {
