@@ -9,51 +9,18 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/nats-io/jwt/v2"
-	"github.com/nats-io/nkeys"
-
+	"github.com/sneq/sneq/internal/queue/natstest"
 	"github.com/sneq/sneq/internal/services"
 	"github.com/sneq/sneq/internal/store"
 )
 
 // secureNATS starts a server that needs TLS and a user's JWT. It returns the address, and a maker of credentials.
-func secureNATS(t *testing.T, certificates services.Certificates) (address string, newUser func() string) {
-	newKey := func(kind nkeys.PrefixByte) (nkeys.KeyPair, string) {
-		key, err := nkeys.CreatePair(kind)
-		check(t, err)
-		id, err := key.PublicKey()
-		check(t, err)
-		return key, id
-	}
-	sign := func(claims jwt.Claims, key nkeys.KeyPair) string {
-		token, err := claims.Encode(key)
-		check(t, err)
-		return token
-	}
-	operator, operatorID := newKey(nkeys.PrefixByteOperator)
-	account, accountID := newKey(nkeys.PrefixByteAccount)
-	_, systemID := newKey(nkeys.PrefixByteAccount)
-	claims := jwt.NewAccountClaims(accountID)
-	claims.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: -1, DiskStorage: -1, Streams: -1, Consumer: -1}
-
+func secureNATS(t *testing.T, certificates services.Certificates) (address string, newUser func() natstest.User) {
+	account, newUser := natstest.NewAccount(t)
 	address, config := "127.0.0.1:"+freePort(t), filepath.Join(t.TempDir(), "nats.conf")
-	check(t, os.WriteFile(config, fmt.Appendf(nil, `listen: %q
-		tls {cert_file: %q, key_file: %q, timeout: 30}
-		operator: %q
-		system_account: %s
-		resolver: MEMORY
-		resolver_preload {%[5]s: %q, %s: %q}`, address, certificates.Cert, certificates.Key, sign(jwt.NewOperatorClaims(operatorID), operator),
-		systemID, sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator)), 0o600))
+	check(t, os.WriteFile(config, fmt.Appendf(nil, "listen: %q\ntls {cert_file: %q, key_file: %q, timeout: 30}\n%s", address, certificates.Cert, certificates.Key, account), 0o600))
 	start(t, []string{"nats-server", "--config", config, "--jetstream", "--store_dir", t.TempDir()}).untilLogged(t, "Server is ready")
-
-	return address, func() string {
-		user, id := newKey(nkeys.PrefixByteUser)
-		seed, err := user.Seed()
-		check(t, err)
-		creds, err := jwt.FormatUserConfig(sign(jwt.NewUserClaims(id), account), seed)
-		check(t, err)
-		return string(creds)
-	}
+	return address, newUser
 }
 
 // addSecret takes pairs of a key and its text.
@@ -80,7 +47,7 @@ func TestProductionPodsSignInOverTLS(t *testing.T) {
 	}
 	h.addSecret("sneq-ca", "ca.crt", string(authorities))
 	h.addSecret("sneq-s3", "AWS_ACCESS_KEY_ID", os.Getenv("AWS_ACCESS_KEY_ID"), "AWS_SECRET_ACCESS_KEY", os.Getenv("AWS_SECRET_ACCESS_KEY"))
-	h.addSecret("sneq-nats-worker", "user.creds", newUser())
+	h.addSecret("sneq-nats-worker", "user.creds", newUser().Creds)
 	bucket, err := store.Open(t.Context(), "s3://your-bucket")
 	check(t, err)
 	check(t, bucket.Put(t.Context(), "cells/first.csv", cells(0, 400)))
@@ -88,7 +55,7 @@ func TestProductionPodsSignInOverTLS(t *testing.T) {
 
 	// A missing Secret fails the Job at once.
 	h.run(t, "Job/sneq-once", "no credentials").wantExit(t, 3)
-	h.addSecret("sneq-nats-coordinator", "user.creds", newUser())
+	h.addSecret("sneq-nats-coordinator", "user.creds", newUser().Creds)
 	h.run(t, "Job/sneq-once", "once").wantExit(t, 0)
 	if m := read(t, "s3://your-bucket/maps"); len(m.places) != 400 || m.tasks == 0 {
 		t.Errorf("it ran %d tasks for %d cells", m.tasks, len(m.places))

@@ -21,11 +21,7 @@ import (
 // a policy confines. Without minio on PATH the test is skipped, or fails if CI is set.
 func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
 	t.Helper()
-	program, err := exec.LookPath("minio")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("minio is not on PATH")
-	}
-	must(t, err)
+	program := Program(t, "minio")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	must(t, free.Close())

@@ -7,13 +7,14 @@ import (
 
 	"github.com/nats-io/nkeys"
 
+	"github.com/sneq/sneq/internal/queue/natstest"
 	"github.com/sneq/sneq/internal/services"
 )
 
 func TestMistakesAreNamedWithoutTheirSecrets(t *testing.T) {
 	c, other := services.NewCertificates(t), services.NewCertificates(t)
 	secure, open := startBroker(t, "%s", mutualTLS(c)).host, startBroker(t, "jetstream: enabled").host
-	_, _, seed := newKey(t, nkeys.PrefixByteUser)
+	_, _, seed := natstest.NewKey(t, nkeys.PrefixByteUser)
 	seedFile := write(t, "user.nk", seed)
 	for _, mistake := range [][]string{
 		{"is not trusted", "--nats", secure},

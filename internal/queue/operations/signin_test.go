@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nkeys"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/sneq/sneq/internal/queue/natstest"
 	"github.com/sneq/sneq/internal/services"
 	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/pkg/sne"
@@ -33,14 +33,6 @@ func (w way) args(b broker) []string {
 	return append([]string{"--nats", "nats://" + w.user + b.host}, w.flags...)
 }
 
-func newKey(t *testing.T, kind nkeys.PrefixByte) (pair nkeys.KeyPair, public, seed string) {
-	pair, err := nkeys.CreatePair(kind)
-	must(t, err)
-	public, _ = pair.PublicKey()
-	raw, _ := pair.Seed()
-	return pair, public, string(raw)
-}
-
 // ways each make new secrets at every call.
 var ways = map[string]func(*testing.T) way{
 	"password": func(*testing.T) way {
@@ -52,27 +44,13 @@ var ways = map[string]func(*testing.T) way{
 		return way{fmt.Sprintf("authorization {token: %q}", token), "", []string{"--nats-token", token + "\n"}, nats.Token(token), []string{token}}
 	},
 	"nkey": func(t *testing.T) way {
-		pair, public, seed := newKey(t, nkeys.PrefixByteUser)
+		pair, public, seed := natstest.NewKey(t, nkeys.PrefixByteUser)
 		return way{fmt.Sprintf("authorization {users: [{nkey: %s}]}", public), "", []string{"--nats-nkey", write(t, "user.nk", seed+"\n")}, nats.Nkey(public, pair.Sign), []string{seed}}
 	},
 	"creds": func(t *testing.T) way {
-		sign := func(claims jwt.Claims, key nkeys.KeyPair) string {
-			token, err := claims.Encode(key)
-			must(t, err)
-			return token
-		}
-		operator, operatorID, _ := newKey(t, nkeys.PrefixByteOperator)
-		account, accountID, _ := newKey(t, nkeys.PrefixByteAccount)
-		_, systemID, _ := newKey(t, nkeys.PrefixByteAccount)
-		_, userID, seed := newKey(t, nkeys.PrefixByteUser)
-		claims := jwt.NewAccountClaims(accountID)
-		claims.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: -1, DiskStorage: -1, Streams: -1, Consumer: -1}
-		token := sign(jwt.NewUserClaims(userID), account)
-		creds, err := jwt.FormatUserConfig(token, []byte(seed))
-		must(t, err)
-		config := fmt.Sprintf("operator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload {%[2]s: %q, %s: %q}",
-			sign(jwt.NewOperatorClaims(operatorID), operator), systemID, sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator))
-		return way{config, "", []string{"--nats-creds", write(t, "user.creds", string(creds))}, nats.UserJWTAndSeed(token, seed), []string{seed, token}}
+		config, newUser := natstest.NewAccount(t)
+		user := newUser()
+		return way{config, "", []string{"--nats-creds", write(t, "user.creds", user.Creds)}, nats.UserJWTAndSeed(user.JWT, user.Seed), []string{user.Seed, user.JWT}}
 	},
 	"certificate": func(t *testing.T) way {
 		c := services.NewCertificates(t)
