@@ -11,6 +11,8 @@ const (
 	// ahead is how many of a job's tasks wait in the stream. Each start lets another in, so the
 	// tasks outstanding follow the pool's size, and jobs that share a pool take turns.
 	ahead = 8
+	// renewBeats is how long a task may lie untouched before it is published again.
+	renewBeats = 60
 	// maxDeaths is how many workers may vanish while holding one task.
 	maxDeaths = 5
 	// MaxFailures is how often a piece of work may end in a worker's error before the job does.
@@ -27,6 +29,7 @@ type entry struct {
 	runners map[string]*attempt  // the workers that took it, and have neither failed nor handed it back
 	failed  map[string]time.Time // when each worker last failed at it
 	errors  int
+	stirred time.Time // when it was last published or reported on
 }
 
 type attempt struct{ began, heard time.Time }
@@ -79,7 +82,8 @@ func (l *ledger) next() (index int, ok bool) {
 		l.open[index] = &entry{runners: map[string]*attempt{}, failed: map[string]time.Time{}}
 		l.unsent++
 	}
-	l.open[index].queued, l.open[index].due = true, false
+	e := l.open[index]
+	e.queued, e.due, e.stirred = true, false, time.Now()
 	return index, true
 }
 
@@ -91,6 +95,7 @@ func (l *ledger) record(index int, event, worker string, data []byte) string {
 	if l.heard[worker] = now; e == nil {
 		return answerDrop
 	}
+	e.stirred = now
 	switch own := e.runners[worker]; {
 	case event == eventStart && l.unfit(e, worker):
 		return answerPass
@@ -164,6 +169,16 @@ func (l *ledger) reconcile(inStream func(index int) bool) (lost int) {
 		}
 	}
 	return lost
+}
+
+// renew marks as due the tasks that nobody has taken for a long time. They may only be waiting
+// their turn, but a server can also keep a message and never deliver it.
+func (l *ledger) renew() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, e := range l.open {
+		e.due = e.due || time.Since(e.stirred) > renewBeats*l.timing.beat
+	}
 }
 
 // hurry marks as due, once each, the tasks that are late when no others wait, and returns their number.

@@ -56,6 +56,20 @@ func TestLedgerResendsATaskOnceItsWorkerFallsSilent(t *testing.T) {
 	})
 }
 
+func TestLedgerRenewsATaskThatIsNeverDelivered(t *testing.T) {
+	onLedger(t, 2, func(l *ledger, report func(int, string, string, string)) {
+		report(0, eventStart, "a", "")
+		time.Sleep((renewBeats + 1) * defaultTiming.beat)
+		report(0, eventAlive, "a", "")
+		l.renew()
+		wantNext(t, l, 1)
+		l.renew()
+		if index, ok := l.next(); ok {
+			t.Errorf("task %d is renewed, though it is running or fresh", index)
+		}
+	})
+}
+
 func TestLedgerTriesAFailedTaskElsewhereAndThenGivesUp(t *testing.T) {
 	onLedger(t, 2, func(l *ledger, report func(int, string, string, string)) {
 		report(1, eventStart, "b", "")

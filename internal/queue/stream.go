@@ -39,6 +39,8 @@ func (c *Conn) ensure(ctx context.Context, pool string) (jetstream.Consumer, err
 		Retention: jetstream.WorkQueuePolicy,
 		Storage:   jetstream.MemoryStorage,
 		MaxAge:    litterAge,
+		// A task that is published again replaces itself.
+		MaxMsgsPerSubject: 1,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("create the JetStream stream %s: %w", streamName, err)

@@ -18,7 +18,8 @@ import (
 //
 // Submit waits as long as it takes for workers to appear and for NATS to come back. It returns
 // the first error from done, a handler's once one task has failed MaxFailures times, or ctx's.
-// On return its queued tasks are purged, and its running handlers are soon cancelled.
+// On return its running handlers are soon cancelled, and workers drop its queued tasks on finding it gone.
+// It does not purge them, because a purge makes the server forget other jobs' redeliveries.
 func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done func(i int, result []byte) error) error {
 	if err := checkToken("pool", pool); err != nil {
 		return err
@@ -35,10 +36,7 @@ func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done fun
 	if err != nil {
 		return fmt.Errorf("listen for results: %w", err)
 	}
-	defer func() {
-		_ = reports.Unsubscribe()
-		j.purge(ctx)
-	}()
+	defer func() { _ = reports.Unsubscribe() }()
 	return j.run(ctx, done)
 }
 
@@ -142,6 +140,7 @@ func (j *job) audit(ctx context.Context) error {
 	if lost := j.ledger.reconcile(inStream); lost > 0 {
 		j.log.Warn("NATS lost tasks; sending them again", "tasks", lost)
 	}
+	j.ledger.renew()
 	if late := j.ledger.hurry(); late > 0 {
 		j.log.Warn("a worker is slow; offering its tasks to the others too", "tasks", late)
 	}
@@ -175,16 +174,4 @@ func (j *job) bear(ctx context.Context, err error) error {
 		return fmt.Errorf("JetStream has taken no tasks for %v (%w); check the server's log and the account's limits", j.timing.refused, err)
 	}
 	return nil
-}
-
-// purge removes the job's tasks from the stream. If it fails, workers drop them on finding the job gone.
-func (j *job) purge(ctx context.Context) {
-	if !j.nc.IsConnected() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), j.timing.beat)
-	defer cancel()
-	if stream, err := j.js.Stream(ctx, streamName); err == nil {
-		_ = stream.Purge(ctx, jetstream.WithPurgeSubject(j.prefix+"*"))
-	}
 }

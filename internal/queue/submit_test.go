@@ -36,9 +36,7 @@ func TestWindowGrowsAsWorkersJoin(t *testing.T) {
 		close(g.open)
 	}
 	must(t, receive(r, job))
-	if n := r.stored(); n != 0 {
-		t.Errorf("%d tasks left in the stream", n)
-	}
+	r.eventually("the stream is empty", func() bool { return r.stored() == 0 })
 }
 
 func TestJobsShareAPool(t *testing.T) {
@@ -81,7 +79,7 @@ func TestFailuresEndTheJob(t *testing.T) {
 	}
 }
 
-func TestCancelPurgesTasksAndStopsHandlers(t *testing.T) {
+func TestCancelDropsTasksAndStopsHandlers(t *testing.T) {
 	r := shared(t, quick)
 	g := newGate()
 	r.serve(1, g.handle)
