@@ -156,7 +156,8 @@ func (s *project) sum(ctx context.Context, step, name string, t func(out task.Ta
 		}
 		reduce(part.Values)
 	}
-	return oddRows(results), s.removeAll(ctx, out.Prefix)
+	s.discard(ctx, out.Prefix)
+	return oddRows(results), nil
 }
 
 // addTo returns a reduction that adds its parts into total.

@@ -142,7 +142,14 @@ func (r *roster) threads(id string) int {
 // patience runs out or ctx ends. If untilListed is set, it returns nil as soon as there is a worker.
 func (r *roster) watch(ctx context.Context, untilListed bool) error {
 	since, warned, beat := time.Now(), false, r.conn.Beat()
+	awake := since
 	for ticks := time.Tick(10 * time.Millisecond); !untilListed || r.list() == nil; {
+		// While this process was frozen, as by Ctrl-Z, it could hear no worker.
+		now := time.Now()
+		if gap := now.Sub(awake); gap > beat {
+			since = since.Add(gap - beat)
+		}
+		awake = now
 		r.mu.Lock()
 		advice := cmp.Or(r.others, "start one with: sneq worker --nats URL --store STORE")
 		if r.seen.After(since) {
@@ -152,7 +159,7 @@ func (r *roster) watch(ctx context.Context, untilListed bool) error {
 		if r.conn.Away() {
 			advice = "NATS is out of reach, so check that nats-server is running"
 		}
-		switch waited := time.Since(since); {
+		switch waited := now.Sub(since); {
 		case waited > max(r.patience, 2*beat):
 			return fmt.Errorf("no worker answered for %s (--wait-for-workers); %s", r.patience, advice)
 		case waited > quietBeats*beat && !warned:

@@ -52,16 +52,11 @@ func (r *run) discard(ctx context.Context, prefix string) {
 	}
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	if err := r.removeAll(ctx, prefix); err != nil {
+	objects, err := r.store.List(ctx, prefix)
+	if err == nil {
+		err = concurrently(len(objects), func(i int) error { return r.store.Delete(ctx, objects[i].Name) })
+	}
+	if err != nil {
 		r.Log.Warn("could not delete objects that are no longer needed", "prefix", prefix, "error", err)
 	}
-}
-
-// removeAll deletes the objects under a prefix.
-func (r *run) removeAll(ctx context.Context, prefix string) error {
-	objects, err := r.store.List(ctx, prefix)
-	if err != nil {
-		return err
-	}
-	return concurrently(len(objects), func(i int) error { return r.store.Delete(ctx, objects[i].Name) })
 }
