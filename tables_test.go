@@ -18,15 +18,18 @@ import (
 func synth(ts *testscript.TestScript, args []string) {
 	rows, err := strconv.Atoi(args[1])
 	ts.Check(err)
+	writeFile(ts, args[0], synthetic(rows))
+}
+
+func synthetic(rows int) (table []byte) {
 	r := rand.New(rand.NewPCG(1, 2))
-	var table []byte
 	for i := range rows {
 		for j := range 8 {
 			table = fmt.Appendf(table, "%.3f,", r.NormFloat64()+float64(i%10>>(j%4)&1*6))
 		}
 		table[len(table)-1] = '\n'
 	}
-	writeFile(ts, args[0], table)
+	return table
 }
 
 // tonpy CSV NPY DTYPE C|F saves the numbers below a header as an array.

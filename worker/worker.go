@@ -48,6 +48,8 @@ type Config struct {
 	Log *slog.Logger
 	// Ready, if set, is called once coordinators can find the worker.
 	Ready func()
+	// Tap, if set, is called once the worker has connected, and returns the store to use. Tests inject faults with it.
+	Tap func(store.Store) store.Store
 }
 
 // Run serves tasks until ctx ends, then drains and returns nil. Tasks that it leaves unfinished go to other workers.
@@ -87,6 +89,9 @@ func serve(ctx context.Context, c Config) error {
 		return err
 	}
 	defer conn.Close()
+	if c.Tap != nil {
+		objects = c.Tap(objects)
+	}
 
 	local := NewLocal(watch.Meter(objects), par.NewPool(c.Threads))
 	defer local.Close()

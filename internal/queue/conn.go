@@ -130,6 +130,9 @@ func options(log *slog.Logger, t timing) []nats.Option {
 
 // dial is nats.Connect with a context.
 func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, error) {
+	if link, ok := ctx.Value(linkKey{}).(Link); ok {
+		options = append(options, nats.InProcessServer(link))
+	}
 	var nc *nats.Conn
 	var err error
 	done := make(chan struct{})
