@@ -44,8 +44,8 @@ func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
 		}
 		plan.Stages, plan.DiskBytes = append(plan.Stages, stage), plan.DiskBytes+stage.DiskBytes
 	}
-	// The program and the blocks in flight, and then as much again as is held, for the garbage collector.
-	plan.MemoryBytes = int64(40+20*r.Pool.Threads())<<20 + 2*memory
+	// The program and the blocks in flight, what is held, and the garbage that the command allows beside it.
+	plan.MemoryBytes = int64(40+20*r.Pool.Threads())<<20 + memory + min(memory, max(256<<20, memory/10))
 	plan.DiskBytes += scratch
 	return plan, nil
 }

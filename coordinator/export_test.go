@@ -31,3 +31,18 @@ func ObjectiveFor(ctx context.Context, c Config, j Job) (descent.Objective, desc
 	d := g.descents[0]
 	return methods[d.options.Method].objective(d), d.options.Phases[len(d.options.Phases)-1], r.ensure(ctx, &g.affinities.stage)
 }
+
+// CheckRoomFor checks the disk before each stage of a table of some shape, which is never read.
+func CheckRoomFor(c Config, o job.Options, rows, columns int) error {
+	r := newRun(c, Job{})
+	r.table = &ingest{run: r, ingestFacts: ingestFacts{Rows: rows, Columns: columns}}
+	o, _, err := o.Resolve(r.table.shape())
+	if err != nil {
+		return err
+	}
+	r.plan(o)
+	for _, s := range r.stages {
+		r.checkRoom(s)
+	}
+	return nil
+}

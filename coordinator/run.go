@@ -26,6 +26,8 @@ type run struct {
 	began   time.Time
 	dry     bool
 	notes   []string
+	// cramped is set once the user has been warned of a lack of disk.
+	cramped bool
 
 	// What was read from the job's inputs.
 	table *ingest

@@ -107,6 +107,7 @@ func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
 		return err
 	}
 	r.sweepScratch(ctx)
+	r.checkRoom(s)
 	defer r.removeScratch(ctx)
 	if err := s.build(ctx); err != nil {
 		return err
