@@ -107,5 +107,5 @@ func TestWorkerOfAnotherPoolIsNamed(t *testing.T) {
 		return conn.Serve(ctx, queue.Service{Pools: []string{"other"}, Threads: 1, About: about, Ready: ready})
 	})
 	s.add("own", 0, nil)
-	s.untilSaid("declines this job: it runs sneq v0.0.1 with kernels abacus")
+	s.untilSaid("declines this job: it runs sneq v0.0.1 with kernels abacus on store elsewhere, and the job needs a test worker")
 }

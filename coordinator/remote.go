@@ -22,11 +22,11 @@ type Remote struct {
 	end    func()
 }
 
-// NewRemote returns an executor over the workers of a pool. A job fails once it has had no
-// worker for as long as patience. The executor must be closed.
-func NewRemote(conn *queue.Conn, pool string, patience time.Duration, log *slog.Logger) *Remote {
+// NewRemote returns an executor over the workers of a pool, whose kind, from task.Kind, is for messages.
+// A job fails once it has had no worker for as long as patience. The executor must be closed.
+func NewRemote(conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *Remote {
 	life, end := context.WithCancel(context.Background())
-	return &Remote{conn: conn, roster: newRoster(life, conn, pool, patience, log), life: life, end: end}
+	return &Remote{conn: conn, roster: newRoster(life, conn, pool, kind, patience, log), life: life, end: end}
 }
 
 // Close stops looking for workers, and any loading that it asked of them.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/version"
+	"github.com/sneq/sneq/internal/task"
 )
 
 const (
@@ -27,6 +27,7 @@ const (
 type roster struct {
 	conn     *queue.Conn
 	pool     string
+	kind     string // of the pool's workers, in words
 	patience time.Duration
 	log      *slog.Logger
 
@@ -44,8 +45,8 @@ type member struct {
 	benches int
 }
 
-func newRoster(ctx context.Context, conn *queue.Conn, pool string, patience time.Duration, log *slog.Logger) *roster {
-	r := &roster{conn: conn, pool: pool, patience: patience, log: log, workers: map[string]*member{}, told: map[string]bool{}}
+func newRoster(ctx context.Context, conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *roster {
+	r := &roster{conn: conn, pool: pool, kind: kind, patience: patience, log: log, workers: map[string]*member{}, told: map[string]bool{}}
 	go func() {
 		for ticks := time.Tick(conn.Beat()); ctx.Err() == nil; <-ticks {
 			if peers, err := conn.Peers(ctx); err == nil {
@@ -62,8 +63,7 @@ func (r *roster) update(peers []queue.Peer) {
 	r.others = ""
 	for _, p := range peers {
 		if !slices.Contains(p.Pools, r.pool) {
-			unlike := fmt.Sprintf("runs sneq %s with kernels %s on store %s, and the job needs sneq %s with its own kernels and store",
-				p.About["version"], p.About["kernels"], p.About["store"], version.String())
+			unlike := fmt.Sprintf("runs %s, and the job needs %s", task.Kind(p.About["version"], p.About["kernels"], p.About["store"]), r.kind)
 			if r.others = fmt.Sprintf("worker %s declines this job: it %s", p.ID, unlike); !r.told[unlike] {
 				r.told[unlike] = true
 				r.log.Info(r.others)

@@ -31,7 +31,7 @@ type stand struct {
 func newStand(t *testing.T, quick time.Duration) *stand {
 	t.Parallel()
 	s := &stand{T: t, url: ownBroker(t), quick: quick}
-	s.remote = coordinator.NewRemote(s.connect(), "pool", time.Minute, slog.New(slog.NewTextHandler(s, nil)))
+	s.remote = coordinator.NewRemote(s.connect(), "pool", "a test worker", time.Minute, slog.New(slog.NewTextHandler(s, nil)))
 	t.Cleanup(s.remote.Close)
 	return s
 }

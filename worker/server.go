@@ -29,6 +29,7 @@ type callBuffers struct {
 func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
 	var t task.Task
 	if _, err := task.Decode(message, &t); err != nil {
+		s.counts.Task(ctx, "", err)
 		return nil, err
 	}
 	start := time.Now()
@@ -55,6 +56,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	reads, err := w.reads(ctx, f)
 	if err != nil {
+		s.counts.Call(ctx, err)
 		return task.EncodeReply(task.Result{}, err)
 	}
 	if call.Reads {

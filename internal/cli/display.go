@@ -46,7 +46,7 @@ func (f displayFlags) open(stderr io.Writer) (display, error) {
 	terminal := file != nil && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 	switch {
 	case f.format == "json":
-		d.log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: level}))
+		d.log = slog.New(slog.NewJSONHandler(stderr, &slog.HandlerOptions{Level: level, ReplaceAttr: spellDuration}))
 	case f.format != "text":
 		return d, invalid.Errorf("--log-format %q is not known; choose from text, json", f.format)
 	case terminal && !f.quiet:
@@ -57,6 +57,14 @@ func (f displayFlags) open(stderr io.Writer) (display, error) {
 	}
 	d.progress = progressLines(d.log)
 	return d, nil
+}
+
+// spellDuration gives a duration its unit, where JSON would have bare nanoseconds.
+func spellDuration(_ []string, a slog.Attr) slog.Attr {
+	if a.Value.Kind() == slog.KindDuration {
+		return slog.String(a.Key, a.Value.String())
+	}
+	return a
 }
 
 // writeError writes a command's last line. It looks for the format in args too, as they may not have parsed.

@@ -32,3 +32,14 @@ func TestWithoutATerminalProgressIsAFewLinesWithTimeLeft(t *testing.T) {
 		}
 	})
 }
+
+func TestADurationInAJSONLogHasItsUnit(t *testing.T) {
+	var stderr bytes.Buffer
+	d, err := displayFlags{format: "json"}.open(&stderr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if d.log.Info("draining", "timeout", 20*time.Second); !bytes.Contains(stderr.Bytes(), []byte(`"timeout":"20s"`)) {
+		t.Errorf("got %s", &stderr)
+	}
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/version"
 	"github.com/sneq/sneq/worker"
 )
 
@@ -131,8 +132,8 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 	if err != nil {
 		return nil, err
 	}
-	pool := task.Pool(simd.ID(set), objects)
-	remote := coordinator.NewRemote(conn, pool, cmp.Or(s.Patience, DefaultPatience), e.Log)
+	pool, kind := task.Pool(simd.ID(set), objects), task.Kind(version.String(), simd.ID(set), objects.String())
+	remote := coordinator.NewRemote(conn, pool, kind, cmp.Or(s.Patience, DefaultPatience), e.Log)
 	e.Executor, e.closers = remote, append(e.closers, conn.Close, remote.Close)
 	if err := watched.Describe(conn, monitor.JobStatus{Source: s.Source, Kernels: simd.ID(set), Store: objects.String(), Pool: pool}); err != nil {
 		return nil, err

@@ -170,7 +170,7 @@ func (p *process) embed() (*coordinator.Result, error) {
 	}
 	defer conn.Close()
 	objects = p.tap(objects)
-	remote := coordinator.NewRemote(conn, task.Pool(simd.ID(simd.Available()[0]), objects), time.Hour, p.log)
+	remote := coordinator.NewRemote(conn, task.Pool(simd.ID(simd.Available()[0]), objects), "any worker", time.Hour, p.log)
 	defer remote.Close()
 	return coordinator.Run(p.ctx, coordinator.Config{
 		Store: objects, Executor: remote, Pool: par.NewPool(1), CheckpointEvery: 1, Log: p.log, Progress: p.progress,

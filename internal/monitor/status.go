@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/task"
 	"github.com/sneq/sneq/internal/version"
 )
 
@@ -87,7 +87,7 @@ func Survey(ctx context.Context, conn *queue.Conn) (Status, error) {
 			}
 		}
 		if j.Workers == 0 {
-			j.WaitsFor = fmt.Sprintf("a worker of sneq %s with kernels %s on store %s", j.Version, j.Kernels, j.Store)
+			j.WaitsFor = "a worker of " + task.Kind(j.Version, j.Kernels, j.Store)
 		}
 	}
 	slices.SortFunc(all.Jobs, func(a, b JobStatus) int { return cmp.Or(cmp.Compare(b.Age, a.Age), cmp.Compare(a.Source, b.Source)) })

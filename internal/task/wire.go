@@ -33,6 +33,11 @@ func Pool(kernelsID string, s store.Store) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// Kind says in words what sets a pool's workers apart.
+func Kind(build, kernelsID, location string) string {
+	return fmt.Sprintf("sneq %s with kernels %s on store %s", build, kernelsID, location)
+}
+
 // A Call is the header of a request to one worker. Its body has the positions of the rows that the
 // blocks read, in row order: every row, for exact repulsion.
 type Call struct {

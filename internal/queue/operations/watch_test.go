@@ -10,21 +10,28 @@ import (
 
 	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/version"
 )
 
-// The manual's own permissions are in force throughout, and the server must find no breach of them.
-func TestWatchingAJobUnderTheDocumentedPermissions(t *testing.T) {
+// documentedBroker has the manual's users, and returns the flag that signs in as one.
+func documentedBroker(t *testing.T) (b broker, as func(user string) string) {
 	for _, role := range []string{"COORDINATOR", "WORKER", "STATUS"} {
 		t.Setenv(role+"_PASSWORD", "hush")
 	}
+	b = startBroker(t, "%s", documented(t, "conf"))
+	return b, func(user string) string { return "--nats=nats://" + user + ":hush@" + b.host }
+}
+
+// The manual's own permissions are in force throughout, and the server must find no breach of them.
+func TestWatchingAJobUnderTheDocumentedPermissions(t *testing.T) {
 	folder, name := t.TempDir(), "cells\x1b[2J\t\n.csv"
 	if runtime.GOOS == "windows" {
 		t.Skip("file names cannot hold escapes")
 	}
 	t.Setenv("SNEQ_STORE", folder)
-	b := startBroker(t, "%s", documented(t, "conf"))
-	as := func(user string) string { return "--nats=nats://" + user + ":hush@" + b.host }
+	b, as := documentedBroker(t)
 	var status monitor.Status
 	until := func(what string, holds func() bool) {
 		t.Helper()
@@ -77,6 +84,24 @@ func TestWatchingAJobUnderTheDocumentedPermissions(t *testing.T) {
 	}
 }
 
+func TestAWorkerOfAnotherKernelSetDeclines(t *testing.T) {
+	sets := simd.Available()
+	if len(sets) == 1 {
+		t.Skip("this CPU runs one kernel set")
+	}
+	t.Setenv("SNEQ_STORE", t.TempDir())
+	t.Setenv("SNEQ_NATS", startBroker(t, "jetstream: enabled").host)
+	w := start(t, "worker", "--kernels", sets[1].Name(), "--listen", "0")
+	w.shows("/readyz", "200 ok")
+	embed(t, "--kernels", sets[0].Name(), "--wait-for-workers", "3s").
+		exits(1, "declines this job: it runs sneq "+version.String()+" with kernels "+simd.ID(sets[1])).
+		exits(1, "the job needs sneq "+version.String()+" with kernels "+simd.ID(sets[0]))
+	if strings.Contains(w.output(), "task done") {
+		t.Errorf("the worker took a task:\n%s", w.output())
+	}
+	embed(t, "--kernels", sets[1].Name()).exits(0, "")
+}
+
 func TestReadinessFollowsTheStoreAndNATS(t *testing.T) {
 	b, folder := startBroker(t, "jetstream: enabled"), filepath.Join(t.TempDir(), "store")
 	w := start(t, "worker", "--nats", b.host, "--store", folder, "--listen", "0")
@@ -92,19 +117,37 @@ func TestReadinessFollowsTheStoreAndNATS(t *testing.T) {
 
 func TestMinIOWithAPrivateAuthorityAndTheDocumentedPolicy(t *testing.T) {
 	const location = "s3://maps/sneq"
-	services.SecureS3(t, "maps")(documented(t, "json"))
-	want := embed(t, "--store", t.TempDir()).exits(0, "").stdout.String()
-	job := embed(t, "--store", location, "--workers", "2").exits(0, "")
-	if job.stdout.String() != want || strings.Contains(job.stderr.String(), "warning") {
-		t.Errorf("the job is not as the local one:\n%s", &job.stderr)
+	confine, policy := services.SecureS3(t, "maps"), documented(t, "json")
+	_, as := documentedBroker(t)
+	secrets := []string{"hush", "wrong-secret"}
+	signIn := func(policy string) {
+		confine(policy)
+		secrets = append(secrets, os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"))
 	}
-	s, err := store.Open(t.Context(), location)
+
+	// A store keeps the credentials that it was opened with.
+	signIn(strings.Replace(policy, `"s3:DeleteObject", `, "", 1))
+	w := start(t, "worker", as("worker"), "--store", location, "--listen", "0")
+	w.shows("/readyz", "200 ok")
+	workers, err := store.Open(t.Context(), location)
 	must(t, err)
-	must(t, store.Check(t.Context(), s))
-	secrets := []string{os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"), "wrong-secret"}
-	hides(t, "the log or the store", job.output()+contents(t, location), secrets...)
+	signIn(policy)
+
+	want := embed(t, "--store", t.TempDir()).exits(0, "").stdout.String()
+	job := embed(t, as("coordinator"), "--store", location).exits(0, "")
+	if logs := job.stderr.String() + w.output(); job.stdout.String() != want || strings.Contains(strings.ToLower(logs), "denied") {
+		t.Errorf("the job is not as the local one:\n%s", logs)
+	}
+	if workers.Delete(t.Context(), "anything") == nil {
+		t.Error("the worker's policy lets it delete")
+	}
+	hides(t, "the logs or the store", job.output()+w.output()+contents(t, location), secrets...)
 	start(t, "cache", "prune", "--max-size", "0", "--store", location).exits(0, "")
 	embed(t, "--store", "s3://maps/other").exits(3, "refused the credentials")
+
+	local := []string{"embed", example, "--iterations", "10", "--store", t.TempDir()}
+	start(t, append(local, "-o", location+"/out/map.csv")...).exits(0, "")
+	start(t, append(local, "-o", "map.csv", "--publish", location+"/published")...).exits(0, "")
 
 	for _, mistake := range [][3]string{
 		{"AWS_SECRET_ACCESS_KEY", "wrong-secret", "refused the credentials"},
