@@ -101,6 +101,11 @@ func (r *run) readStart(ctx context.Context, dims int) error {
 	if err != nil {
 		return err
 	}
+	for axis := range dims {
+		if at := slices.Index(table.Features, fmt.Sprint("tsne", axis+1)); at >= 0 && at != axis {
+			return invalid.Errorf("tsne%d is column %d of the start's numbers, which are taken in order; put the axes first, from tsne1 on", axis+1, at+1)
+		}
+	}
 	if table.Columns > dims {
 		r.note(fmt.Sprintf("started from the first %d of the start's %d columns", dims, table.Columns))
 	}

@@ -14,10 +14,22 @@ import (
 	"github.com/sneq/sneq/internal/job"
 )
 
+// A word is a flag's value whose letter case does not matter.
+type word string
+
+func (w *word) String() string { return string(*w) }
+func (w *word) Type() string   { return "string" }
+
+func (w *word) Set(text string) error {
+	*w = word(strings.ToLower(text))
+	return nil
+}
+
 // addChoice adds a flag that takes one of job.Choices.
 func addChoice(cmd *cobra.Command, value *string, name, initial, usage string) {
 	choices := job.Choices[name]
-	cmd.Flags().StringVar(value, name, initial, usage+": "+strings.Join(choices, ", "))
+	*value = initial
+	cmd.Flags().Var((*word)(value), name, usage+": "+strings.Join(choices, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
@@ -81,7 +93,9 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 	if m.neighborIDs != "" && !flags.Changed("metric") {
 		m.Metric = job.Graph
 	}
-	if m.Init == job.InitFile || !slices.Contains(job.Choices["init"], m.Init) {
+	if name := strings.ToLower(m.Init); name != job.InitFile && slices.Contains(job.Choices["init"], name) {
+		m.Init = name
+	} else {
 		if _, err := os.Stat(m.Init); err != nil {
 			return invalid.Errorf("--init %q is neither a file nor one of auto, pca, random, sample; check the path", m.Init)
 		}

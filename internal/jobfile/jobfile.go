@@ -77,6 +77,9 @@ func (f Form) Read(path string) (settings []Setting, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(pairs) == 0 {
+		return nil, invalid.Errorf("%s has no settings; write it again, or leave --%s out", path, Flag)
+	}
 	where := func(n *yaml.Node) string { return fmt.Sprintf("%s line %d", path, n.Line) }
 	// The version comes first, since another version's keys would only be called misspelt.
 	for pair := range slices.Chunk(pairs, 2) {

@@ -34,7 +34,6 @@ func read(t *testing.T, text string) (string, error) {
 
 func TestValuesStayAsWritten(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                       ``,
 		"id-column: 007\ndrop: [no, 1e3, a b]":   `id-column["007"]drop["no" "1e3" "a b"]`,
 		"quiet: on\noutput: 2026-01-02":          `quiet["true"]output["2026-01-02"]`,
 		"\ufeff---\r\npca: 5 # few\r\n---\r\n":   `pca["5"]`,
@@ -52,6 +51,7 @@ func TestMistakesAreRefusedByLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"pca: 1\nlate_exaggeration: 2": `line 2: "late_exaggeration" is not a key of sneq embed; the nearest is "late-exaggeration"`,
 		"--Output: a":                  `the nearest is "output"`,
+		"":                             "has no settings",
 		"inputs: a":                    `the nearest is "input"`,
 		"config: other.yaml":           `"config" is not a key`,
 		"new: 1\nversion: 2":           `line 2: the version is "2"`,

@@ -150,7 +150,7 @@ func TestBadOptionsAreInvalid(t *testing.T) {
 		`--search "fast"`:                             {Search: "fast"},
 		"--pca -1":                                    {PCA: -1},
 		"--dims 50 is out of range":                   {Dims: 50},
-		"with --dims 3 use tree or exact":             {Dims: 3, Repulsion: "mesh"},
+		"mesh draws 1 or 2 dimensions":                {Dims: 3, Repulsion: "mesh"},
 		"--iterations -1":                             {Iterations: -1},
 		"--kernels":                                   {Kernels: "sse"},
 		"--threads -1":                                {Threads: -1},
