@@ -44,7 +44,9 @@ def arrival_order(rows: int, groups: Path | None, seed: int) -> NDArray[np.intp]
 def embed(sneq: Path, table: Path, name: str, earlier: Map | None = None) -> Map:
     file, report = table.with_name(f"{name}.csv"), table.with_name("report.json")
     command: list[str | Path] = [sneq, "embed", table, "-o", file, "--report", report]
-    command += ["--store", table.with_name("store"), *(["--warm-start", earlier.file] if earlier else [])]
+    command += ["--store", table.with_name("store")]
+    if earlier:
+        command += ["--warm-start", earlier.file]
     machine.measure(command, threads=2)
     y = np.loadtxt(file, delimiter=",", skiprows=1, usecols=(1, 2))
     return Map(file, y, json.loads(report.read_text())["kl"])
