@@ -45,7 +45,7 @@ func ExactCrowd(kernels simd.Kernels, pool *par.Pool, dst []float32, targets, al
 
 // ring sums for one batch. If a target's largest term is far from 1, it sums again relative to that term.
 func ring(kernels simd.Kernels, l *simd.Listeners, dst []float32, batch, all []simd.Bell, dims int) {
-	const safePeak = 16 // which leaves what Ring skips below 2^-34 of the sum
+	const safePeak = 30
 	*l = simd.Listeners{}
 	for lane, b := range batch {
 		l.At[0][lane], l.At[1][lane], l.At[2][lane], l.Row[lane] = b.At[0], b.At[1], b.At[2], b.Row

@@ -2034,14 +2034,14 @@ DATA lowest<>+24(SB)/4, $0xff7fffff
 DATA lowest<>+28(SB)/4, $0xff7fffff
 GLOBL lowest<>(SB), RODATA|NOPTR, $32
 
-DATA ringFloor<>+0(SB)/4, $(-50.0)
-DATA ringFloor<>+4(SB)/4, $(-50.0)
-DATA ringFloor<>+8(SB)/4, $(-50.0)
-DATA ringFloor<>+12(SB)/4, $(-50.0)
-DATA ringFloor<>+16(SB)/4, $(-50.0)
-DATA ringFloor<>+20(SB)/4, $(-50.0)
-DATA ringFloor<>+24(SB)/4, $(-50.0)
-DATA ringFloor<>+28(SB)/4, $(-50.0)
+DATA ringFloor<>+0(SB)/4, $(-80.0)
+DATA ringFloor<>+4(SB)/4, $(-80.0)
+DATA ringFloor<>+8(SB)/4, $(-80.0)
+DATA ringFloor<>+12(SB)/4, $(-80.0)
+DATA ringFloor<>+16(SB)/4, $(-80.0)
+DATA ringFloor<>+20(SB)/4, $(-80.0)
+DATA ringFloor<>+24(SB)/4, $(-80.0)
+DATA ringFloor<>+28(SB)/4, $(-80.0)
 GLOBL ringFloor<>(SB), RODATA|NOPTR, $32
 
 DATA leastPower<>+0(SB)/4, $(-60.0)
@@ -2200,30 +2200,23 @@ bell:
 	VPOR         Y6, Y5, Y5
 	VMAXPS       Y3, Y5, Y3
 	VADDPS       128(AX), Y5, Y5
-	VMOVUPS      ringFloor<>+0(SB), Y6
-	VCMPPS       $0x01, Y5, Y6, Y6
-	VTESTPS      Y6, Y6
-	JZ           negligible
 	VMAXPS       ringFloor<>+0(SB), Y5, Y5
-	VADDPS       shifter<>+0(SB), Y5, Y7
-	VSUBPS       shifter<>+0(SB), Y7, Y8
-	VSUBPS       Y8, Y5, Y5
-	VMOVUPS      exp2Term5<>+0(SB), Y8
-	VFMADD213PS  exp2Term4<>+0(SB), Y5, Y8
-	VFMADD213PS  exp2Term3<>+0(SB), Y5, Y8
-	VFMADD213PS  exp2Term2<>+0(SB), Y5, Y8
-	VFMADD213PS  exp2Term1<>+0(SB), Y5, Y8
-	VFMADD213PS  exp2Term0<>+0(SB), Y5, Y8
-	VPSLLD       $0x17, Y7, Y7
-	VPADDD       Y7, Y8, Y8
-	VANDPS       Y6, Y8, Y5
-	VADDPS       Y5, Y2, Y2
-	VFMADD231PS  Y5, Y4, Y1
-
-negligible:
-	ADDQ $0x14, CX
-	DECQ DX
-	JNZ  bell
+	VADDPS       shifter<>+0(SB), Y5, Y6
+	VSUBPS       shifter<>+0(SB), Y6, Y7
+	VSUBPS       Y7, Y5, Y5
+	VMOVUPS      exp2Term5<>+0(SB), Y7
+	VFMADD213PS  exp2Term4<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term3<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term2<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term1<>+0(SB), Y5, Y7
+	VFMADD213PS  exp2Term0<>+0(SB), Y5, Y7
+	VPSLLD       $0x17, Y6, Y6
+	VPADDD       Y6, Y7, Y7
+	VADDPS       Y7, Y2, Y2
+	VFMADD231PS  Y7, Y4, Y1
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
 
 bell_end:
 	VMOVUPS Y1, 160(AX)
@@ -2435,31 +2428,24 @@ bell:
 	VPOR         Y9, Y8, Y8
 	VMAXPS       Y5, Y8, Y5
 	VADDPS       128(AX), Y8, Y8
-	VMOVUPS      ringFloor<>+0(SB), Y9
-	VCMPPS       $0x01, Y8, Y9, Y9
-	VTESTPS      Y9, Y9
-	JZ           negligible
 	VMAXPS       ringFloor<>+0(SB), Y8, Y8
-	VADDPS       shifter<>+0(SB), Y8, Y10
-	VSUBPS       shifter<>+0(SB), Y10, Y11
-	VSUBPS       Y11, Y8, Y8
-	VMOVUPS      exp2Term5<>+0(SB), Y11
-	VFMADD213PS  exp2Term4<>+0(SB), Y8, Y11
-	VFMADD213PS  exp2Term3<>+0(SB), Y8, Y11
-	VFMADD213PS  exp2Term2<>+0(SB), Y8, Y11
-	VFMADD213PS  exp2Term1<>+0(SB), Y8, Y11
-	VFMADD213PS  exp2Term0<>+0(SB), Y8, Y11
-	VPSLLD       $0x17, Y10, Y10
-	VPADDD       Y10, Y11, Y11
-	VANDPS       Y9, Y11, Y8
-	VADDPS       Y8, Y4, Y4
-	VFMADD231PS  Y8, Y6, Y2
-	VFMADD231PS  Y8, Y7, Y3
-
-negligible:
-	ADDQ $0x14, CX
-	DECQ DX
-	JNZ  bell
+	VADDPS       shifter<>+0(SB), Y8, Y9
+	VSUBPS       shifter<>+0(SB), Y9, Y10
+	VSUBPS       Y10, Y8, Y8
+	VMOVUPS      exp2Term5<>+0(SB), Y10
+	VFMADD213PS  exp2Term4<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term3<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term2<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term1<>+0(SB), Y8, Y10
+	VFMADD213PS  exp2Term0<>+0(SB), Y8, Y10
+	VPSLLD       $0x17, Y9, Y9
+	VPADDD       Y9, Y10, Y10
+	VADDPS       Y10, Y4, Y4
+	VFMADD231PS  Y10, Y6, Y2
+	VFMADD231PS  Y10, Y7, Y3
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
 
 bell_end:
 	VMOVUPS Y2, 160(AX)
@@ -2680,32 +2666,25 @@ bell:
 	VPOR         Y12, Y11, Y11
 	VMAXPS       Y7, Y11, Y7
 	VADDPS       128(AX), Y11, Y11
-	VMOVUPS      ringFloor<>+0(SB), Y12
-	VCMPPS       $0x01, Y11, Y12, Y12
-	VTESTPS      Y12, Y12
-	JZ           negligible
 	VMAXPS       ringFloor<>+0(SB), Y11, Y11
-	VADDPS       shifter<>+0(SB), Y11, Y13
-	VSUBPS       shifter<>+0(SB), Y13, Y14
-	VSUBPS       Y14, Y11, Y11
-	VMOVUPS      exp2Term5<>+0(SB), Y14
-	VFMADD213PS  exp2Term4<>+0(SB), Y11, Y14
-	VFMADD213PS  exp2Term3<>+0(SB), Y11, Y14
-	VFMADD213PS  exp2Term2<>+0(SB), Y11, Y14
-	VFMADD213PS  exp2Term1<>+0(SB), Y11, Y14
-	VFMADD213PS  exp2Term0<>+0(SB), Y11, Y14
-	VPSLLD       $0x17, Y13, Y13
-	VPADDD       Y13, Y14, Y14
-	VANDPS       Y12, Y14, Y11
-	VADDPS       Y11, Y6, Y6
-	VFMADD231PS  Y11, Y8, Y3
-	VFMADD231PS  Y11, Y9, Y4
-	VFMADD231PS  Y11, Y10, Y5
-
-negligible:
-	ADDQ $0x14, CX
-	DECQ DX
-	JNZ  bell
+	VADDPS       shifter<>+0(SB), Y11, Y12
+	VSUBPS       shifter<>+0(SB), Y12, Y13
+	VSUBPS       Y13, Y11, Y11
+	VMOVUPS      exp2Term5<>+0(SB), Y13
+	VFMADD213PS  exp2Term4<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term3<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term2<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term1<>+0(SB), Y11, Y13
+	VFMADD213PS  exp2Term0<>+0(SB), Y11, Y13
+	VPSLLD       $0x17, Y12, Y12
+	VPADDD       Y12, Y13, Y13
+	VADDPS       Y13, Y6, Y6
+	VFMADD231PS  Y13, Y8, Y3
+	VFMADD231PS  Y13, Y9, Y4
+	VFMADD231PS  Y13, Y10, Y5
+	ADDQ         $0x14, CX
+	DECQ         DX
+	JNZ          bell
 
 bell_end:
 	VMOVUPS Y3, 160(AX)

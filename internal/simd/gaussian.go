@@ -24,8 +24,8 @@ type Listeners struct {
 // Their powers of two are exact to 4 parts in a million, and never denormal.
 type GaussianKernels interface {
 	// Ring sums over the bells of other rows, on the first dims axes. With x = Height - d² and
-	// w = 2^(x + Shift), it sets Peak to the largest x, Z to Σ w and Force to Σ w (y - At).
-	// Those two leave out any w up to 2^-50, and are undefined if Peak + Shift is over 80.
+	// w = 2^max(x + Shift, -80), it sets Peak to the largest x, Z to Σ w and Force to Σ w (y - At).
+	// Those two are undefined if Peak + Shift is over 80.
 	Ring(l *Listeners, dims int, bells []Bell)
 	// Exp sets each value x, which is at most 0, to e^x or else to 2^-60, whichever is more.
 	// There is a whole number of vectors of them.
@@ -74,10 +74,11 @@ func (portable) Ring(l *Listeners, dims int, bells []Bell) {
 			if power > peak {
 				peak = power
 			}
-			if power += l.Shift[i]; power > -50 {
-				w := exp2(power)
-				fx, fy, fz, sum = fx+w*dx, fy+w*dy, fz+w*dz, sum+w
+			w := float32(1.0 / (1 << 80))
+			if power += l.Shift[i]; power > -80 {
+				w = exp2(power)
 			}
+			fx, fy, fz, sum = fx+w*dx, fy+w*dy, fz+w*dz, sum+w
 		}
 		l.Force[0][i], l.Force[1][i], l.Force[2][i], l.Z[i], l.Peak[i] = fx, fy, fz, sum, peak
 	}

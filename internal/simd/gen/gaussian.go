@@ -19,7 +19,7 @@ type gaussian struct {
 func gaussianKernels() {
 	g := gaussian{
 		shifter: repeated("shifter", F32(3<<22)), lowest: repeated("lowest", U32(math.Float32bits(-math.MaxFloat32))),
-		floor: repeated("ringFloor", F32(-50)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
+		floor: repeated("ringFloor", F32(-80)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
 		log2: repeated("log2e", F32(math.Log2E)), weightBias: repeated("tetherBias", U32(96<<23)),
 	}
 	term := 1.0
@@ -85,16 +85,12 @@ func (g gaussian) ring(dims int) {
 		VPOR(same, x, x)
 		VMAXPS(peak, x, peak)
 		VADDPS(at(listeners, listenerShift), x, x)
-		counts := compare(less, load(g.floor), x)
-		VTESTPS(counts, counts)
-		JZ(LabelRef("negligible"))
 		VMAXPS(g.floor, x, x)
-		w := binary(VANDPS, g.exp2(x), counts)
+		w := g.exp2(x)
 		VADDPS(w, z, z)
 		for axis, sum := range sums {
 			VFMADD231PS(w, d[axis], sum)
 		}
-		Label("negligible")
 		ADDQ(U8(bellSize), bell)
 	})
 	for axis, sum := range sums {
