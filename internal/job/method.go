@@ -31,7 +31,7 @@ const (
 	// exactGaussianRows is the size up to which that is about as fast as the mesh.
 	exactGaussianRows = 1000
 	// pairTime is roughly what a thread spends on a pair in each iteration, in nanoseconds.
-	pairTime = 0.5
+	pairTime = 1
 )
 
 // A method is a cost's name in prose, its defaults, and the schedule that it has unless a preset brings one.

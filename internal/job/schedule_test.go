@@ -51,7 +51,7 @@ func TestEveryRunEndsWithTheFinalSettings(t *testing.T) {
 func TestQuadraticMethodsRefuseWithAnEstimate(t *testing.T) {
 	mixture, space := MethodDefaults(DefaultPreset, MixtureSNE), MethodDefaults(DefaultPreset, SNE)
 	space.Dims = 3
-	for want, o := range map[string]Options{"about 24 days of CPU time, and the limit is 50000 rows": mixture, "about 6 days": space} {
+	for want, o := range map[string]Options{"about 47 days of CPU time, and the limit is 50000 rows": mixture, "about 12 days": space} {
 		if _, _, err := o.Resolve(Table{Rows: 1_000_000, Columns: 10}); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, and should say %q", err, want)
 		}
