@@ -17,7 +17,7 @@ WORK = BENCH / ".work"
 
 # Apart, so that each peer gets the maths libraries it prefers. The first also runs the scripts.
 ENVIRONMENTS = {
-    "peers": ["opentsne", "scikit-learn", "numba"],
+    "peers": ["opentsne", "scikit-learn", "numba", "pillow"],
     "onedal": ["scikit-learn-intelex"],
 }
 
