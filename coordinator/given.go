@@ -35,6 +35,9 @@ func (r *run) readGiven(ctx context.Context, metric string) (int, error) {
 		return 0, invalid.Errorf("--metric %s takes a square table, not %d × %d; if those are each row's distances to its neighbours, "+
 			"use --metric graph with --neighbor-ids FILE", metric, t.Rows, t.Columns)
 	case metric == job.Graph:
+		if t.Max == 1 && t.Fractions {
+			r.warn(`the largest value is exactly 1, as in a graph of similarities; from scanpy, give obsp["distances"] and not obsp["connectivities"]`)
+		}
 		r.given.neighbors = min(max(int(math.Round(float64(t.NonZero)/float64(n))), 1), t.Rows-1)
 	case 4*t.NonZero < n*(n-1):
 		return 0, invalid.Errorf("most of the distances are zero; if only those to each row's neighbours are given, use --metric graph")

@@ -34,6 +34,7 @@ type ingestFacts struct {
 	BlockRows int    `json:"block_rows"`
 	Sparse    bool   `json:"sparse"`
 	valueFacts
+	Matrix      string       `json:"matrix,omitempty"`
 	SingleCell  bool         `json:"single_cell"`
 	HasFeatures bool         `json:"has_features"`
 	HasIDs      bool         `json:"has_ids"`
@@ -113,7 +114,11 @@ func (s *ingest) shape() job.Table {
 // suits refuses a recipe that cannot take the values.
 func (s *ingest) suits(kind string) error {
 	if s.Min < 0 && (kind == recipe.Counts || kind == recipe.Log1p) {
-		return invalid.Errorf("%s, and the %s recipe takes no negative value; give the raw values, or use --recipe none", s.least(), kind)
+		cure := "give the raw values"
+		if s.Matrix != "" {
+			cure = "pick the raw values in place of " + s.Matrix + " with --use"
+		}
+		return invalid.Errorf("%s, and the %s recipe takes no negative value; %s, or make the map with --recipe none", s.least(), kind, cure)
 	}
 	if s.Fractions && kind == recipe.Counts {
 		s.warn("the counts recipe is for raw counts, and some values are not whole numbers")
@@ -141,7 +146,7 @@ func (s *ingest) read(ctx context.Context) error {
 	}
 	s.ingestFacts = ingestFacts{
 		Rows: int(table.Rows), Columns: table.Columns, BlockRows: w.out.BlockRows, Sparse: w.block.Sparse(), SingleCell: table.SingleCell,
-		HasFeatures: table.Features != nil, HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
+		Matrix: table.Matrix, HasFeatures: table.Features != nil, HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
 	}
 	s.Values, s.valueFacts, s.disk = w.total()
 	for _, label := range table.Labels {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -45,6 +46,10 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 	h := model.Header{
 		Version: version.String(), Options: g.options, Rows: rows.Rows, Columns: r.table.Columns, BlockRows: rows.BlockRows,
 		Projection: g.project.Projection, Neighbors: min(3*descent.PlacePerplexity, rows.Rows-1), Budget: g.neighbors.Budget,
+	}
+	h.Matrix, h.Normalised = r.table.Matrix, r.table.SingleCell && !r.table.shape().Counts
+	if dataset.Fitted(h.Matrix) {
+		r.warn("the model is of " + h.Matrix + ", so it can place only cells that were projected on the same axes; --use X makes one that takes genes")
 	}
 	levels := shard.Text{""}
 	if r.label.Codes != nil {

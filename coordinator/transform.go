@@ -44,10 +44,10 @@ func (s *Session) Transform(ctx context.Context, m *model.File, maxMissing float
 	if r.table.Rows == 0 {
 		return nil, invalid.Errorf("the input has n = 0 rows of numbers; check that it is the right table")
 	}
-	selection, missing, err := m.Match(r.table.names.features, r.table.Columns, maxMissing)
-	if err == nil {
-		err = r.table.suits(m.Projection.Recipe.Kind)
+	if err := r.suitsModel(m.Header); err != nil {
+		return nil, err
 	}
+	selection, missing, err := m.Match(r.table.names.features, r.table.Columns, maxMissing)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +85,27 @@ func (s *Session) Transform(ctx context.Context, m *model.File, maxMissing float
 		return nil, err
 	}
 	report := &placed.Report
+	if m.Label == "" {
+		r.note("the model has no label to transfer; sneq embed --labels gives it one")
+	}
 	r.note(fmt.Sprintf("flagged %d of %d rows as unfamiliar; about %g%% of rows like the model's own would be",
 		report.UnfamiliarRows, out.Rows, math.Round(1000*(1-familiarShare))/10))
 	report.Rows, report.Columns, report.MissingColumns, report.Options = out.Rows, r.table.Columns, missing, m.Options
 	report.Seconds, report.Stages, report.Notes = time.Since(r.began).Seconds(), r.costs(), r.notes
 	return placed, nil
+}
+
+// suitsModel refuses an input whose values are of another kind than the model's.
+func (r *run) suitsModel(m model.Header) error {
+	switch t := r.table; {
+	case dataset.Fitted(m.Matrix) && t.SingleCell:
+		return invalid.Errorf("the model is of %s and the input has genes, and components that were fitted apart do not match; "+
+			"make the model with --use X, or pick a matrix that was projected on the model's axes with --use", m.Matrix)
+	case m.Normalised && t.SingleCell && t.shape().Counts:
+		return invalid.Errorf("the input has raw counts, and the model is of values that were already normalised; " +
+			"prepare the input in the same way, or make the model from raw counts")
+	}
+	return r.table.suits(m.Projection.Recipe.Kind)
 }
 
 // planImport returns the stage that copies a model into the store, where the workers can read it.

@@ -49,7 +49,7 @@ func place(t *testing.T, c coordinator.Config, file []byte, rows table) *coordin
 	if err := os.WriteFile(path, file, 0o666); err != nil {
 		t.Fatal(err)
 	}
-	m, err := model.Open(path)
+	m, err := model.Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}

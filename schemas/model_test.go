@@ -17,7 +17,7 @@ func modelFixture(format int) string { return fmt.Sprintf("testdata/model-%d.sne
 
 // placeGroups places the fixture's own rows on a model.
 func placeGroups(t *testing.T, path string) (*coordinator.Placed, error) {
-	m, err := model.Open(path)
+	m, err := model.Open(t.Context(), path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // A word is a flag's value whose letter case does not matter.
@@ -96,7 +97,7 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 	if name := strings.ToLower(m.Init); name != job.InitFile && slices.Contains(job.Choices["init"], name) {
 		m.Init = name
 	} else {
-		if _, err := os.Stat(m.Init); err != nil {
+		if _, err := os.Stat(m.Init); err != nil && !store.IsRemote(m.Init) {
 			return invalid.Errorf("--init %q is neither a file nor one of auto, pca, random, sample; check the path", m.Init)
 		}
 		m.start, m.Init = m.Init, job.InitFile

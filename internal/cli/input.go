@@ -97,7 +97,10 @@ func (in *input) job(cmd *cobra.Command, s *session) (j coordinator.Job, err err
 func (in *input) annotate(ctx context.Context, rows int, a dataset.Annotations) (dataset.Label, error) {
 	in.chosen = slices.IndexFunc(a.Labels, func(c dataset.Label) bool { return c.Name == in.labels })
 	if in.chosen < 0 {
-		in.chosen = max(slices.IndexFunc(a.Labels, func(c dataset.Label) bool { return strings.EqualFold(c.Name, in.labels) }), 0)
+		in.chosen = slices.IndexFunc(a.Labels, func(c dataset.Label) bool { return strings.EqualFold(c.Name, in.labels) })
+	}
+	if in.chosen < 0 {
+		in.chosen = max(slices.IndexFunc(a.Labels, func(c dataset.Label) bool { return !c.Numeric }), 0)
 	}
 	if in.labelFile != "" {
 		label, err := dataset.ReadLabels(ctx, in.labelFile, rows, a.IDs)

@@ -8,9 +8,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +18,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/store"
 )
 
 type sweep struct {
@@ -63,13 +64,15 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	s.perplexities, s.seeds = slices.Compact(slices.Sorted(slices.Values(s.perplexities))), slices.Compact(slices.Sorted(slices.Values(s.seeds)))
-	switch err := os.Mkdir(s.folder, 0o777); {
-	case err == nil:
-		defer func() { _ = os.Remove(s.folder) }() // which succeeds only if nothing was written
-	case !errors.Is(err, fs.ErrExist):
-		return invalid.Errorf("cannot make the output folder: %w; choose a path in a folder that you can write to", err)
+	if !store.IsRemote(s.folder) {
+		switch err := os.Mkdir(s.folder, 0o777); {
+		case err == nil:
+			defer func() { _ = os.Remove(s.folder) }() // which succeeds only if nothing was written
+		case !errors.Is(err, fs.ErrExist):
+			return invalid.Errorf("cannot make the output folder: %w; choose a path in a folder that you can write to", err)
+		}
 	}
-	if err := dataset.CheckWritable(filepath.Join(s.folder, "scores.csv")); err != nil {
+	if err := checkDestinations(cmd.Context(), []string{s.path("scores.csv")}, nil); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return s.options.job(cmd, &s.session, &s.input) }
@@ -84,6 +87,8 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
+func (s *sweep) path(name string) string { return strings.TrimRight(s.folder, "/") + "/" + name }
+
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	// A row of the sheet for each perplexity, or else rows of up to three.
 	d := drawing{title: s.options.MethodTitle() + " of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
@@ -95,7 +100,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		reports []job.Report
 	)
 	add := func(name string, write func(io.Writer) error) {
-		files = append(files, file{filepath.Join(s.folder, name), write})
+		files = append(files, file{s.path(name), write})
 	}
 	scores := [][]string{{"perplexity", "seed", "kl", "neighbor_preservation", "rank_correlation", "label_agreement", "map"}}
 	for _, r := range results {
@@ -123,7 +128,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	if _, err := publish(cmd.Context(), cmd.OutOrStdout(), files); err != nil {
 		return err
 	}
-	s.session.log.Info(fmt.Sprintf("wrote %d maps, with their pictures and scores, to %s", len(results), s.folder))
+	s.session.log.Info(fmt.Sprintf("wrote each map, with its picture and scores, to %s", s.folder))
 	return writeTable(cmd.OutOrStdout(), scores)
 }
 

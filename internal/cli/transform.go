@@ -51,11 +51,12 @@ func (t *transform) run(cmd *cobra.Command, args []string) error {
 	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.check(cmd.Context(), append(t.input.files(), args[0]))); err != nil {
 		return err
 	}
-	m, err := model.Open(args[0])
+	m, err := model.Open(cmd.Context(), args[0])
 	if err != nil {
 		return err
 	}
 	defer m.Close()
+	t.input.read.Like = cmp.Or(m.Matrix, "X")
 	describe := func() (coordinator.Job, error) {
 		j, err := t.input.job(cmd, &t.session)
 		j.Options.Kernels = t.kernels

@@ -95,7 +95,10 @@ func TestH5adChoosesAMatrix(t *testing.T) {
 		note    string
 	}{
 		{"full.h5ad", Options{}, 3, `the matrix read is obsm/X_pca; --use picks another from "X", "layers/counts", "raw"`},
-		{"full.h5ad", Options{joined: true}, 7, "the matrix read is X; --use"},
+		{"full.h5ad", Options{Like: "X"}, 7, "the matrix read is X; --use"},
+		{"full.h5ad", Options{Like: "raw"}, 5, "the matrix read is raw; --use"},
+		{"full.h5ad", Options{Like: "layers/other"}, 7, "the matrix read is X; --use"},
+		{"full.h5ad", Options{Like: "obsm/X_pca"}, 7, "the matrix read is X; --use"},
 		{"csc.h5ad", Options{}, 7, "the matrix read is X, the only one"},
 		{"full.h5ad", Options{Use: "raw/X"}, 5, ""},
 		{"full.h5ad", Options{Use: "protein"}, 2, ""},

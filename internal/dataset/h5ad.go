@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -13,6 +14,9 @@ import (
 )
 
 const principalComponents = "obsm/X_pca"
+
+// Fitted reports whether a matrix of that name was fitted to its own file's rows, so that another file's does not match it.
+func Fitted(matrix string) bool { return strings.HasPrefix(matrix, "obsm/") }
 
 type annDataFile struct {
 	name string
@@ -33,7 +37,7 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 	if err := s.checkSparse(maxRows); err != nil { // only its size, which a dense matrix must also keep to
 		return nil, err
 	}
-	t.Rows, t.Columns, t.SingleCell = m.Rows, int(m.Columns), m.Genes
+	t.Matrix, t.Rows, t.Columns, t.SingleCell = name, m.Rows, int(m.Columns), m.Genes
 	if t.Features, err = f.Features(m); err != nil {
 		return nil, err
 	}
@@ -51,9 +55,8 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 
 // usual returns the matrix to read without --use, or "".
 func (f annDataFile) usual(opts Options) string {
-	// Components that were fitted apart cannot be joined.
-	if slices.Contains(f.Matrices, principalComponents) && !opts.joined {
-		return principalComponents
+	if first := cmp.Or(opts.Like, principalComponents); slices.Contains(f.Matrices, first) && !Fitted(opts.Like) {
+		return first
 	}
 	if slices.Contains(f.Matrices, "X") {
 		return "X"

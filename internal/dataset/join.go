@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func OpenAll(ctx context.Context, paths []string, stdin io.Reader, options Optio
 	if len(paths) == 1 {
 		return Open(ctx, paths[0], stdin, options)
 	}
-	options.joined = true
+	options.Like = cmp.Or(options.Like, "X")
 	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool { return strings.EqualFold(name, sourceLabel) })
 	j := &join{sources: sourceNames(paths)}
 	for _, path := range paths {
@@ -76,12 +77,15 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 		tables      []*Table
 		shared      []string
 		done, total int64
+		// A single-cell input that has fractions, and one that has none.
+		normalised, raw string
 	)
 	defer aside.Close()
 	for _, f := range j.files {
 		total += f.size()
 	}
 	for _, f := range j.files {
+		aside.fractions = false
 		t, err := f.Read(ctx, aside.add, func(more, _ int64) { progress(done+more, total) })
 		if err != nil {
 			return nil, err
@@ -90,6 +94,17 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 			if shared, err = narrow(shared, t, f.parts[0].name); err != nil {
 				return nil, err
 			}
+		}
+		switch {
+		case t.Rows == 0 || !t.SingleCell:
+		case aside.fractions:
+			normalised = f.parts[0].name
+		default:
+			raw = f.parts[0].name
+		}
+		if normalised != "" && raw != "" {
+			return nil, invalid.Errorf("%s has raw counts and %s does not, so joined they would fall apart by file; "+
+				"give all as raw counts, which --use may find in an .h5ad file's raw or layers, or prepare all alike", raw, normalised)
 		}
 		tables, done = append(tables, t), done+f.size()
 	}
@@ -144,9 +159,12 @@ func narrow(shared []string, t *Table, file string) ([]string, error) {
 type rowSpool struct {
 	spool.Spool
 	raw []byte
+	// fractions is set by a value that is not whole.
+	fractions bool
 }
 
 func (s *rowSpool) add(row matrix.Row) error {
+	s.fractions = s.fractions || slices.ContainsFunc(row.Values, func(v float64) bool { return v != math.Trunc(v) })
 	s.raw = appendValues(le.AppendUint32(s.raw[:0], uint32(len(row.Values))), row.Values)
 	if len(row.Values) < row.Width {
 		for _, column := range row.Columns {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -54,6 +55,7 @@ func joinTables(tables []*Table, sources, shared []string) *Table {
 			continue
 		}
 		joined.Rows, joined.SingleCell = joined.Rows+t.Rows, joined.SingleCell && t.SingleCell
+		joined.Matrix = cmp.Or(joined.Matrix, t.Matrix)
 		origin.Codes = append(origin.Codes, slices.Repeat([]int32{int32(len(origin.Levels))}, int(t.Rows))...)
 		origin.Levels = append(origin.Levels, sources[i])
 		for _, name := range t.Features {

@@ -32,9 +32,9 @@ type Options struct {
 	Genome string `json:"genome,omitempty"`
 	// FeatureTypes are the kinds of 10x feature to keep, or "all". The default is gene expression.
 	FeatureTypes []string `json:"feature_types,omitempty"`
-
-	// joined says that the table will be joined to others, so its default matrix should have named features.
-	joined bool
+	// Like says that the features must match another table's, and names the matrix that it came from.
+	// Without Use, a file's matrix of that name is read, or else X, but never one that was fitted to its own rows.
+	Like string `json:"like,omitempty"`
 }
 
 var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}

@@ -26,6 +26,7 @@ type Table struct {
 	Rows     int64
 	Features []string // nil when the file names none
 	Columns  int      // the length of each row
+	Matrix   string   // which of an .h5ad file's was read
 	Annotations
 	// SingleCell is set for a matrix of cells and genes in a single-cell format.
 	SingleCell bool

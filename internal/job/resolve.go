@@ -81,6 +81,11 @@ func (r *resolver) features() error {
 			r.notef("the values are not raw counts, so they are taken as they are")
 		}
 	}
+	if usual := Defaults(r.Preset); r.Genes != usual.Genes && r.Recipe != recipe.Counts {
+		r.notef("--genes does nothing, as it belongs to the counts recipe and the recipe is %s", r.Recipe)
+	} else if r.Cofactor != usual.Cofactor && r.Recipe != recipe.Arcsinh {
+		r.notef("--cofactor does nothing, as it belongs to the arcsinh recipe and the recipe is %s", r.Recipe)
+	}
 	width := r.table.Columns
 	if r.Recipe == recipe.Counts {
 		width = min(width, r.Genes)

@@ -3,6 +3,7 @@ package model
 import (
 	"archive/zip"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/recipe"
 	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/store"
 )
 
 // A File is a model that is open for reading. Its errors match invalid.Err.
@@ -34,8 +36,15 @@ type File struct {
 	members map[string]*zip.File
 }
 
-// Open reads a model's header and names. The file must be closed.
-func Open(path string) (*File, error) {
+// Open reads the header and names of a model at a path or on S3. The file must be closed.
+func Open(ctx context.Context, path string) (*File, error) {
+	if store.IsRemote(path) {
+		object, err := store.OpenRemote(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return open(path, object.Reader(ctx), object.Size())
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, invalid.Errorf("cannot read the model: %w; check the path", err)
@@ -53,7 +62,7 @@ func Open(path string) (*File, error) {
 }
 
 func open(name string, r io.ReaderAt, size int64) (*File, error) {
-	f := &File{name: name, members: map[string]*zip.File{}}
+	f := &File{name: name, Closer: io.NopCloser(nil), members: map[string]*zip.File{}}
 	if archive, err := zip.NewReader(r, size); err == nil {
 		for _, member := range archive.File {
 			if member.Method == zip.Store && member.UncompressedSize64 <= uint64(size) {

@@ -61,6 +61,10 @@ type Header struct {
 	Columns    int        `json:"columns"`
 	BlockRows  int        `json:"block_rows"`
 	Projection Projection `json:"projection"`
+	// Matrix is the one that was read, if the input was an .h5ad file.
+	Matrix string `json:"matrix,omitempty"`
+	// Normalised is set if the input had cells and genes, but not raw counts.
+	Normalised bool `json:"normalised,omitempty"`
 	// A new row's Neighbors are found among Budget candidates.
 	Neighbors int `json:"neighbors"`
 	Budget    int `json:"budget"`

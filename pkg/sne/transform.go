@@ -33,7 +33,7 @@ type Placed struct {
 // The model has its own options for the map. Of o, Transform takes Columns, MaxMissing, Kernels,
 // and those that say where to compute.
 func Transform(ctx context.Context, modelFile string, x mat.Matrix, o Options) (*Placed, error) {
-	m, err := model.Open(modelFile)
+	m, err := model.Open(ctx, modelFile)
 	if err != nil {
 		return nil, err
 	}
