@@ -28,7 +28,7 @@ func (r *run) mending(ctx context.Context, work func() error) error {
 			name = path.Base(name) // each attempt has a folder of its own
 		}
 		if repairs[name]++; repairs[name] > maxRepairs {
-			return fmt.Errorf("%w, even when made again; check the store's disk, and that every worker has the same --store", err)
+			return fmt.Errorf("%w, even when made again; check the store's disk, and that --store leads every worker to the same place", err)
 		}
 		r.Log.Warn("making a store object again", "object", damaged.Object, "reason", damaged.Reason)
 		for _, s := range r.stages {

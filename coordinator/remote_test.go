@@ -54,12 +54,14 @@ func TestNoWorkersNoProgress(t *testing.T) {
 	}
 }
 
-func TestWorkerOnAnotherFolderIsExplained(t *testing.T) {
+func TestWorkerOnAnotherFolderDeclines(t *testing.T) {
 	t.Parallel()
-	url := ownBroker(t)
-	startWorker(t, worker.Config{NATS: url, Store: t.TempDir()})
-	_, err := coordinator.Run(t.Context(), start(t, engine.Settings{Store: t.TempDir(), NATS: url}), oneBlock())
-	wantError(t, err, "every worker has the same --store")
+	j, location, other, url := oneBlock(), t.TempDir(), t.TempDir(), ownBroker(t)
+	startWorker(t, worker.Config{NATS: url, Store: other})
+	_, err := coordinator.Run(t.Context(), start(t, engine.Settings{Store: location, NATS: url, Patience: 3 * time.Second}), j)
+	wantError(t, err, "on store "+other)
+	startWorker(t, worker.Config{NATS: url, Store: location})
+	wantSame(t, run(t, start(t, engine.Settings{Store: location, NATS: url}), j), undisturbed(t, j))
 }
 
 func TestWorkersLostInDescent(t *testing.T) {

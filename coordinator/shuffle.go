@@ -24,6 +24,14 @@ func (r *run) gather(ctx context.Context, step string, scratch task.Table, dealt
 	for _, t := range tasks {
 		waiting[scratch.Band(t.Block)]++
 	}
+	// An earlier attempt may have written all of a band's blocks.
+	for block := range out.Blocks() {
+		band := scratch.Band(block)
+		if _, seen := waiting[band]; !seen {
+			waiting[band] = 0
+			r.discard(ctx, band.Prefix)
+		}
+	}
 	return r.submit(ctx, step, tasks, func(i int, _ task.Result) {
 		band := scratch.Band(tasks[i].Block)
 		if waiting[band]--; waiting[band] == 0 {

@@ -106,7 +106,11 @@ func (r *run) readStart(ctx context.Context, dims int) error {
 			return invalid.Errorf("tsne%d is column %d of the start's numbers, which are taken in order; put the axes first, from tsne1 on", axis+1, at+1)
 		}
 	}
-	if table.Columns > dims {
+	if weight := slices.Index(table.Features, "image1_weight"); weight >= dims {
+		r.warn("the start is a mixture's map, of which only each row's heaviest image is used")
+	} else if weight >= 0 {
+		return invalid.Errorf("the start is a mixture's map with --dims %d, and this map has %d dimensions; give a start with as many", weight, dims)
+	} else if table.Columns > dims {
 		r.note(fmt.Sprintf("started from the first %d of the start's %d columns", dims, table.Columns))
 	}
 	if ids := r.table.names.IDs; ids != nil && table.IDs != nil && !slices.Equal(ids, table.IDs) {

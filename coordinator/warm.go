@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -48,8 +49,22 @@ func (r *run) readEarlier(dims int) error {
 		r.warn(fmt.Sprintf("starting cold, since the earlier map has only %d of the %d rows, and a warm start needs %g%%", known, len(ids), 100*leastKnown))
 		return nil
 	}
+	if countsRows(ids) {
+		r.warn("the ids are only row numbers, so the warm start is right only if rows keep their order; --id-column names lasting ones")
+	}
 	r.earlier = e
 	return nil
+}
+
+// countsRows reports whether ids count up from 0 or 1, as a data frame's default index does.
+func countsRows(ids []string) bool {
+	first := slices.Index([]string{"0", "1"}, ids[0])
+	for row, id := range ids {
+		if first < 0 || id != strconv.Itoa(first+row) {
+			return false
+		}
+	}
+	return true
 }
 
 // warm fits options to the earlier map.

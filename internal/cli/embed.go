@@ -72,7 +72,7 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if err := e.series.check(args, e.outputs.table, e.names()[1:]...); err != nil {
+	if err := cmp.Or(e.series.check(e.outputs.table, e.names()[1:]...), e.series.checkApart(args, e.session.settings.Store, e.names())); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return e.describe(cmd) }

@@ -100,6 +100,7 @@ func (p *plotter) read(cmd *cobra.Command, paths []string) (drawing, error) {
 		if err != nil {
 			return d, err
 		}
+		m, images := m.CutImages()
 		if i == 0 {
 			d.dims, rows = m.Dims, len(m.Y)/m.Dims
 		}
@@ -114,7 +115,7 @@ func (p *plotter) read(cmd *cobra.Command, paths []string) (drawing, error) {
 		if len(d.Labels) == 0 {
 			d.Labels = m.Labels
 		}
-		drawn := drawnMap{title: mapTitle(path, paths), y: m.Y}
+		drawn := drawnMap{title: mapTitle(path, paths), y: m.Y, images: images}
 		if p.reports != nil {
 			if drawn.report, err = readReport(p.reports[i], rows); err != nil {
 				return d, err

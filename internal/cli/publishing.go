@@ -137,7 +137,7 @@ func (s *series) put(ctx context.Context, origin publishing.Origin, contents map
 		return err
 	}
 	if s.log.Info(fmt.Sprintf("published %s/%s", s.home, r.Folder)); !isLatest {
-		s.log.Warn(publishing.LatestName + " stays with the result of a run that began later")
+		s.log.Warn(publishing.LatestName + " stays with the result of a later date, or of a run that began later")
 	}
 	return s.expire(ctx)
 }

@@ -45,8 +45,8 @@ func (s *series) add(cmd *cobra.Command) {
 	s.dates.add(cmd)
 }
 
-// check refuses flags that do not fit the inputs, or the names of the map and the other outputs.
-func (s *series) check(inputs []string, table string, others ...string) error {
+// check refuses flags that do not fit the names of the map and the other outputs.
+func (s *series) check(table string, others ...string) error {
 	switch {
 	case s.location == "" && (s.warmStart == latestMap || s.expireAfter.duration != nil):
 		return invalid.Errorf("--warm-start latest and --expire-after need published results; add --publish FOLDER")
@@ -57,11 +57,6 @@ func (s *series) check(inputs []string, table string, others ...string) error {
 	case s.warmStart == latestMap && (table == "" || strings.EqualFold(filepath.Ext(table), ".npy")):
 		return invalid.Errorf("--warm-start latest needs a published map with ids; give -o map.csv, or another format than .npy")
 	}
-	for _, input := range inputs {
-		if store.IsRemote(input) && strings.HasSuffix(input, "/") && strings.HasPrefix(s.location+"/", input) {
-			return invalid.Errorf("--publish %s lies within the input %s, so the next run would read the results; choose another prefix", s.location, input)
-		}
-	}
 	names := append([]string{table}, others...)
 	for i, name := range names {
 		switch {
@@ -70,6 +65,33 @@ func (s *series) check(inputs []string, table string, others ...string) error {
 			return invalid.Errorf("with --publish an output is a file in the dated folder, and %s cannot be; give a plain name such as map.csv", name)
 		case slices.Contains(append(names[:i:i], publishing.RecordName), name):
 			return invalid.Errorf("%s is already the name of a published file; give each output its own", name)
+		}
+	}
+	return nil
+}
+
+// checkApart refuses a store or dated results that the next run would read as its input.
+func (s *series) checkApart(inputs []string, storeLocation string, outputs []string) error {
+	const anyDate = "2000-01-01"
+	within := func(folder string, names ...string) string {
+		return strings.Join(append([]string{strings.TrimRight(folder, "/")}, names...), "/")
+	}
+	var written [][2]string // what the user gave, and a file that follows from it
+	if storeLocation != "" {
+		written = append(written, [2]string{"--store " + storeLocation, within(storeLocation, "ingest", "key", "values.arrow")})
+	}
+	for _, name := range outputs {
+		if name != "" && s.location != "" {
+			written = append(written, [2]string{"--publish " + s.location, within(s.location, anyDate, name)})
+		} else if strings.Contains(name, datePlaceholder) {
+			written = append(written, [2]string{name, strings.ReplaceAll(name, datePlaceholder, anyDate)})
+		}
+	}
+	for _, input := range inputs {
+		for _, w := range written {
+			if dataset.Covers(input, w[1]) {
+				return invalid.Errorf("%s lies within the input %s, so the next run would read what this one writes; choose another place", w[0], input)
+			}
 		}
 	}
 	return nil

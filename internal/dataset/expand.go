@@ -132,10 +132,47 @@ func tablesAmong(objects []string) []string {
 	})
 }
 
-func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
-	if strings.Count(arg, "/") == 2 {
-		arg += "/" // a bucket
+// Covers reports whether an argument is a prefix or pattern that would take in a file, once that was written.
+func Covers(arg, file string) bool {
+	if store.IsRemote(arg) {
+		_, ok := matchObject(arg, file)
+		return ok
 	}
+	pattern, _ := filepath.Abs(arg)
+	file, _ = filepath.Abs(file)
+	ok, _ := filepath.Match(pattern, file)
+	return ok && !isHidden(filepath.Base(file))
+}
+
+// asPrefix ends a bucket's bare address with a slash.
+func asPrefix(arg string) string {
+	if strings.Count(arg, "/") == 2 {
+		return arg + "/"
+	}
+	return arg
+}
+
+// matchObject returns the part of an object's address that an argument stands for: all of it, or a prefix.
+func matchObject(arg, object string) (match string, ok bool) {
+	arg = asPrefix(arg)
+	fixed, _, _ := strings.Cut(arg, "*")
+	// Only * is special, since keys may hold anything.
+	pattern := literal.Replace(strings.TrimSuffix(arg, "/"))
+	parts, depth := strings.Split(object, "/"), strings.Count(pattern, "/")+1
+	if len(parts) < depth || len(parts) == depth && strings.HasSuffix(arg, "/") {
+		return "", false
+	}
+	match = strings.Join(parts[:depth], "/")
+	// Spark and others leave such files as _SUCCESS and .crc among their parts.
+	isClutter := slices.ContainsFunc(parts[strings.Count(fixed, "/"):], func(name string) bool { return isHidden(name) || strings.HasPrefix(name, "_") })
+	ok, _ = path.Match(pattern, match)
+	return match, ok && !isClutter
+}
+
+var literal = strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`)
+
+func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
+	arg = asPrefix(arg)
 	fixed, _, isPattern := strings.Cut(arg, "*")
 	if !isPattern && !strings.HasSuffix(arg, "/") {
 		return []string{arg}, nil
@@ -147,20 +184,10 @@ func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// Only * is special, since keys may hold anything.
-	pattern := strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`).Replace(strings.TrimSuffix(arg, "/"))
-	depth := strings.Count(pattern, "/") + 1
 	var matches []string
 	under := map[string][]string{} // by match: an object itself, or those under a prefix
 	for _, object := range objects {
-		parts := strings.Split(object, "/")
-		if len(parts) < depth || len(parts) == depth && strings.HasSuffix(arg, "/") {
-			continue
-		}
-		match := strings.Join(parts[:depth], "/")
-		// Spark and others leave such files as _SUCCESS and .crc among their parts.
-		isClutter := slices.ContainsFunc(parts[strings.Count(fixed, "/"):], func(name string) bool { return isHidden(name) || strings.HasPrefix(name, "_") })
-		if ok, _ := path.Match(pattern, match); ok && !isClutter {
+		if match, ok := matchObject(arg, object); ok {
 			if under[match] == nil {
 				matches = append(matches, match)
 			}

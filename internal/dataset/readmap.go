@@ -59,6 +59,9 @@ func readArrayMap(src *source) (m Map, err error) {
 		}
 		return nil
 	})
+	if err == nil && m.Dims > 3 {
+		err = invalid.Errorf("%s has %d columns, and a map has at most 3 dimensions; give the output of sneq embed, and a mixture's in a format that names its columns, such as CSV", src.name, m.Dims)
+	}
 	return m, err
 }
 

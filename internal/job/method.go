@@ -32,6 +32,8 @@ const (
 	exactGaussianRows = 1000
 	// pairTime is roughly what a thread spends on a pair in each iteration, in nanoseconds.
 	pairTime = 1
+	// imageEdgeTime is the same for an edge of P, and a pair of its rows' images in a mixture.
+	imageEdgeTime = 12
 )
 
 // A method is a cost's name in prose, its defaults, and the schedule that it has unless a preset brings one.
@@ -100,7 +102,11 @@ func (r *resolver) gaussianRepulsion() error {
 	if r.Repulsion != "exact" {
 		return nil
 	}
-	seconds := pairTime * 1e-9 * float64(points) * float64(points) * float64(r.Iterations)
+	edges, edgeTime := float64(r.table.Rows)*float64(min(r.Neighbors*3/2, r.table.Rows-1)), pairTime
+	if r.Images > 1 {
+		edgeTime = imageEdgeTime * r.Images * r.Images
+	}
+	seconds := 1e-9 * (pairTime*float64(points)*float64(points) + float64(edgeTime)*edges) * float64(r.Iterations)
 	if points > MaxGaussianPoints {
 		return invalid.Errorf("%s is quadratic: %d rows would take %s of CPU time, and the limit is %d rows; %s",
 			why, r.table.Rows, roughly(seconds), MaxGaussianPoints/r.Images, remedy)

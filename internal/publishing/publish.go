@@ -19,7 +19,7 @@ type Content struct {
 }
 
 // Publish writes files, by role, to a folder of the attempt's date, and then moves the pointer there.
-// It leaves the pointer where it is, and says so, if a run that began later has moved it.
+// It leaves the pointer where it is, and says so, if that names a later run's result or a later date's.
 func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, files map[string]Content) (r *Result, isLatest bool, err error) {
 	r = &Result{Format: Format, Date: a.Date, Began: a.Began, Published: time.Now().UTC(), Origin: origin, Files: map[string]File{}}
 	for role, c := range files {
@@ -38,10 +38,15 @@ func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, fil
 		}
 	}
 	latest, err := Latest(ctx, s)
-	if err != nil || latest != nil && latest.Began.After(a.Began) {
+	if err != nil || latest != nil && latest.supersedes(a) {
 		return r, false, err
 	}
 	return r, true, putJSON(ctx, s, LatestName, r)
+}
+
+// supersedes passes over a date in the future, since one mistyped year would hold the pointer for ever.
+func (r *Result) supersedes(a *Attempt) bool {
+	return r.Began.After(a.Began) || r.Date > a.Date && r.Date <= a.Began.Format(time.DateOnly)
 }
 
 // freeFolder returns the date's first folder that is empty, or that this run began to fill and no reader was sent to.

@@ -90,8 +90,8 @@ func (s located) String() string { return s.at }
 
 func TestPoolsPartWorkersThatCannotShareAJob(t *testing.T) {
 	pool := func(kernels, at string) string { return task.Pool(kernels, located{at: at}) }
-	pools := []string{pool("avx2-amd64", "/a"), pool("portable-amd64", "/a"), pool("avx2-amd64", "s3://a"), pool("avx2-amd64", "s3://a/b")}
-	if len(slices.Compact(slices.Sorted(slices.Values(pools)))) != len(pools) || pools[0] != pool("avx2-amd64", "/mnt/a") {
+	pools := []string{pool("avx2-amd64", "/a"), pool("portable-amd64", "/a"), pool("avx2-amd64", "/b"), pool("avx2-amd64", "s3://a"), pool("avx2-amd64", "s3://a/b")}
+	if len(slices.Compact(slices.Sorted(slices.Values(pools)))) != len(pools) {
 		t.Errorf("the pools are %v", pools)
 	}
 }

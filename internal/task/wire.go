@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -23,13 +22,9 @@ import (
 const Protocol = 1
 
 // Pool names the workers that can serve a job: those with its version, protocol, formats, kernel set and store.
-// All folders count as one store, since machines may mount a shared one at different paths.
+// A store is known by its location, so a shared folder must have one path on every machine.
 func Pool(kernelsID string, s store.Store) string {
-	location := s.String()
-	if !strings.HasPrefix(location, "s3://") {
-		location = "folder"
-	}
-	sum := sha256.Sum256(fmt.Appendln(nil, version.String(), Protocol, shard.Format, kernelsID, location))
+	sum := sha256.Sum256(fmt.Appendln(nil, version.String(), Protocol, shard.Format, kernelsID, s.String()))
 	return hex.EncodeToString(sum[:8])
 }
 
