@@ -72,9 +72,7 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 	c := &Conn{nc: nc, log: log, timing: t, chunks: semaphore.NewWeighted(connWindow)}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
-		ctx, cancel := context.WithTimeout(ctx, t.lost)
-		defer cancel()
-		_, err = c.js.AccountInfo(ctx)
+		err = c.greet(ctx)
 	}
 	if err != nil {
 		defer nc.Close()
@@ -84,6 +82,19 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 		return nil, c.forbidden(fmt.Errorf("JetStream at %s does not answer: %w", hosts, err))
 	}
 	return c, nil
+}
+
+// greet checks that JetStream answers. It asks a few times, since a busy machine may stall for seconds.
+func (c *Conn) greet(ctx context.Context) (err error) {
+	for range 4 {
+		brief, cancel := context.WithTimeout(ctx, c.timing.lost)
+		_, err = c.js.AccountInfo(brief)
+		cancel()
+		if !errors.Is(c.forbidden(err), context.DeadlineExceeded) {
+			break
+		}
+	}
+	return err
 }
 
 // forbidden returns the server's complaint about permissions if it has made one, and otherwise err.
