@@ -34,11 +34,11 @@ var listenerScratches par.Scratch[simd.Listeners]
 // another row to sum.
 func ExactCrowd(kernels simd.Kernels, pool *par.Pool, dst []float32, targets, all []simd.Bell, dims int) {
 	// About a million pairs make a piece of parallel work.
-	pool.Ranges(len(targets), simd.Lanes*par.Count(1<<17, len(all)), func(_, lo, hi int) {
+	pool.Ranges(len(targets), simd.Audience*par.Count(1<<16, len(all)), func(_, lo, hi int) {
 		l := listenerScratches.Get()
 		defer listenerScratches.Put(l)
-		for ; lo < hi; lo += simd.Lanes {
-			ring(kernels, l, dst[lo*(dims+1):], targets[lo:min(lo+simd.Lanes, hi)], all, dims)
+		for ; lo < hi; lo += simd.Audience {
+			ring(kernels, l, dst[lo*(dims+1):], targets[lo:min(lo+simd.Audience, hi)], all, dims)
 		}
 	})
 }
@@ -56,7 +56,7 @@ func ring(kernels simd.Kernels, l *simd.Listeners, dst []float32, batch, all []s
 			l.Shift[lane] = -l.Peak[lane]
 		}
 	}
-	if l.Shift != [simd.Lanes]float32{} {
+	if l.Shift != [simd.Audience]float32{} {
 		kernels.Ring(l, dims, all)
 	}
 	for lane := range batch {

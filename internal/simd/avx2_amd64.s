@@ -2177,7 +2177,7 @@ vector_end:
 	VZEROUPPER
 	RET
 
-// func ring1AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// func ring1AVX2(listeners *float32, bells *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·ring1AVX2(SB), NOSPLIT, $0-24
 	MOVQ    listeners+0(FP), AX
@@ -2196,10 +2196,10 @@ bell:
 	VSUBPS       Y4, Y0, Y4
 	VFNMADD231PS Y4, Y4, Y5
 	VPBROADCASTD 16(CX), Y6
-	VPCMPEQD     96(AX), Y6, Y6
+	VPCMPEQD     192(AX), Y6, Y6
 	VPOR         Y6, Y5, Y5
 	VMAXPS       Y3, Y5, Y3
-	VADDPS       128(AX), Y5, Y5
+	VADDPS       256(AX), Y5, Y5
 	VMAXPS       ringFloor<>+0(SB), Y5, Y5
 	VADDPS       shifter<>+0(SB), Y5, Y6
 	VSUBPS       shifter<>+0(SB), Y6, Y7
@@ -2219,9 +2219,9 @@ bell:
 	JNZ          bell
 
 bell_end:
-	VMOVUPS Y1, 160(AX)
-	VMOVUPS Y2, 256(AX)
-	VMOVUPS Y3, 288(AX)
+	VMOVUPS Y1, 320(AX)
+	VMOVUPS Y2, 512(AX)
+	VMOVUPS Y3, 576(AX)
 	VZEROUPPER
 	RET
 
@@ -2400,13 +2400,13 @@ row_end:
 	MOVSS      X0, ret+112(FP)
 	RET
 
-// func ring2AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// func ring2AVX2(listeners *float32, bells *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·ring2AVX2(SB), NOSPLIT, $0-24
 	MOVQ    listeners+0(FP), AX
 	MOVQ    bells+8(FP), CX
 	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
@@ -2424,10 +2424,10 @@ bell:
 	VSUBPS       Y7, Y1, Y7
 	VFNMADD231PS Y7, Y7, Y8
 	VPBROADCASTD 16(CX), Y9
-	VPCMPEQD     96(AX), Y9, Y9
+	VPCMPEQD     192(AX), Y9, Y9
 	VPOR         Y9, Y8, Y8
 	VMAXPS       Y5, Y8, Y5
-	VADDPS       128(AX), Y8, Y8
+	VADDPS       256(AX), Y8, Y8
 	VMAXPS       ringFloor<>+0(SB), Y8, Y8
 	VADDPS       shifter<>+0(SB), Y8, Y9
 	VSUBPS       shifter<>+0(SB), Y9, Y10
@@ -2448,10 +2448,10 @@ bell:
 	JNZ          bell
 
 bell_end:
-	VMOVUPS Y2, 160(AX)
-	VMOVUPS Y3, 192(AX)
-	VMOVUPS Y4, 256(AX)
-	VMOVUPS Y5, 288(AX)
+	VMOVUPS Y2, 320(AX)
+	VMOVUPS Y3, 384(AX)
+	VMOVUPS Y4, 512(AX)
+	VMOVUPS Y5, 576(AX)
 	VZEROUPPER
 	RET
 
@@ -2633,14 +2633,14 @@ row_end:
 	MOVSS      X0, ret+112(FP)
 	RET
 
-// func ring3AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+// func ring3AVX2(listeners *float32, bells *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·ring3AVX2(SB), NOSPLIT, $0-24
 	MOVQ    listeners+0(FP), AX
 	MOVQ    bells+8(FP), CX
 	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	VMOVUPS 64(AX), Y2
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
@@ -2662,10 +2662,10 @@ bell:
 	VSUBPS       Y10, Y2, Y10
 	VFNMADD231PS Y10, Y10, Y11
 	VPBROADCASTD 16(CX), Y12
-	VPCMPEQD     96(AX), Y12, Y12
+	VPCMPEQD     192(AX), Y12, Y12
 	VPOR         Y12, Y11, Y11
 	VMAXPS       Y7, Y11, Y7
-	VADDPS       128(AX), Y11, Y11
+	VADDPS       256(AX), Y11, Y11
 	VMAXPS       ringFloor<>+0(SB), Y11, Y11
 	VADDPS       shifter<>+0(SB), Y11, Y12
 	VSUBPS       shifter<>+0(SB), Y12, Y13
@@ -2687,11 +2687,11 @@ bell:
 	JNZ          bell
 
 bell_end:
-	VMOVUPS Y3, 160(AX)
-	VMOVUPS Y4, 192(AX)
-	VMOVUPS Y5, 224(AX)
-	VMOVUPS Y6, 256(AX)
-	VMOVUPS Y7, 288(AX)
+	VMOVUPS Y3, 320(AX)
+	VMOVUPS Y4, 384(AX)
+	VMOVUPS Y5, 448(AX)
+	VMOVUPS Y6, 512(AX)
+	VMOVUPS Y7, 576(AX)
 	VZEROUPPER
 	RET
 

@@ -110,7 +110,7 @@ func shiftAVX2(y []float32, by *[24]float32, periods int)
 func expAVX2(values []float32)
 
 //go:noescape
-func ring1AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+func ring1AVX2(listeners *float32, bells *[3]float32, n int)
 
 //go:noescape
 func pull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
@@ -119,7 +119,7 @@ func pull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups 
 func tether1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 
 //go:noescape
-func ring2AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+func ring2AVX2(listeners *float32, bells *[3]float32, n int)
 
 //go:noescape
 func pull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
@@ -128,7 +128,7 @@ func pull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups 
 func tether2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 
 //go:noescape
-func ring3AVX2(listeners *[3][8]float32, bells *[3]float32, n int)
+func ring3AVX2(listeners *float32, bells *[3]float32, n int)
 
 //go:noescape
 func pull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)

@@ -1,6 +1,6 @@
 package simd
 
-// avx512 is the avx2 set with its search loops in wider registers. It gives the same bytes, and so
+// avx512 is the avx2 set with its search loops and its sum of Gaussians in wider registers. It gives the same bytes, and so
 // has the same name: workers with and without AVX-512 serve one job.
 type avx512 struct{ avx2 }
 
@@ -21,4 +21,10 @@ func (k avx512) Keep(kept []float32, ids []uint32, values []float32, first uint3
 		return k.avx2.Keep(kept, ids, values, first, limit)
 	}
 	return keepAVX512(kept[:len(values)], ids[:len(values)], values, first, limit)
+}
+
+var wideRingKernels = [...]ringKernel{1: ring1AVX512, ring2AVX512, ring3AVX512}
+
+func (avx512) Ring(l *Listeners, dims int, bells []Bell) {
+	wideRingKernels[dims].ring(l, dims, bells, Audience)
 }

@@ -12,3 +12,12 @@ func productsAVX512(dst []float32, queries *[4][]float32, panels []float32, m in
 
 //go:noescape
 func keepAVX512(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int
+
+//go:noescape
+func ring1AVX512(listeners *float32, bells *[3]float32, n int)
+
+//go:noescape
+func ring2AVX512(listeners *float32, bells *[3]float32, n int)
+
+//go:noescape
+func ring3AVX512(listeners *float32, bells *[3]float32, n int)

@@ -10,14 +10,17 @@ type Bell struct {
 	Row uint32
 }
 
-// Listeners are Lanes points, axis by axis, with the sums that Ring finds for them.
-type Listeners struct {
-	At    [3][Lanes]float32
-	Row   [Lanes]uint32
-	Shift [Lanes]float32
+// Audience is the number of points that Ring sums for at once.
+const Audience = 2 * Lanes
 
-	Force   [3][Lanes]float32
-	Z, Peak [Lanes]float32
+// Listeners are an Audience, axis by axis, with the sums that Ring finds for them.
+type Listeners struct {
+	At    [3][Audience]float32
+	Row   [Audience]uint32
+	Shift [Audience]float32
+
+	Force   [3][Audience]float32
+	Z, Peak [Audience]float32
 }
 
 // GaussianKernels are the loops of the methods whose map has a Gaussian kernel.
@@ -54,7 +57,7 @@ func (portable) Exp(values []float32) {
 }
 
 func (portable) Ring(l *Listeners, dims int, bells []Bell) {
-	for i := range Lanes {
+	for i := range Audience {
 		var fx, fy, fz, sum float32
 		x, y, z, peak := l.At[0][i], l.At[1][i], l.At[2][i], float32(-math.MaxFloat32)
 		for j := range bells {

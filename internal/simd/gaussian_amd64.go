@@ -2,19 +2,21 @@ package simd
 
 func (avx2) Exp(values []float32) { expAVX2(values) }
 
-func (avx2) Ring(l *Listeners, dims int, bells []Bell) {
+// A ringKernel sums for as many listeners as a vector holds, from the one whose first coordinate it is given.
+type ringKernel func(listeners *float32, bells *[3]float32, n int)
+
+var ringKernels = [...]ringKernel{1: ring1AVX2, ring2AVX2, ring3AVX2}
+
+func (avx2) Ring(l *Listeners, dims int, bells []Bell) { ringKernels[dims].ring(l, dims, bells, Lanes) }
+
+func (k ringKernel) ring(l *Listeners, dims int, bells []Bell, lanes int) {
 	if len(bells) == 0 {
 		portable{}.Ring(l, dims, bells)
 		return
 	}
-	l.Force = [3][Lanes]float32{}
-	switch dims {
-	case 1:
-		ring1AVX2(&l.At, &bells[0].At, len(bells))
-	case 2:
-		ring2AVX2(&l.At, &bells[0].At, len(bells))
-	default:
-		ring3AVX2(&l.At, &bells[0].At, len(bells))
+	l.Force = [3][Audience]float32{}
+	for first := 0; first < Audience; first += lanes {
+		k(&l.At[0][first], &bells[0].At, len(bells))
 	}
 }
 

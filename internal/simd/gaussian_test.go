@@ -30,13 +30,13 @@ func TestRing(t *testing.T) {
 			}
 			bells[n-1].At[0] = 1e9
 			bells[n-2].Row = 99
-			for i := range Lanes {
+			for i := range Audience {
 				l.At[0][i], l.At[1][i], l.At[2][i] = tr.rng.Float32(), tr.rng.Float32(), -tr.rng.Float32()
 				l.Row[i], l.Shift[i] = uint32(i*i), float32(i%3)
 			}
 			for dims := 3; dims >= 1; dims-- {
 				tr.Ring(l, dims, bells)
-				for i := range Lanes {
+				for i := range Audience {
 					var force [3]float64
 					z, peak, at := 0.0, math.Inf(-1), []float32{l.At[0][i], l.At[1][i], l.At[2][i]}
 					for _, b := range bells {

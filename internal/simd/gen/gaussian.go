@@ -22,10 +22,8 @@ func gaussianKernels() {
 		floor: repeated("ringFloor", F32(-80)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
 		log2: repeated("log2e", F32(math.Log2E)), weightBias: repeated("tetherBias", U32(96<<23)),
 	}
-	term := 1.0
-	for i := range g.series {
-		g.series[i] = repeated(fmt.Sprint("exp2Term", i), F32(term))
-		term *= math.Ln2 / float64(i+1)
+	for i, term := range exp2Series() {
+		g.series[i] = repeated(fmt.Sprint("exp2Term", i), term)
 	}
 	g.exp()
 	for dims := 1; dims <= 3; dims++ {
@@ -33,6 +31,15 @@ func gaussianKernels() {
 		g.pull(dims)
 		g.tether(dims)
 	}
+}
+
+func exp2Series() (terms [6]F32) {
+	term := 1.0
+	for i := range terms {
+		terms[i] = F32(term)
+		term *= math.Ln2 / float64(i+1)
+	}
+	return terms
 }
 
 // exp2 returns 2^x, and uses x up.
@@ -58,18 +65,21 @@ func (g gaussian) exp() {
 	finish()
 }
 
-// The offsets of the fields of Listeners and of Bell.
+const ringSignature = "func(listeners *float32, bells *[3]float32, n int)"
+
+// The offsets of the fields of Listeners and of Bell, and the distance between a field's axes.
 const (
-	listenerRow, listenerShift, listenerForce, listenerZ, listenerPeak = 96, 128, 160, 256, 288
+	listenerRow, listenerShift, listenerForce, listenerZ, listenerPeak = 192, 256, 320, 512, 576
 	bellHeight, bellRow, bellSize                                      = 12, 16, 20
+	listenerAxis                                                       = 64
 )
 
 func (g gaussian) ring(dims int) {
-	function(fmt.Sprint("ring", dims), "func(listeners *[3][8]float32, bells *[3]float32, n int)")
+	function(fmt.Sprint("ring", dims), ringSignature)
 	listeners, bell := word("listeners"), word("bells")
 	own := make([]VecVirtual, dims)
 	for axis := range own {
-		own[axis] = load(at(listeners, 32*axis))
+		own[axis] = load(at(listeners, listenerAxis*axis))
 	}
 	sums, z, peak := zeros(dims), zero(), load(g.lowest)
 	repeat("bell", word("n"), func() {
@@ -94,7 +104,7 @@ func (g gaussian) ring(dims int) {
 		ADDQ(U8(bellSize), bell)
 	})
 	for axis, sum := range sums {
-		VMOVUPS(sum, at(listeners, listenerForce+32*axis))
+		VMOVUPS(sum, at(listeners, listenerForce+listenerAxis*axis))
 	}
 	VMOVUPS(z, at(listeners, listenerZ))
 	VMOVUPS(peak, at(listeners, listenerPeak))

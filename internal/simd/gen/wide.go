@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// wideKernels are AVX-512 forms of the search's loops. Each lane does what it does under AVX2,
+// wideKernels are AVX-512 forms of the loops that arithmetic bounds. Each lane does what it does under AVX2,
 // in the same order, so they give the same bytes.
 func wideKernels() {
 	widePanelSums("distances", func(sum, rows, query VecVirtual) {
@@ -18,6 +19,11 @@ func wideKernels() {
 	})
 	widePanelSums("products", func(sum, rows, query VecVirtual) { VFMADD231PS(rows, query, sum) })
 	wideKeep()
+	terms := exp2Series()
+	constants := constant("wideRing", append(terms[:], 3<<22, -80, -math.MaxFloat32)...)
+	for dims := 1; dims <= 3; dims++ {
+		wideRing(dims, constants)
+	}
 }
 
 func wideFunction(name, signature string) {
@@ -104,5 +110,56 @@ func wideKeep() {
 		ADDQ(U8(64), values)
 	})
 	Store(n, ReturnIndex(0))
+	finish()
+}
+
+// wideRing takes the terms of exp2's series as constants, and then its shifter, the floor and the lowest float.
+func wideRing(dims int, constants Mem) {
+	wideFunction(fmt.Sprint("ring", dims), ringSignature)
+	listeners, bell := word("listeners"), word("bells")
+	from := func(op func(...Op), operands ...Op) VecVirtual {
+		v := ZMM()
+		op(append(operands, v)...)
+		return v
+	}
+	var series, own, sums []VecVirtual
+	for i := range 6 {
+		series = append(series, from(VBROADCASTSS, constants.Offset(4*i)))
+	}
+	shifter, floor, peak := from(VBROADCASTSS, constants.Offset(24)), from(VBROADCASTSS, constants.Offset(28)), from(VBROADCASTSS, constants.Offset(32))
+	for axis := range dims {
+		own, sums = append(own, from(VMOVUPS, at(listeners, listenerAxis*axis))), append(sums, from(VPXORD, floor, floor))
+	}
+	rows, shift, z := from(VMOVUPS, at(listeners, listenerRow)), from(VMOVUPS, at(listeners, listenerShift)), from(VPXORD, floor, floor)
+	repeat("bell", word("n"), func() {
+		d, x, others := make([]VecVirtual, dims), from(VBROADCASTSS, at(bell, bellHeight)), K()
+		for axis := range d {
+			d[axis] = from(VSUBPS, from(VBROADCASTSS, at(bell, 4*axis)), own[axis])
+			VFNMADD231PS(d[axis], d[axis], x)
+		}
+		const notEqual = 4
+		VPCMPD(U8(notEqual), from(VPBROADCASTD, at(bell, bellRow)), rows, others)
+		VMAXPS(peak, x, others, peak)
+		power := from(VMOVAPS, floor)
+		VMAXPS(floor, from(VADDPS, shift, x), others, power)
+
+		whole := from(VADDPS, shifter, power)
+		fraction, w := from(VSUBPS, from(VSUBPS, shifter, whole), power), from(VMOVAPS, series[5])
+		for i := 4; i >= 0; i-- {
+			VFMADD213PS(series[i], fraction, w)
+		}
+		VPADDD(from(VPSLLD, U8(23), whole), w, w)
+
+		VADDPS(w, z, z)
+		for axis, sum := range sums {
+			VFMADD231PS(w, d[axis], sum)
+		}
+		ADDQ(U8(bellSize), bell)
+	})
+	for axis, sum := range sums {
+		VMOVUPS(sum, at(listeners, listenerForce+listenerAxis*axis))
+	}
+	VMOVUPS(z, at(listeners, listenerZ))
+	VMOVUPS(peak, at(listeners, listenerPeak))
 	finish()
 }
