@@ -90,7 +90,7 @@ func record(tb testing.TB) (store.Store, [][]byte) {
 	if err := session.WriteModel(ctx, file, must(session.Embed(ctx))); err != nil {
 		tb.Fatal(err)
 	}
-	saved, placing := must(model.Open(file.Name())), coordinator.Open(config, quick(counts{7, 12, 9, 1}, func(*coordinator.Job) {}))
+	saved, placing := must(model.Open(ctx, file.Name())), coordinator.Open(config, quick(counts{7, 12, 9, 1}, func(*coordinator.Job) {}))
 	defer saved.Close()
 	defer placing.Close(ctx)
 	must(placing.Transform(ctx, saved, 0))
