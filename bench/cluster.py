@@ -36,6 +36,11 @@ def resident(process: "subprocess.Popen[Any]") -> int:
     return 0
 
 
+def cpu_seconds(process: "subprocess.Popen[Any]") -> float:
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 class Watch(threading.Thread):
     """Keeps the peaks of memory and disk since they were last taken."""
 
@@ -97,7 +102,7 @@ def main() -> None:
         embed = [args.sneq, "embed", args.input, "--log-format", "json"]
         began = time.perf_counter()
         coordinator = start(*embed, *site, *outputs, *embed_flags, stderr=subprocess.PIPE)
-        watch, sent = Watch(args.folder, coordinator, [broker, *workers]), 0
+        watch, sent, spent = Watch(args.folder, coordinator, [broker, *workers]), 0, 0.0
         watch.start()
 
         for line in coordinator.stderr or []:
@@ -108,6 +113,8 @@ def main() -> None:
             if event == "done":
                 before, sent = sent, published_bytes(monitor)
                 costs = {"stage": stage, "seconds": told["seconds"], "nats_gb": (sent - before) / 1e9}
+                earlier, spent = spent, cpu_seconds(coordinator)
+                costs["coordinator_cpu_seconds"] = round(spent - earlier, 2)
                 print(json.dumps(costs | watch.take()), flush=True)
             if stage == "affinities" and event in ("done", "reused from the store") and args.kill_after:
                 threading.Timer(args.kill_after, workers[0].send_signal, [signal.SIGKILL]).start()
