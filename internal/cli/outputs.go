@@ -79,6 +79,9 @@ func checkDestinations(ctx context.Context, paths, inputs []string) error {
 	return nil
 }
 
+// within returns a name's path in a folder or under an S3 prefix, whose double slash filepath.Join would lose.
+func within(folder, name string) string { return strings.TrimRight(folder, "/") + "/" + name }
+
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)

@@ -73,16 +73,13 @@ func (s *series) check(table string, others ...string) error {
 // checkApart refuses a store or dated results that the next run would read as its input.
 func (s *series) checkApart(inputs []string, storeLocation string, outputs []string) error {
 	const anyDate = "2000-01-01"
-	within := func(folder string, names ...string) string {
-		return strings.Join(append([]string{strings.TrimRight(folder, "/")}, names...), "/")
-	}
 	var written [][2]string // what the user gave, and a file that follows from it
 	if storeLocation != "" {
-		written = append(written, [2]string{"--store " + storeLocation, within(storeLocation, "ingest", "key", "values.arrow")})
+		written = append(written, [2]string{"--store " + storeLocation, within(storeLocation, "ingest/key/values.arrow")})
 	}
 	for _, name := range outputs {
 		if name != "" && s.location != "" {
-			written = append(written, [2]string{"--publish " + s.location, within(s.location, anyDate, name)})
+			written = append(written, [2]string{"--publish " + s.location, within(s.location, anyDate+"/"+name)})
 		} else if strings.Contains(name, datePlaceholder) {
 			written = append(written, [2]string{name, strings.ReplaceAll(name, datePlaceholder, anyDate)})
 		}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +71,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 			return invalid.Errorf("cannot make the output folder: %w; choose a path in a folder that you can write to", err)
 		}
 	}
-	if err := checkDestinations(cmd.Context(), []string{s.path("scores.csv")}, nil); err != nil {
+	if err := checkDestinations(cmd.Context(), []string{within(s.folder, "scores.csv")}, nil); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return s.options.job(cmd, &s.session, &s.input) }
@@ -87,8 +86,6 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func (s *sweep) path(name string) string { return strings.TrimRight(s.folder, "/") + "/" + name }
-
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	// A row of the sheet for each perplexity, or else rows of up to three.
 	d := drawing{title: s.options.MethodTitle() + " of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
@@ -100,7 +97,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		reports []job.Report
 	)
 	add := func(name string, write func(io.Writer) error) {
-		files = append(files, file{s.path(name), write})
+		files = append(files, file{within(s.folder, name), write})
 	}
 	scores := [][]string{{"perplexity", "seed", "kl", "neighbor_preservation", "rank_correlation", "label_agreement", "map"}}
 	for _, r := range results {

@@ -82,7 +82,7 @@ func (g gaussian) ring(dims int) {
 		own[axis] = load(at(listeners, listenerAxis*axis))
 	}
 	sums, z, peak := zeros(dims), zero(), load(g.lowest)
-	repeat("bell", word("n"), func() {
+	eachBell(listeners, bell, sums, z, peak, func() (VecVirtual, []VecVirtual) {
 		d, x, same := broadcastPoint(bell, dims), YMM(), YMM()
 		VBROADCASTSS(at(bell, bellHeight), x)
 		for axis := range d {
@@ -96,7 +96,14 @@ func (g gaussian) ring(dims int) {
 		VMAXPS(peak, x, peak)
 		VADDPS(at(listeners, listenerShift), x, x)
 		VMAXPS(g.floor, x, x)
-		w := g.exp2(x)
+		return g.exp2(x), d
+	})
+}
+
+// eachBell emits the loop and the end of a ring kernel of either width. weigh returns a bell's w and offsets, and updates peak.
+func eachBell(listeners, bell Register, sums []VecVirtual, z, peak VecVirtual, weigh func() (w VecVirtual, d []VecVirtual)) {
+	repeat("bell", word("n"), func() {
+		w, d := weigh()
 		VADDPS(w, z, z)
 		for axis, sum := range sums {
 			VFMADD231PS(w, d[axis], sum)

@@ -131,7 +131,7 @@ func wideRing(dims int, constants Mem) {
 		own, sums = append(own, from(VMOVUPS, at(listeners, listenerAxis*axis))), append(sums, from(VPXORD, floor, floor))
 	}
 	rows, shift, z := from(VMOVUPS, at(listeners, listenerRow)), from(VMOVUPS, at(listeners, listenerShift)), from(VPXORD, floor, floor)
-	repeat("bell", word("n"), func() {
+	eachBell(listeners, bell, sums, z, peak, func() (VecVirtual, []VecVirtual) {
 		d, x, others := make([]VecVirtual, dims), from(VBROADCASTSS, at(bell, bellHeight)), K()
 		for axis := range d {
 			d[axis] = from(VSUBPS, from(VBROADCASTSS, at(bell, 4*axis)), own[axis])
@@ -149,17 +149,6 @@ func wideRing(dims int, constants Mem) {
 			VFMADD213PS(series[i], fraction, w)
 		}
 		VPADDD(from(VPSLLD, U8(23), whole), w, w)
-
-		VADDPS(w, z, z)
-		for axis, sum := range sums {
-			VFMADD231PS(w, d[axis], sum)
-		}
-		ADDQ(U8(bellSize), bell)
+		return w, d
 	})
-	for axis, sum := range sums {
-		VMOVUPS(sum, at(listeners, listenerForce+listenerAxis*axis))
-	}
-	VMOVUPS(z, at(listeners, listenerZ))
-	VMOVUPS(peak, at(listeners, listenerPeak))
-	finish()
 }
