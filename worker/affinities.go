@@ -23,14 +23,14 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *t
 	}
 	lists := knn.Lists(stored).Cut(t.K)
 	p := lists.Distances
-	r.OddRows = affinity.Calibrate(w.pool, p, lists.Distances, t.K, t.Perplexities)
+	r.OddRows = affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, t.K, t.Perplexities)
 	if t.Least > 0 {
 		affinity.Drop(p, t.K, float32(t.Least))
 	}
 	if t.Entropy {
 		r.Entropy = affinity.Entropy(p)
 	}
-	partial := affinity.Conditional(w.pool, t.Neighbors.First(block), t.K, lists.IDs, p)
+	partial := affinity.Conditional(w.kernels, w.pool, t.Neighbors.First(block), t.K, lists.IDs, p)
 	if t.Keep != nil {
 		if err := shard.Put(ctx, w.store, t.Keep.Object(block), (*shard.Affinities)(&partial)); err != nil {
 			return err

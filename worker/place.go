@@ -42,7 +42,7 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 	}
 	n, k := t.Out.Len(block), lists.K
 	p := make([]float32, n*k)
-	affinity.Calibrate(w.pool, p, lists.Distances, k, []float64{max(min(descent.PlacePerplexity, float64(k)/3), 1)})
+	affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, k, []float64{max(min(descent.PlacePerplexity, float64(k)/3), 1)})
 
 	still := descent.Still{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
 	out := shard.Placed{Dims: m.Dims, Y: make([]float32, n*m.Dims), Codes: make([]int32, n), Shares: make([]float32, n), Strangeness: make([]float32, n)}

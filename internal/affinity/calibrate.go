@@ -9,6 +9,7 @@ import (
 
 	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 //
 // A row with more tied nearest neighbours than the perplexity cannot meet it, and weights
 // them evenly. Calibrate returns the number of such rows.
-func Calibrate(pool *par.Pool, dst, distances []float32, k int, perplexities []float64) int {
+func Calibrate(kernels simd.Kernels, pool *par.Pool, dst, distances []float32, k int, perplexities []float64) int {
 	var tied atomic.Int64
 	smallest := slices.Min(perplexities)
 	pool.Ranges(len(dst)/k, 256, func(_, lo, hi int) {
@@ -45,7 +46,7 @@ func Calibrate(pool *par.Pool, dst, distances []float32, k int, perplexities []f
 			}
 			clear(mixed)
 			for _, perplexity := range perplexities {
-				share := 1 / (gaussian(weights, gaps, ties, perplexity) * float64(len(perplexities)))
+				share := 1 / (gaussian(kernels, weights, gaps, ties, perplexity) * float64(len(perplexities)))
 				for j, w := range weights {
 					mixed[j] += w * share
 				}
@@ -83,7 +84,7 @@ func standardise(gaps []float64, distances []float32) (ties int) {
 
 // gaussian sets weights to exp(-β gap), with β such that their perplexity is the one given, and
 // returns their sum. It uses Newton's method on log β, and bisects when a step leaves the bracket.
-func gaussian(weights, gaps []float64, ties int, perplexity float64) (sum float64) {
+func gaussian(kernels simd.Kernels, weights, gaps []float64, ties int, perplexity float64) (sum float64) {
 	if even := perplexity >= float64(len(gaps)); even || float64(ties) >= perplexity {
 		for j, gap := range gaps {
 			if weights[j] = 0; even || gap == 0 {
@@ -99,10 +100,9 @@ func gaussian(weights, gaps []float64, ties int, perplexity float64) (sum float6
 		beta := elementary.Exp(logBeta)
 		var first, second float64
 		sum = 0
-		for j, gap := range gaps {
-			x := beta * gap
-			w := elementary.Exp(-x)
-			weights[j] = w
+		kernels.Decay(weights, gaps, beta)
+		for j, w := range weights[:len(gaps)] {
+			x := beta * gaps[j]
 			sum, first, second = sum+w, first+w*x, second+w*x*x
 		}
 		mean := first / sum

@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
 )
 
-var pool = par.NewPool(3)
+var kernels, pool = simd.Available()[0], par.NewPool(3)
 
 func perplexityOf(row []float32) (perplexity, sum float64) {
 	entropy := 0.0
@@ -40,13 +41,13 @@ func TestRowsMeetTheirPerplexity(t *testing.T) {
 		}
 		for _, want := range []float64{2.5, 29, 30, 89.5} {
 			p, inPlace := make([]float32, n*k), slices.Clone(distances)
-			tied := Calibrate(pool, p, distances, k, []float64{want})
+			tied := Calibrate(kernels, pool, p, distances, k, []float64{want})
 			for row := range slices.Chunk(p, k) {
 				if got, sum := perplexityOf(row); !(math.Abs(got-want) < 1e-4 && math.Abs(sum-1) < 1e-6) || tied != 0 {
 					t.Fatalf("%s: a row has perplexity %v, want %v; it sums to %v, and %d rows are tied", name, got, want, sum, tied)
 				}
 			}
-			if Calibrate(par.NewPool(1), inPlace, inPlace, k, []float64{want}); !slices.Equal(inPlace, p) {
+			if Calibrate(kernels, par.NewPool(1), inPlace, inPlace, k, []float64{want}); !slices.Equal(inPlace, p) {
 				t.Errorf("%s: the result differs in place on one thread", name)
 			}
 		}
@@ -67,12 +68,12 @@ func TestTiesAndLimits(t *testing.T) {
 		{"one neighbour", []float32{7}, []float32{1}, []float64{1}, 0},
 		{"two scales, one tied", []float32{3, 3, 4, 9}, []float32{0.375, 0.375, 0.125, 0.125}, []float64{4, 1}, 1},
 	} {
-		if tied := Calibrate(pool, c.distances, c.distances, len(c.want), c.perplexities); tied != c.tied || !slices.Equal(c.distances, c.want) {
+		if tied := Calibrate(kernels, pool, c.distances, c.distances, len(c.want), c.perplexities); tied != c.tied || !slices.Equal(c.distances, c.want) {
 			t.Errorf("%s: got %v with %d tied, want %v with %d", c.name, c.distances, tied, c.want, c.tied)
 		}
 	}
 	row := []float32{3, 3, 4, 9}
-	Calibrate(pool, row, row, 4, []float64{2.01})
+	Calibrate(kernels, pool, row, row, 4, []float64{2.01})
 	if got, _ := perplexityOf(row); !(math.Abs(got-2.01) < 1e-4) || row[0] != row[1] {
 		t.Errorf("fewer ties than a perplexity of 2.01 give %v, whose perplexity is %v", row, got)
 	}

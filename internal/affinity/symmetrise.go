@@ -32,7 +32,7 @@ type Entries struct {
 }
 
 // Conditional makes rows, in place, from k neighbours a row and their probabilities.
-func Conditional(pool *par.Pool, first, k int, neighbours []uint32, p []float32) Rows {
+func Conditional(kernels simd.Kernels, pool *par.Pool, first, k int, neighbours []uint32, p []float32) Rows {
 	r := Rows{First: first, Offsets: make([]int64, len(p)/k+1), Columns: neighbours, Values: p}
 	for i := range r.Offsets {
 		r.Offsets[i] = int64(i * k)
@@ -44,7 +44,7 @@ func Conditional(pool *par.Pool, first, k int, neighbours []uint32, p []float32)
 			for e, j := range columns {
 				keys[e] = uint64(j)<<32 | uint64(math.Float32bits(values[e]))
 			}
-			slices.Sort(keys)
+			kernels.Sort(keys)
 			for e, key := range keys {
 				columns[e], values[e] = uint32(key>>32), math.Float32frombits(uint32(key))
 			}

@@ -38,8 +38,8 @@ func denseP(t *testing.T, rows [][]float64, k int, perplexities []float64, shift
 				ids, p = append(ids, j), append(p, float32(distances[j]*distances[j]))
 			}
 		}
-		Calibrate(pool, p, p, k, perplexities)
-		forward[b] = Conditional(pool, b<<shift, k, ids, p)
+		Calibrate(kernels, pool, p, p, k, perplexities)
+		forward[b] = Conditional(kernels, pool, b<<shift, k, ids, p)
 		for to, entries := range Reverse(forward[b], len(forward), shift) {
 			reverse[to] = append(reverse[to], entries)
 		}

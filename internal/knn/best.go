@@ -2,7 +2,6 @@ package knn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/simd"
@@ -43,67 +42,42 @@ func (b *best) tighten(kernels simd.Kernels, s *sorter, k int) {
 	}
 	low, high := min(lows[0], lows[1]), max(highs[0], highs[1])
 	for range 16 {
-		limit := (low + high) / 2
+		limit := min((low+high)/2, math.MaxFloat32)
 		switch count := kernels.Count(distances, limit); {
 		case count < k:
 			low = limit
 		case count > enough:
 			high = limit
 		default:
-			ids, n := b.ids[:b.n], 0
-			for i, d := range distances[:len(ids)] {
-				distances[n], ids[n] = d, ids[i]
-				n += simd.Bit(d <= limit)
+			s.places = par.Resize(s.places, len(distances))
+			b.n, b.limit = kernels.Keep(distances, s.places, distances, 0, limit), limit
+			ids := b.ids
+			for i, place := range s.places[:b.n] {
+				ids[i] = ids[place]
 			}
-			b.n, b.limit = n, limit
 			return
 		}
 	}
 	// Ties, which no limit can part.
-	s.sort(b)
+	s.sort(kernels, b)
 	b.n, b.limit = k, b.distances[k-1]
 }
 
-// A sorter orders candidates by distance and then id.
+// A sorter is the working memory for ordering and dropping candidates.
 type sorter struct {
-	keys    []uint64
-	buckets []uint8
+	keys   []uint64
+	places []uint32
 }
 
-// sort deals the candidates into even bands of distance, which leaves little for insertion to do.
-func (s *sorter) sort(b *best) {
-	distances, ids := b.distances[:b.n], b.ids[:b.n]
-	s.keys, s.buckets = par.Resize(s.keys, b.n), par.Resize(s.buckets, b.n)
-	keys, buckets := s.keys, s.buckets[:len(distances)]
-	// Distances are not negative, so their bits are in the same order.
-	low, high := uint32(math.MaxUint32), uint32(0)
-	for _, d := range distances {
-		low, high = min(low, math.Float32bits(d)), max(high, math.Float32bits(d))
+// sort orders candidates by distance and then id. Distances are not negative, so their bits are in the same order.
+func (s *sorter) sort(kernels simd.Kernels, b *best) {
+	s.keys = par.Resize(s.keys, b.n)
+	distances, ids := b.distances[:len(s.keys)], b.ids[:len(s.keys)]
+	for i := range s.keys {
+		s.keys[i] = uint64(math.Float32bits(distances[i]))<<32 | uint64(ids[i])
 	}
-	least := float64(math.Float32frombits(low))
-	scale := 255 / (float64(math.Float32frombits(high)) - least + math.SmallestNonzeroFloat32)
-	var next [256]int32
-	for i, d := range distances {
-		buckets[i] = uint8(int((float64(d) - least) * scale))
-		next[buckets[i]]++
-	}
-	var total, fullest int32
-	for i, count := range &next {
-		next[i], total, fullest = total, total+count, max(fullest, count)
-	}
-	for i, d := range distances {
-		keys[next[buckets[i]]] = uint64(math.Float32bits(d))<<32 | uint64(ids[i])
-		next[buckets[i]]++
-	}
-	if fullest > 32 {
-		slices.Sort(keys)
-	}
-	for i, key := range keys {
-		for ; i > 0 && keys[i-1] > key; i-- {
-			keys[i], keys[i-1] = keys[i-1], key
-		}
-	}
-	for i, key := range keys {
+	kernels.Sort(s.keys)
+	for i, key := range s.keys {
 		distances[i], ids[i] = math.Float32frombits(uint32(key>>32)), uint32(key)
 	}
 }

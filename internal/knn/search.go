@@ -68,7 +68,7 @@ func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, e
 			if b.n < k {
 				return fmt.Errorf("query %d has only %d of %d neighbours at a finite distance", i*batch+j, b.n, k)
 			}
-			s.sorter.sort(b)
+			s.sorter.sort(s.Kernels, b)
 			copy(lists.IDs[(i*batch+j)*k:], b.ids[:k])
 			copy(lists.Distances[(i*batch+j)*k:], b.distances[:k])
 		}
@@ -169,7 +169,7 @@ func (s *search) eachProbe(visit func(query, cell, seen int)) {
 				s.cells.limit = limit
 				s.cells.offer(s.Kernels, distances, 0)
 				s.cells.tighten(s.Kernels, &s.sorter, wanted)
-				s.sorter.sort(&s.cells)
+				s.sorter.sort(s.Kernels, &s.cells)
 				for ; rank < s.cells.n && seen < s.budget; rank++ {
 					cell := int(s.cells.ids[rank])
 					visit(lo+q, cell, seen)

@@ -100,14 +100,40 @@ func (avx2) Bounds(points []float32) (low, high [2]float32) {
 	return portable{}.Bounds(extremes[:])
 }
 
+// eights splits (x, y) pairs into whole vectors' worth, and a copy of the rest that is padded to one.
+func eights(points []float32) (whole []float32, rest [2 * Lanes]float32, left int) {
+	whole = points[:len(points)&^(2*Lanes-1)]
+	left = copy(rest[:], points[len(whole):]) / 2
+	return whole, rest, left
+}
+
 func (avx2) Spread(g *Grid, points []float32) {
-	frame := g.frame()
-	spreadAVX2(g.Values[:g.Width*g.Height], g.Width, &frame, points)
+	frame, grid := g.frame(), g.Values[:g.Width*g.Height]
+	whole, rest, left := eights(points)
+	if len(whole) > 0 {
+		spreadAVX2(grid, g.Width, &frame, whole, len(whole)/2)
+	}
+	if left > 0 {
+		spreadAVX2(grid, g.Width, &frame, rest[:], left)
+	}
 }
 
 func (avx2) Interpolate(dst []float32, g *Grid, points []float32, factor float32) float64 {
-	frame := g.frame()
-	return interpolateAVX2(g.Values[:g.Width*g.Height], g.Width, &frame, points, dst[:len(points)], factor)
+	var (
+		sums, padded [4]float64
+		terms        [Lanes][4]float32
+	)
+	frame, grid := g.frame(), g.Values[:g.Width*g.Height]
+	whole, rest, left := eights(points)
+	interpolateAVX2(grid, g.Width, &frame, whole, dst[:len(whole)], factor, &sums, &terms)
+	interpolateAVX2(grid, g.Width, &frame, rest[:], rest[:], factor, &padded, &terms)
+	copy(dst[len(whole):len(points)], rest[:])
+	for _, point := range terms[:left] {
+		for i, term := range point {
+			sums[i] += float64(term)
+		}
+	}
+	return (sums[0] + sums[2]) + (sums[1] + sums[3])
 }
 
 type passKernel = func(data *[16]float32, runs, m int, twiddles *float32)

@@ -261,6 +261,264 @@ vector_end:
 	MOVSS      X0, ret+24(FP)
 	RET
 
+// func rankAVX2(ranks *uint32, keys []uint32, runs int)
+// Requires: AVX, AVX2
+TEXT ·rankAVX2(SB), NOSPLIT, $0-40
+	MOVQ  ranks+0(FP), AX
+	MOVQ  keys_base+8(FP), CX
+	MOVQ  runs+32(FP), DX
+	TESTQ DX, DX
+	JZ    run_end
+
+run:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVQ    keys_base+8(FP), BX
+	MOVQ    keys_len+16(FP), SI
+	TESTQ   SI, SI
+	JZ      key_end
+
+key:
+	VBROADCASTSS (BX), Y8
+	VPCMPGTD     Y8, Y0, Y9
+	VPSUBD       Y9, Y4, Y4
+	VPCMPGTD     Y8, Y1, Y9
+	VPSUBD       Y9, Y5, Y5
+	VPCMPGTD     Y8, Y2, Y9
+	VPSUBD       Y9, Y6, Y6
+	VPCMPGTD     Y8, Y3, Y8
+	VPSUBD       Y8, Y7, Y7
+	ADDQ         $0x04, BX
+	DECQ         SI
+	JNZ          key
+
+key_end:
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VMOVUPS Y6, 64(AX)
+	VMOVUPS Y7, 96(AX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	DECQ    DX
+	JNZ     run
+
+run_end:
+	VZEROUPPER
+	RET
+
+DATA decayLeast<>+0(SB)/4, $0x00000000
+DATA decayLeast<>+4(SB)/4, $0xc085e000
+DATA decayLeast<>+8(SB)/4, $0x00000000
+DATA decayLeast<>+12(SB)/4, $0xc085e000
+DATA decayLeast<>+16(SB)/4, $0x00000000
+DATA decayLeast<>+20(SB)/4, $0xc085e000
+DATA decayLeast<>+24(SB)/4, $0x00000000
+DATA decayLeast<>+28(SB)/4, $0xc085e000
+GLOBL decayLeast<>(SB), RODATA|NOPTR, $32
+
+DATA decayLog2E<>+0(SB)/4, $0x652b82fe
+DATA decayLog2E<>+4(SB)/4, $0x3ff71547
+DATA decayLog2E<>+8(SB)/4, $0x652b82fe
+DATA decayLog2E<>+12(SB)/4, $0x3ff71547
+DATA decayLog2E<>+16(SB)/4, $0x652b82fe
+DATA decayLog2E<>+20(SB)/4, $0x3ff71547
+DATA decayLog2E<>+24(SB)/4, $0x652b82fe
+DATA decayLog2E<>+28(SB)/4, $0x3ff71547
+GLOBL decayLog2E<>(SB), RODATA|NOPTR, $32
+
+DATA decayLn2<>+0(SB)/4, $0xfefa39ef
+DATA decayLn2<>+4(SB)/4, $0x3fe62e42
+DATA decayLn2<>+8(SB)/4, $0xfefa39ef
+DATA decayLn2<>+12(SB)/4, $0x3fe62e42
+DATA decayLn2<>+16(SB)/4, $0xfefa39ef
+DATA decayLn2<>+20(SB)/4, $0x3fe62e42
+DATA decayLn2<>+24(SB)/4, $0xfefa39ef
+DATA decayLn2<>+28(SB)/4, $0x3fe62e42
+GLOBL decayLn2<>(SB), RODATA|NOPTR, $32
+
+DATA decayShifter<>+0(SB)/4, $0x00000000
+DATA decayShifter<>+4(SB)/4, $0x43380000
+DATA decayShifter<>+8(SB)/4, $0x00000000
+DATA decayShifter<>+12(SB)/4, $0x43380000
+DATA decayShifter<>+16(SB)/4, $0x00000000
+DATA decayShifter<>+20(SB)/4, $0x43380000
+DATA decayShifter<>+24(SB)/4, $0x00000000
+DATA decayShifter<>+28(SB)/4, $0x43380000
+GLOBL decayShifter<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm0<>+0(SB)/4, $0x00000000
+DATA decayTerm0<>+4(SB)/4, $0x3ff00000
+DATA decayTerm0<>+8(SB)/4, $0x00000000
+DATA decayTerm0<>+12(SB)/4, $0x3ff00000
+DATA decayTerm0<>+16(SB)/4, $0x00000000
+DATA decayTerm0<>+20(SB)/4, $0x3ff00000
+DATA decayTerm0<>+24(SB)/4, $0x00000000
+DATA decayTerm0<>+28(SB)/4, $0x3ff00000
+GLOBL decayTerm0<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm1<>+0(SB)/4, $0x00000000
+DATA decayTerm1<>+4(SB)/4, $0x3ff00000
+DATA decayTerm1<>+8(SB)/4, $0x00000000
+DATA decayTerm1<>+12(SB)/4, $0x3ff00000
+DATA decayTerm1<>+16(SB)/4, $0x00000000
+DATA decayTerm1<>+20(SB)/4, $0x3ff00000
+DATA decayTerm1<>+24(SB)/4, $0x00000000
+DATA decayTerm1<>+28(SB)/4, $0x3ff00000
+GLOBL decayTerm1<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm2<>+0(SB)/4, $0x00000000
+DATA decayTerm2<>+4(SB)/4, $0x3fe00000
+DATA decayTerm2<>+8(SB)/4, $0x00000000
+DATA decayTerm2<>+12(SB)/4, $0x3fe00000
+DATA decayTerm2<>+16(SB)/4, $0x00000000
+DATA decayTerm2<>+20(SB)/4, $0x3fe00000
+DATA decayTerm2<>+24(SB)/4, $0x00000000
+DATA decayTerm2<>+28(SB)/4, $0x3fe00000
+GLOBL decayTerm2<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm3<>+0(SB)/4, $0x55555555
+DATA decayTerm3<>+4(SB)/4, $0x3fc55555
+DATA decayTerm3<>+8(SB)/4, $0x55555555
+DATA decayTerm3<>+12(SB)/4, $0x3fc55555
+DATA decayTerm3<>+16(SB)/4, $0x55555555
+DATA decayTerm3<>+20(SB)/4, $0x3fc55555
+DATA decayTerm3<>+24(SB)/4, $0x55555555
+DATA decayTerm3<>+28(SB)/4, $0x3fc55555
+GLOBL decayTerm3<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm4<>+0(SB)/4, $0x55555555
+DATA decayTerm4<>+4(SB)/4, $0x3fa55555
+DATA decayTerm4<>+8(SB)/4, $0x55555555
+DATA decayTerm4<>+12(SB)/4, $0x3fa55555
+DATA decayTerm4<>+16(SB)/4, $0x55555555
+DATA decayTerm4<>+20(SB)/4, $0x3fa55555
+DATA decayTerm4<>+24(SB)/4, $0x55555555
+DATA decayTerm4<>+28(SB)/4, $0x3fa55555
+GLOBL decayTerm4<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm5<>+0(SB)/4, $0x11111111
+DATA decayTerm5<>+4(SB)/4, $0x3f811111
+DATA decayTerm5<>+8(SB)/4, $0x11111111
+DATA decayTerm5<>+12(SB)/4, $0x3f811111
+DATA decayTerm5<>+16(SB)/4, $0x11111111
+DATA decayTerm5<>+20(SB)/4, $0x3f811111
+DATA decayTerm5<>+24(SB)/4, $0x11111111
+DATA decayTerm5<>+28(SB)/4, $0x3f811111
+GLOBL decayTerm5<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm6<>+0(SB)/4, $0x16c16c17
+DATA decayTerm6<>+4(SB)/4, $0x3f56c16c
+DATA decayTerm6<>+8(SB)/4, $0x16c16c17
+DATA decayTerm6<>+12(SB)/4, $0x3f56c16c
+DATA decayTerm6<>+16(SB)/4, $0x16c16c17
+DATA decayTerm6<>+20(SB)/4, $0x3f56c16c
+DATA decayTerm6<>+24(SB)/4, $0x16c16c17
+DATA decayTerm6<>+28(SB)/4, $0x3f56c16c
+GLOBL decayTerm6<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm7<>+0(SB)/4, $0x1a01a01a
+DATA decayTerm7<>+4(SB)/4, $0x3f2a01a0
+DATA decayTerm7<>+8(SB)/4, $0x1a01a01a
+DATA decayTerm7<>+12(SB)/4, $0x3f2a01a0
+DATA decayTerm7<>+16(SB)/4, $0x1a01a01a
+DATA decayTerm7<>+20(SB)/4, $0x3f2a01a0
+DATA decayTerm7<>+24(SB)/4, $0x1a01a01a
+DATA decayTerm7<>+28(SB)/4, $0x3f2a01a0
+GLOBL decayTerm7<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm8<>+0(SB)/4, $0x1a01a01a
+DATA decayTerm8<>+4(SB)/4, $0x3efa01a0
+DATA decayTerm8<>+8(SB)/4, $0x1a01a01a
+DATA decayTerm8<>+12(SB)/4, $0x3efa01a0
+DATA decayTerm8<>+16(SB)/4, $0x1a01a01a
+DATA decayTerm8<>+20(SB)/4, $0x3efa01a0
+DATA decayTerm8<>+24(SB)/4, $0x1a01a01a
+DATA decayTerm8<>+28(SB)/4, $0x3efa01a0
+GLOBL decayTerm8<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm9<>+0(SB)/4, $0xa556c734
+DATA decayTerm9<>+4(SB)/4, $0x3ec71de3
+DATA decayTerm9<>+8(SB)/4, $0xa556c734
+DATA decayTerm9<>+12(SB)/4, $0x3ec71de3
+DATA decayTerm9<>+16(SB)/4, $0xa556c734
+DATA decayTerm9<>+20(SB)/4, $0x3ec71de3
+DATA decayTerm9<>+24(SB)/4, $0xa556c734
+DATA decayTerm9<>+28(SB)/4, $0x3ec71de3
+GLOBL decayTerm9<>(SB), RODATA|NOPTR, $32
+
+DATA decayTerm10<>+0(SB)/4, $0xb7789f5c
+DATA decayTerm10<>+4(SB)/4, $0x3e927e4f
+DATA decayTerm10<>+8(SB)/4, $0xb7789f5c
+DATA decayTerm10<>+12(SB)/4, $0x3e927e4f
+DATA decayTerm10<>+16(SB)/4, $0xb7789f5c
+DATA decayTerm10<>+20(SB)/4, $0x3e927e4f
+DATA decayTerm10<>+24(SB)/4, $0xb7789f5c
+DATA decayTerm10<>+28(SB)/4, $0x3e927e4f
+GLOBL decayTerm10<>(SB), RODATA|NOPTR, $32
+
+// func decayAVX2(dst []float64, values []float64, factor float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·decayAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         values_base+24(FP), CX
+	MOVSD        factor+48(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         values_len+32(FP), DX
+	SHRQ         $0x02, DX
+	TESTQ        DX, DX
+	JZ           vector_end
+
+vector:
+	VMULPD  (CX), Y0, Y1
+	VMOVUPS decayLeast<>+0(SB), Y2
+	VCMPPD  $0x02, Y1, Y2, Y2
+	VMAXPD  decayLeast<>+0(SB), Y1, Y1
+	VMULPD  decayLog2E<>+0(SB), Y1, Y3
+	VADDPD  decayShifter<>+0(SB), Y3, Y3
+	VSUBPD  decayShifter<>+0(SB), Y3, Y4
+	VMULPD  decayLn2<>+0(SB), Y4, Y4
+	VSUBPD  Y4, Y1, Y1
+	VMULPD  Y1, Y1, Y4
+	VMULPD  Y4, Y4, Y5
+	VMULPD  decayTerm5<>+0(SB), Y1, Y6
+	VADDPD  decayTerm4<>+0(SB), Y6, Y6
+	VMULPD  decayTerm7<>+0(SB), Y1, Y7
+	VADDPD  decayTerm6<>+0(SB), Y7, Y7
+	VMULPD  Y7, Y4, Y7
+	VADDPD  Y7, Y6, Y6
+	VMULPD  decayTerm9<>+0(SB), Y1, Y7
+	VADDPD  decayTerm8<>+0(SB), Y7, Y7
+	VMULPD  decayTerm10<>+0(SB), Y4, Y8
+	VADDPD  Y8, Y7, Y7
+	VMULPD  Y7, Y5, Y7
+	VADDPD  Y7, Y6, Y6
+	VADDPD  decayTerm0<>+0(SB), Y1, Y7
+	VMULPD  decayTerm3<>+0(SB), Y1, Y1
+	VADDPD  decayTerm2<>+0(SB), Y1, Y1
+	VMULPD  Y1, Y4, Y1
+	VADDPD  Y1, Y7, Y1
+	VMULPD  Y6, Y5, Y4
+	VADDPD  Y4, Y1, Y1
+	VPSLLQ  $0x34, Y3, Y3
+	VPADDQ  decayTerm0<>+0(SB), Y3, Y3
+	VMULPD  Y3, Y1, Y1
+	VANDPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, AX
+	DECQ    DX
+	JNZ     vector
+
+vector_end:
+	VZEROUPPER
+	RET
+
 DATA ones<>+0(SB)/4, $(1.0)
 DATA ones<>+4(SB)/4, $(1.0)
 DATA ones<>+8(SB)/4, $(1.0)
@@ -314,7 +572,7 @@ row:
 	VXORPS       Y3, Y3, Y3
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSS (CX)(R10*4), Y4
 	MOVL         4(DI), R10
@@ -436,25 +694,29 @@ row:
 	VXORPS       Y5, Y5, Y5
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSD (CX)(R10*8), Y6
 	MOVL         4(DI), R10
-	VMOVHPS      (CX)(R10*8), X6, X6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x02, Y7, Y6, Y6
 	MOVL         16(DI), R10
-	VMOVSD       (CX)(R10*8), X7
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x04, Y7, Y6, Y6
 	MOVL         20(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
-	VINSERTF128  $0x01, X7, Y6, Y6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x08, Y7, Y6, Y6
 	MOVL         8(DI), R10
 	VBROADCASTSD (CX)(R10*8), Y7
 	MOVL         12(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x02, Y8, Y7, Y7
 	MOVL         24(DI), R10
-	VMOVSD       (CX)(R10*8), X8
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x04, Y8, Y7, Y7
 	MOVL         28(DI), R10
-	VMOVHPS      (CX)(R10*8), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y7
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x08, Y8, Y7, Y7
 	VSHUFPS      $0x88, Y7, Y6, Y8
 	VSHUFPS      $0xdd, Y7, Y6, Y6
 	VPMOVZXWD    32(DI), Y7
@@ -567,33 +829,37 @@ row:
 	VXORPS       Y7, Y7, Y7
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y8
 	MOVL         4(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X8, X8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x02, Y9, Y8, Y8
 	MOVL         16(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X9
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x04, Y9, Y8, Y8
 	MOVL         20(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X9, X9
-	VINSERTF128  $0x01, X9, Y8, Y8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x08, Y9, Y8, Y8
 	MOVL         8(DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y9
 	MOVL         12(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X9, X9
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x02, Y10, Y9, Y9
 	MOVL         24(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X10
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x04, Y10, Y9, Y9
 	MOVL         28(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X10, X10
-	VINSERTF128  $0x01, X10, Y9, Y9
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x08, Y10, Y9, Y9
 	VSHUFPS      $0x88, Y9, Y8, Y10
 	VSHUFPS      $0xdd, Y9, Y8, Y8
 	MOVL         (DI), R10
@@ -724,37 +990,285 @@ source_end:
 	VZEROUPPER
 	RET
 
-DATA splineWeights<>+0(SB)/4, $(-0.16666667)
-DATA splineWeights<>+4(SB)/4, $(0.5)
-DATA splineWeights<>+8(SB)/4, $(-0.5)
-DATA splineWeights<>+12(SB)/4, $(0.16666667)
-DATA splineWeights<>+16(SB)/4, $(0.5)
-DATA splineWeights<>+20(SB)/4, $(-1.0)
-DATA splineWeights<>+24(SB)/4, $(0.5)
-DATA splineWeights<>+28(SB)/4, $(0.0)
-DATA splineWeights<>+32(SB)/4, $(-0.5)
-DATA splineWeights<>+36(SB)/4, $(0.0)
-DATA splineWeights<>+40(SB)/4, $(0.5)
-DATA splineWeights<>+44(SB)/4, $(0.0)
-DATA splineWeights<>+48(SB)/4, $(0.16666667)
-DATA splineWeights<>+52(SB)/4, $(0.6666667)
-DATA splineWeights<>+56(SB)/4, $(0.16666667)
-DATA splineWeights<>+60(SB)/4, $(0.0)
-GLOBL splineWeights<>(SB), RODATA|NOPTR, $64
+DATA splineWeight0_0<>+0(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+4(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+8(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+12(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+16(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+20(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+24(SB)/4, $(-0.16666667)
+DATA splineWeight0_0<>+28(SB)/4, $(-0.16666667)
+GLOBL splineWeight0_0<>(SB), RODATA|NOPTR, $32
 
-DATA splineSlopes<>+0(SB)/4, $(-0.5)
-DATA splineSlopes<>+4(SB)/4, $(1.5)
-DATA splineSlopes<>+8(SB)/4, $(-1.5)
-DATA splineSlopes<>+12(SB)/4, $(0.5)
-DATA splineSlopes<>+16(SB)/4, $(1.0)
-DATA splineSlopes<>+20(SB)/4, $(-2.0)
-DATA splineSlopes<>+24(SB)/4, $(1.0)
-DATA splineSlopes<>+28(SB)/4, $(0.0)
-DATA splineSlopes<>+32(SB)/4, $(-0.5)
-DATA splineSlopes<>+36(SB)/4, $(0.0)
-DATA splineSlopes<>+40(SB)/4, $(0.5)
-DATA splineSlopes<>+44(SB)/4, $(0.0)
-GLOBL splineSlopes<>(SB), RODATA|NOPTR, $48
+DATA splineWeight1_0<>+0(SB)/4, $(0.5)
+DATA splineWeight1_0<>+4(SB)/4, $(0.5)
+DATA splineWeight1_0<>+8(SB)/4, $(0.5)
+DATA splineWeight1_0<>+12(SB)/4, $(0.5)
+DATA splineWeight1_0<>+16(SB)/4, $(0.5)
+DATA splineWeight1_0<>+20(SB)/4, $(0.5)
+DATA splineWeight1_0<>+24(SB)/4, $(0.5)
+DATA splineWeight1_0<>+28(SB)/4, $(0.5)
+GLOBL splineWeight1_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight2_0<>+0(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+4(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+8(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+12(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+16(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+20(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+24(SB)/4, $(-0.5)
+DATA splineWeight2_0<>+28(SB)/4, $(-0.5)
+GLOBL splineWeight2_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight3_0<>+0(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+4(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+8(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+12(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+16(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+20(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+24(SB)/4, $(0.16666667)
+DATA splineWeight3_0<>+28(SB)/4, $(0.16666667)
+GLOBL splineWeight3_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight0_1<>+0(SB)/4, $(0.5)
+DATA splineWeight0_1<>+4(SB)/4, $(0.5)
+DATA splineWeight0_1<>+8(SB)/4, $(0.5)
+DATA splineWeight0_1<>+12(SB)/4, $(0.5)
+DATA splineWeight0_1<>+16(SB)/4, $(0.5)
+DATA splineWeight0_1<>+20(SB)/4, $(0.5)
+DATA splineWeight0_1<>+24(SB)/4, $(0.5)
+DATA splineWeight0_1<>+28(SB)/4, $(0.5)
+GLOBL splineWeight0_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight1_1<>+0(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+4(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+8(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+12(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+16(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+20(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+24(SB)/4, $(-1.0)
+DATA splineWeight1_1<>+28(SB)/4, $(-1.0)
+GLOBL splineWeight1_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight2_1<>+0(SB)/4, $(0.5)
+DATA splineWeight2_1<>+4(SB)/4, $(0.5)
+DATA splineWeight2_1<>+8(SB)/4, $(0.5)
+DATA splineWeight2_1<>+12(SB)/4, $(0.5)
+DATA splineWeight2_1<>+16(SB)/4, $(0.5)
+DATA splineWeight2_1<>+20(SB)/4, $(0.5)
+DATA splineWeight2_1<>+24(SB)/4, $(0.5)
+DATA splineWeight2_1<>+28(SB)/4, $(0.5)
+GLOBL splineWeight2_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight3_1<>+0(SB)/4, $(0.0)
+DATA splineWeight3_1<>+4(SB)/4, $(0.0)
+DATA splineWeight3_1<>+8(SB)/4, $(0.0)
+DATA splineWeight3_1<>+12(SB)/4, $(0.0)
+DATA splineWeight3_1<>+16(SB)/4, $(0.0)
+DATA splineWeight3_1<>+20(SB)/4, $(0.0)
+DATA splineWeight3_1<>+24(SB)/4, $(0.0)
+DATA splineWeight3_1<>+28(SB)/4, $(0.0)
+GLOBL splineWeight3_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight0_2<>+0(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+4(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+8(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+12(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+16(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+20(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+24(SB)/4, $(-0.5)
+DATA splineWeight0_2<>+28(SB)/4, $(-0.5)
+GLOBL splineWeight0_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight1_2<>+0(SB)/4, $(0.0)
+DATA splineWeight1_2<>+4(SB)/4, $(0.0)
+DATA splineWeight1_2<>+8(SB)/4, $(0.0)
+DATA splineWeight1_2<>+12(SB)/4, $(0.0)
+DATA splineWeight1_2<>+16(SB)/4, $(0.0)
+DATA splineWeight1_2<>+20(SB)/4, $(0.0)
+DATA splineWeight1_2<>+24(SB)/4, $(0.0)
+DATA splineWeight1_2<>+28(SB)/4, $(0.0)
+GLOBL splineWeight1_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight2_2<>+0(SB)/4, $(0.5)
+DATA splineWeight2_2<>+4(SB)/4, $(0.5)
+DATA splineWeight2_2<>+8(SB)/4, $(0.5)
+DATA splineWeight2_2<>+12(SB)/4, $(0.5)
+DATA splineWeight2_2<>+16(SB)/4, $(0.5)
+DATA splineWeight2_2<>+20(SB)/4, $(0.5)
+DATA splineWeight2_2<>+24(SB)/4, $(0.5)
+DATA splineWeight2_2<>+28(SB)/4, $(0.5)
+GLOBL splineWeight2_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight3_2<>+0(SB)/4, $(0.0)
+DATA splineWeight3_2<>+4(SB)/4, $(0.0)
+DATA splineWeight3_2<>+8(SB)/4, $(0.0)
+DATA splineWeight3_2<>+12(SB)/4, $(0.0)
+DATA splineWeight3_2<>+16(SB)/4, $(0.0)
+DATA splineWeight3_2<>+20(SB)/4, $(0.0)
+DATA splineWeight3_2<>+24(SB)/4, $(0.0)
+DATA splineWeight3_2<>+28(SB)/4, $(0.0)
+GLOBL splineWeight3_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight0_3<>+0(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+4(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+8(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+12(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+16(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+20(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+24(SB)/4, $(0.16666667)
+DATA splineWeight0_3<>+28(SB)/4, $(0.16666667)
+GLOBL splineWeight0_3<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight1_3<>+0(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+4(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+8(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+12(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+16(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+20(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+24(SB)/4, $(0.6666667)
+DATA splineWeight1_3<>+28(SB)/4, $(0.6666667)
+GLOBL splineWeight1_3<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight2_3<>+0(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+4(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+8(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+12(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+16(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+20(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+24(SB)/4, $(0.16666667)
+DATA splineWeight2_3<>+28(SB)/4, $(0.16666667)
+GLOBL splineWeight2_3<>(SB), RODATA|NOPTR, $32
+
+DATA splineWeight3_3<>+0(SB)/4, $(0.0)
+DATA splineWeight3_3<>+4(SB)/4, $(0.0)
+DATA splineWeight3_3<>+8(SB)/4, $(0.0)
+DATA splineWeight3_3<>+12(SB)/4, $(0.0)
+DATA splineWeight3_3<>+16(SB)/4, $(0.0)
+DATA splineWeight3_3<>+20(SB)/4, $(0.0)
+DATA splineWeight3_3<>+24(SB)/4, $(0.0)
+DATA splineWeight3_3<>+28(SB)/4, $(0.0)
+GLOBL splineWeight3_3<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope0_0<>+0(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+4(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+8(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+12(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+16(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+20(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+24(SB)/4, $(-0.5)
+DATA splineSlope0_0<>+28(SB)/4, $(-0.5)
+GLOBL splineSlope0_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope1_0<>+0(SB)/4, $(1.5)
+DATA splineSlope1_0<>+4(SB)/4, $(1.5)
+DATA splineSlope1_0<>+8(SB)/4, $(1.5)
+DATA splineSlope1_0<>+12(SB)/4, $(1.5)
+DATA splineSlope1_0<>+16(SB)/4, $(1.5)
+DATA splineSlope1_0<>+20(SB)/4, $(1.5)
+DATA splineSlope1_0<>+24(SB)/4, $(1.5)
+DATA splineSlope1_0<>+28(SB)/4, $(1.5)
+GLOBL splineSlope1_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope2_0<>+0(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+4(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+8(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+12(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+16(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+20(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+24(SB)/4, $(-1.5)
+DATA splineSlope2_0<>+28(SB)/4, $(-1.5)
+GLOBL splineSlope2_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope3_0<>+0(SB)/4, $(0.5)
+DATA splineSlope3_0<>+4(SB)/4, $(0.5)
+DATA splineSlope3_0<>+8(SB)/4, $(0.5)
+DATA splineSlope3_0<>+12(SB)/4, $(0.5)
+DATA splineSlope3_0<>+16(SB)/4, $(0.5)
+DATA splineSlope3_0<>+20(SB)/4, $(0.5)
+DATA splineSlope3_0<>+24(SB)/4, $(0.5)
+DATA splineSlope3_0<>+28(SB)/4, $(0.5)
+GLOBL splineSlope3_0<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope0_1<>+0(SB)/4, $(1.0)
+DATA splineSlope0_1<>+4(SB)/4, $(1.0)
+DATA splineSlope0_1<>+8(SB)/4, $(1.0)
+DATA splineSlope0_1<>+12(SB)/4, $(1.0)
+DATA splineSlope0_1<>+16(SB)/4, $(1.0)
+DATA splineSlope0_1<>+20(SB)/4, $(1.0)
+DATA splineSlope0_1<>+24(SB)/4, $(1.0)
+DATA splineSlope0_1<>+28(SB)/4, $(1.0)
+GLOBL splineSlope0_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope1_1<>+0(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+4(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+8(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+12(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+16(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+20(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+24(SB)/4, $(-2.0)
+DATA splineSlope1_1<>+28(SB)/4, $(-2.0)
+GLOBL splineSlope1_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope2_1<>+0(SB)/4, $(1.0)
+DATA splineSlope2_1<>+4(SB)/4, $(1.0)
+DATA splineSlope2_1<>+8(SB)/4, $(1.0)
+DATA splineSlope2_1<>+12(SB)/4, $(1.0)
+DATA splineSlope2_1<>+16(SB)/4, $(1.0)
+DATA splineSlope2_1<>+20(SB)/4, $(1.0)
+DATA splineSlope2_1<>+24(SB)/4, $(1.0)
+DATA splineSlope2_1<>+28(SB)/4, $(1.0)
+GLOBL splineSlope2_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope3_1<>+0(SB)/4, $(0.0)
+DATA splineSlope3_1<>+4(SB)/4, $(0.0)
+DATA splineSlope3_1<>+8(SB)/4, $(0.0)
+DATA splineSlope3_1<>+12(SB)/4, $(0.0)
+DATA splineSlope3_1<>+16(SB)/4, $(0.0)
+DATA splineSlope3_1<>+20(SB)/4, $(0.0)
+DATA splineSlope3_1<>+24(SB)/4, $(0.0)
+DATA splineSlope3_1<>+28(SB)/4, $(0.0)
+GLOBL splineSlope3_1<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope0_2<>+0(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+4(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+8(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+12(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+16(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+20(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+24(SB)/4, $(-0.5)
+DATA splineSlope0_2<>+28(SB)/4, $(-0.5)
+GLOBL splineSlope0_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope1_2<>+0(SB)/4, $(0.0)
+DATA splineSlope1_2<>+4(SB)/4, $(0.0)
+DATA splineSlope1_2<>+8(SB)/4, $(0.0)
+DATA splineSlope1_2<>+12(SB)/4, $(0.0)
+DATA splineSlope1_2<>+16(SB)/4, $(0.0)
+DATA splineSlope1_2<>+20(SB)/4, $(0.0)
+DATA splineSlope1_2<>+24(SB)/4, $(0.0)
+DATA splineSlope1_2<>+28(SB)/4, $(0.0)
+GLOBL splineSlope1_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope2_2<>+0(SB)/4, $(0.5)
+DATA splineSlope2_2<>+4(SB)/4, $(0.5)
+DATA splineSlope2_2<>+8(SB)/4, $(0.5)
+DATA splineSlope2_2<>+12(SB)/4, $(0.5)
+DATA splineSlope2_2<>+16(SB)/4, $(0.5)
+DATA splineSlope2_2<>+20(SB)/4, $(0.5)
+DATA splineSlope2_2<>+24(SB)/4, $(0.5)
+DATA splineSlope2_2<>+28(SB)/4, $(0.5)
+GLOBL splineSlope2_2<>(SB), RODATA|NOPTR, $32
+
+DATA splineSlope3_2<>+0(SB)/4, $(0.0)
+DATA splineSlope3_2<>+4(SB)/4, $(0.0)
+DATA splineSlope3_2<>+8(SB)/4, $(0.0)
+DATA splineSlope3_2<>+12(SB)/4, $(0.0)
+DATA splineSlope3_2<>+16(SB)/4, $(0.0)
+DATA splineSlope3_2<>+20(SB)/4, $(0.0)
+DATA splineSlope3_2<>+24(SB)/4, $(0.0)
+DATA splineSlope3_2<>+28(SB)/4, $(0.0)
+GLOBL splineSlope3_2<>(SB), RODATA|NOPTR, $32
 
 // func boundsAVX2(extremes *[16]float32, values []float32, last *[8]float32)
 // Requires: AVX
@@ -783,154 +1297,528 @@ vector_end:
 	VZEROUPPER
 	RET
 
-// func spreadAVX2(grid []float32, width int, frame *[3][4]float32, points []float32)
-// Requires: AVX, FMA3
-TEXT ·spreadAVX2(SB), NOSPLIT, $0-64
-	MOVQ   grid_base+0(FP), AX
-	MOVQ   frame+32(FP), CX
-	MOVQ   points_base+40(FP), DX
-	MOVQ   width+24(FP), BX
-	SHLQ   $0x02, BX
-	VXORPS Y0, Y0, Y0
-	LEAQ   (BX)(BX*2), SI
-	MOVQ   points_len+48(FP), DI
-	SHRQ   $0x01, DI
-	TESTQ  DI, DI
-	JZ     point_end
+// func spreadAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, count int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·spreadAVX2(SB), NOSPLIT, $288-72
+	MOVQ grid_base+0(FP), AX
+	MOVQ frame+32(FP), CX
+	MOVQ points_base+40(FP), DX
+	MOVQ count+64(FP), BX
+	MOVQ width+24(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
 
-point:
-	VMOVSD      (DX), X1
-	VSUBPS      (CX), X1, X1
-	VMULPS      16(CX), X1, X1
-	VMAXPS      X0, X1, X1
-	VMINPS      32(CX), X1, X1
-	VCVTTPS2DQ  X1, X2
-	VMOVQ       X2, R9
-	VCVTDQ2PS   X2, X2
-	VSUBPS      X2, X1, X1
-	MOVL        R9, R8
-	SHRQ        $0x20, R9
-	IMULQ       BX, R9
-	ADDQ        AX, R9
-	LEAQ        (R9)(R8*4), R9
-	VSHUFPS     $0x00, X1, X1, X2
-	VSHUFPS     $0x55, X1, X1, X1
-	VMOVUPS     splineWeights<>+0(SB), X3
-	VFMADD213PS splineWeights<>+16(SB), X2, X3
-	VFMADD213PS splineWeights<>+32(SB), X2, X3
-	VFMADD213PS splineWeights<>+48(SB), X2, X3
-	VMOVUPS     splineWeights<>+0(SB), X2
-	VFMADD213PS splineWeights<>+16(SB), X1, X2
-	VFMADD213PS splineWeights<>+32(SB), X1, X2
-	VFMADD213PS splineWeights<>+48(SB), X1, X2
-	VSHUFPS     $0x00, X2, X2, X1
-	VFMADD213PS (R9), X3, X1
-	VMOVUPS     X1, (R9)
-	VSHUFPS     $0x55, X2, X2, X1
-	VFMADD213PS (R9)(BX*1), X3, X1
-	VMOVUPS     X1, (R9)(BX*1)
-	VSHUFPS     $0xaa, X2, X2, X1
-	VFMADD213PS (R9)(BX*2), X3, X1
-	VMOVUPS     X1, (R9)(BX*2)
-	VSHUFPS     $0xff, X2, X2, X1
-	VFMADD213PS (R9)(SI*1), X3, X1
-	VMOVUPS     X1, (R9)(SI*1)
-	ADDQ        $0x08, DX
-	DECQ        DI
-	JNZ         point
+eight:
+	VMOVUPS      (DX), Y0
+	VMOVUPS      32(DX), Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VBROADCASTSS (CX), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS 16(CX), Y3
+	VMULPS       Y3, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMAXPS       Y3, Y2, Y2
+	VBROADCASTSS 32(CX), Y3
+	VMINPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y2, Y4
+	VCVTDQ2PS    Y4, Y3
+	VSUBPS       Y3, Y2, Y2
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VBROADCASTSS 4(CX), Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS 20(CX), Y1
+	VMULPS       Y1, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS 36(CX), Y1
+	VMINPS       Y1, Y0, Y0
+	VCVTTPS2DQ   Y0, Y3
+	VCVTDQ2PS    Y3, Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS width+24(FP), Y1
+	VPMULLD      Y1, Y3, Y1
+	VPADDD       Y1, Y4, Y1
+	VMOVUPS      Y1, (SP)
+	VMOVUPS      splineWeight0_0<>+0(SB), Y1
+	VFMADD213PS  splineWeight0_1<>+0(SB), Y2, Y1
+	VFMADD213PS  splineWeight0_2<>+0(SB), Y2, Y1
+	VFMADD213PS  splineWeight0_3<>+0(SB), Y2, Y1
+	VMOVUPS      splineWeight1_0<>+0(SB), Y3
+	VFMADD213PS  splineWeight1_1<>+0(SB), Y2, Y3
+	VFMADD213PS  splineWeight1_2<>+0(SB), Y2, Y3
+	VFMADD213PS  splineWeight1_3<>+0(SB), Y2, Y3
+	VMOVUPS      splineWeight2_0<>+0(SB), Y4
+	VFMADD213PS  splineWeight2_1<>+0(SB), Y2, Y4
+	VFMADD213PS  splineWeight2_2<>+0(SB), Y2, Y4
+	VFMADD213PS  splineWeight2_3<>+0(SB), Y2, Y4
+	VMOVUPS      splineWeight3_0<>+0(SB), Y5
+	VFMADD213PS  splineWeight3_1<>+0(SB), Y2, Y5
+	VFMADD213PS  splineWeight3_2<>+0(SB), Y2, Y5
+	VFMADD213PS  splineWeight3_3<>+0(SB), Y2, Y5
+	VSHUFPS      $0x44, Y3, Y1, Y2
+	VSHUFPS      $0x44, Y5, Y4, Y6
+	VSHUFPS      $0x88, Y6, Y2, Y7
+	VSHUFPS      $0xdd, Y6, Y2, Y2
+	VSHUFPS      $0xee, Y3, Y1, Y1
+	VSHUFPS      $0xee, Y5, Y4, Y3
+	VSHUFPS      $0x88, Y3, Y1, Y4
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VMOVUPS      X7, 32(SP)
+	VEXTRACTF128 $0x01, Y7, 64(SP)
+	VMOVUPS      X2, 48(SP)
+	VEXTRACTF128 $0x01, Y2, 80(SP)
+	VMOVUPS      X4, 96(SP)
+	VEXTRACTF128 $0x01, Y4, 128(SP)
+	VMOVUPS      X1, 112(SP)
+	VEXTRACTF128 $0x01, Y1, 144(SP)
+	VMOVUPS      splineWeight0_0<>+0(SB), Y1
+	VFMADD213PS  splineWeight0_1<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight0_2<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight0_3<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 160(SP)
+	VMOVUPS      splineWeight1_0<>+0(SB), Y1
+	VFMADD213PS  splineWeight1_1<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight1_2<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight1_3<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 192(SP)
+	VMOVUPS      splineWeight2_0<>+0(SB), Y1
+	VFMADD213PS  splineWeight2_1<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight2_2<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight2_3<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 224(SP)
+	VMOVUPS      splineWeight3_0<>+0(SB), Y1
+	VFMADD213PS  splineWeight3_1<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight3_2<>+0(SB), Y0, Y1
+	VFMADD213PS  splineWeight3_3<>+0(SB), Y0, Y1
+	VMOVUPS      Y1, 256(SP)
+	MOVL         (SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      32(SP), X0
+	VBROADCASTSS 160(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 192(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 224(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 256(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         4(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      48(SP), X0
+	VBROADCASTSS 164(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 196(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 228(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 260(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         16(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      64(SP), X0
+	VBROADCASTSS 176(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 208(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 240(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 272(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         20(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      80(SP), X0
+	VBROADCASTSS 180(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 212(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 244(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 276(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         8(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      96(SP), X0
+	VBROADCASTSS 168(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 200(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 232(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 264(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         12(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      112(SP), X0
+	VBROADCASTSS 172(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 204(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 236(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 268(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         24(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      128(SP), X0
+	VBROADCASTSS 184(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 216(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 248(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 280(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	MOVL         28(SP), R8
+	LEAQ         (AX)(R8*4), R8
+	VMOVUPS      144(SP), X0
+	VBROADCASTSS 188(SP), X1
+	VFMADD213PS  (R8), X0, X1
+	VMOVUPS      X1, (R8)
+	VBROADCASTSS 220(SP), X1
+	VFMADD213PS  (R8)(SI*1), X0, X1
+	VMOVUPS      X1, (R8)(SI*1)
+	VBROADCASTSS 252(SP), X1
+	VFMADD213PS  (R8)(SI*2), X0, X1
+	VMOVUPS      X1, (R8)(SI*2)
+	VBROADCASTSS 284(SP), X1
+	VFMADD213PS  (R8)(DI*1), X0, X1
+	VMOVUPS      X1, (R8)(DI*1)
+	DECQ         BX
+	JZ           done
+	ADDQ         $0x40, DX
+	JMP          eight
 
-point_end:
+done:
 	VZEROUPPER
 	RET
 
-// func interpolateAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, dst []float32, factor float32) float64
-// Requires: AVX, FMA3, SSE2
-TEXT ·interpolateAVX2(SB), NOSPLIT, $0-104
-	MOVQ         dst_base+64(FP), AX
-	VBROADCASTSS factor+88(FP), Y0
-	VXORPS       Y1, Y1, Y1
-	MOVQ         grid_base+0(FP), CX
-	MOVQ         frame+32(FP), DX
-	MOVQ         points_base+40(FP), BX
-	MOVQ         width+24(FP), SI
-	SHLQ         $0x02, SI
-	VXORPS       Y2, Y2, Y2
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         points_len+48(FP), R8
-	SHRQ         $0x01, R8
-	TESTQ        R8, R8
-	JZ           point_end
+// func interpolateAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, dst []float32, factor float32, sums *[4]float64, terms *[8][4]float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·interpolateAVX2(SB), NOSPLIT, $96-112
+	MOVQ  points_base+40(FP), AX
+	MOVQ  dst_base+64(FP), CX
+	MOVQ  points_len+48(FP), DX
+	SHRQ  $0x04, DX
+	TESTQ DX, DX
+	JZ    eight_end
 
-point:
-	VMOVSD      (BX), X3
-	VSUBPS      (DX), X3, X3
-	VMULPS      16(DX), X3, X3
-	VMAXPS      X2, X3, X3
-	VMINPS      32(DX), X3, X3
-	VCVTTPS2DQ  X3, X4
-	VMOVQ       X4, R10
-	VCVTDQ2PS   X4, X4
-	VSUBPS      X4, X3, X3
-	MOVL        R10, R9
-	SHRQ        $0x20, R10
-	IMULQ       SI, R10
-	ADDQ        CX, R10
-	LEAQ        (R10)(R9*4), R10
-	VSHUFPS     $0x00, X3, X3, X4
-	VSHUFPS     $0x55, X3, X3, X3
-	VMOVUPS     splineWeights<>+0(SB), X5
-	VFMADD213PS splineWeights<>+16(SB), X3, X5
-	VFMADD213PS splineWeights<>+32(SB), X3, X5
-	VFMADD213PS splineWeights<>+48(SB), X3, X5
-	VSHUFPS     $0x00, X5, X5, X6
-	VMULPS      (R10), X6, X6
-	VSHUFPS     $0x55, X5, X5, X7
-	VFMADD231PS (R10)(SI*1), X7, X6
-	VSHUFPS     $0xaa, X5, X5, X7
-	VFMADD231PS (R10)(SI*2), X7, X6
-	VSHUFPS     $0xff, X5, X5, X5
-	VFMADD231PS (R10)(DI*1), X5, X6
-	VMOVUPS     splineSlopes<>+0(SB), X5
-	VFMADD213PS splineSlopes<>+16(SB), X3, X5
-	VFMADD213PS splineSlopes<>+32(SB), X3, X5
-	VSHUFPS     $0x00, X5, X5, X3
-	VMULPS      (R10), X3, X3
-	VSHUFPS     $0x55, X5, X5, X7
-	VFMADD231PS (R10)(SI*1), X7, X3
-	VSHUFPS     $0xaa, X5, X5, X7
-	VFMADD231PS (R10)(SI*2), X7, X3
-	VSHUFPS     $0xff, X5, X5, X5
-	VFMADD231PS (R10)(DI*1), X5, X3
-	VMOVUPS     splineWeights<>+0(SB), X5
-	VFMADD213PS splineWeights<>+16(SB), X4, X5
-	VFMADD213PS splineWeights<>+32(SB), X4, X5
-	VFMADD213PS splineWeights<>+48(SB), X4, X5
-	VMOVUPS     splineSlopes<>+0(SB), X7
-	VFMADD213PS splineSlopes<>+16(SB), X4, X7
-	VFMADD213PS splineSlopes<>+32(SB), X4, X7
-	VMULPS      X6, X7, X7
-	VMULPS      X5, X3, X3
-	VMULPS      X5, X6, X6
-	VCVTPS2PD   X6, Y4
-	VADDPD      Y4, Y1, Y1
-	VUNPCKLPS   X3, X7, X4
-	VUNPCKHPS   X3, X7, X3
-	VADDPS      X3, X4, X4
-	VMOVHLPS    X4, X4, X3
-	VADDPS      X3, X4, X4
-	VMULPS      X0, X4, X4
-	VMOVSD      X4, (AX)
-	ADDQ        $0x08, AX
-	ADDQ        $0x08, BX
-	DECQ        R8
-	JNZ         point
+eight:
+	MOVQ           frame+32(FP), BX
+	VMOVUPS        (AX), Y0
+	VMOVUPS        32(AX), Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VBROADCASTSS   (BX), Y3
+	VSUBPS         Y3, Y2, Y2
+	VBROADCASTSS   16(BX), Y3
+	VMULPS         Y3, Y2, Y2
+	VXORPS         Y3, Y3, Y3
+	VMAXPS         Y3, Y2, Y2
+	VBROADCASTSS   32(BX), Y3
+	VMINPS         Y3, Y2, Y2
+	VCVTTPS2DQ     Y2, Y4
+	VCVTDQ2PS      Y4, Y3
+	VSUBPS         Y3, Y2, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VBROADCASTSS   4(BX), Y1
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   20(BX), Y1
+	VMULPS         Y1, Y0, Y0
+	VXORPS         Y1, Y1, Y1
+	VMAXPS         Y1, Y0, Y0
+	VBROADCASTSS   36(BX), Y1
+	VMINPS         Y1, Y0, Y0
+	VCVTTPS2DQ     Y0, Y3
+	VCVTDQ2PS      Y3, Y1
+	VSUBPS         Y1, Y0, Y0
+	VBROADCASTSS   width+24(FP), Y1
+	VPMULLD        Y1, Y3, Y1
+	VPADDD         Y1, Y4, Y1
+	VMOVUPS        Y1, (SP)
+	VMOVUPS        Y2, 32(SP)
+	VMOVUPS        Y0, 64(SP)
+	MOVL           (SP), BX
+	MOVL           4(SP), SI
+	MOVL           8(SP), DI
+	MOVL           12(SP), R8
+	MOVL           16(SP), R9
+	MOVL           20(SP), R10
+	MOVL           24(SP), R11
+	MOVL           28(SP), R12
+	MOVQ           grid_base+0(FP), R13
+	MOVQ           width+24(FP), R14
+	SHLQ           $0x02, R14
+	VBROADCASTF128 (R13)(BX*4), Y0
+	VINSERTF128    $0x01, (R13)(R9*4), Y0, Y0
+	VBROADCASTF128 (R13)(SI*4), Y1
+	VINSERTF128    $0x01, (R13)(R10*4), Y1, Y1
+	VBROADCASTF128 (R13)(DI*4), Y2
+	VINSERTF128    $0x01, (R13)(R11*4), Y2, Y2
+	VBROADCASTF128 (R13)(R8*4), Y3
+	VINSERTF128    $0x01, (R13)(R12*4), Y3, Y3
+	ADDQ           R14, R13
+	VSHUFPS        $0x44, Y1, Y0, Y4
+	VSHUFPS        $0x44, Y3, Y2, Y5
+	VSHUFPS        $0x88, Y5, Y4, Y6
+	VSHUFPS        $0xdd, Y5, Y4, Y4
+	VSHUFPS        $0xee, Y1, Y0, Y0
+	VSHUFPS        $0xee, Y3, Y2, Y1
+	VSHUFPS        $0x88, Y1, Y0, Y2
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VMOVUPS        64(SP), Y1
+	VMOVUPS        splineWeight0_0<>+0(SB), Y3
+	VFMADD213PS    splineWeight0_1<>+0(SB), Y1, Y3
+	VFMADD213PS    splineWeight0_2<>+0(SB), Y1, Y3
+	VFMADD213PS    splineWeight0_3<>+0(SB), Y1, Y3
+	VMOVUPS        splineSlope0_0<>+0(SB), Y5
+	VFMADD213PS    splineSlope0_1<>+0(SB), Y1, Y5
+	VFMADD213PS    splineSlope0_2<>+0(SB), Y1, Y5
+	VMULPS         Y6, Y3, Y1
+	VMULPS         Y6, Y5, Y6
+	VMULPS         Y4, Y3, Y7
+	VMULPS         Y4, Y5, Y4
+	VMULPS         Y2, Y3, Y8
+	VMULPS         Y2, Y5, Y2
+	VMULPS         Y0, Y3, Y3
+	VMULPS         Y0, Y5, Y0
+	VBROADCASTF128 (R13)(BX*4), Y5
+	VINSERTF128    $0x01, (R13)(R9*4), Y5, Y5
+	VBROADCASTF128 (R13)(SI*4), Y9
+	VINSERTF128    $0x01, (R13)(R10*4), Y9, Y9
+	VBROADCASTF128 (R13)(DI*4), Y10
+	VINSERTF128    $0x01, (R13)(R11*4), Y10, Y10
+	VBROADCASTF128 (R13)(R8*4), Y11
+	VINSERTF128    $0x01, (R13)(R12*4), Y11, Y11
+	ADDQ           R14, R13
+	VSHUFPS        $0x44, Y9, Y5, Y12
+	VSHUFPS        $0x44, Y11, Y10, Y13
+	VSHUFPS        $0x88, Y13, Y12, Y14
+	VSHUFPS        $0xdd, Y13, Y12, Y12
+	VSHUFPS        $0xee, Y9, Y5, Y5
+	VSHUFPS        $0xee, Y11, Y10, Y9
+	VSHUFPS        $0x88, Y9, Y5, Y10
+	VSHUFPS        $0xdd, Y9, Y5, Y5
+	VMOVUPS        64(SP), Y9
+	VMOVUPS        splineWeight1_0<>+0(SB), Y11
+	VFMADD213PS    splineWeight1_1<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight1_2<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight1_3<>+0(SB), Y9, Y11
+	VMOVUPS        splineSlope1_0<>+0(SB), Y13
+	VFMADD213PS    splineSlope1_1<>+0(SB), Y9, Y13
+	VFMADD213PS    splineSlope1_2<>+0(SB), Y9, Y13
+	VFMADD231PS    Y14, Y11, Y1
+	VFMADD231PS    Y14, Y13, Y6
+	VFMADD231PS    Y12, Y11, Y7
+	VFMADD231PS    Y12, Y13, Y4
+	VFMADD231PS    Y10, Y11, Y8
+	VFMADD231PS    Y10, Y13, Y2
+	VFMADD231PS    Y5, Y11, Y3
+	VFMADD231PS    Y5, Y13, Y0
+	VBROADCASTF128 (R13)(BX*4), Y5
+	VINSERTF128    $0x01, (R13)(R9*4), Y5, Y5
+	VBROADCASTF128 (R13)(SI*4), Y9
+	VINSERTF128    $0x01, (R13)(R10*4), Y9, Y9
+	VBROADCASTF128 (R13)(DI*4), Y10
+	VINSERTF128    $0x01, (R13)(R11*4), Y10, Y10
+	VBROADCASTF128 (R13)(R8*4), Y11
+	VINSERTF128    $0x01, (R13)(R12*4), Y11, Y11
+	ADDQ           R14, R13
+	VSHUFPS        $0x44, Y9, Y5, Y12
+	VSHUFPS        $0x44, Y11, Y10, Y13
+	VSHUFPS        $0x88, Y13, Y12, Y14
+	VSHUFPS        $0xdd, Y13, Y12, Y12
+	VSHUFPS        $0xee, Y9, Y5, Y5
+	VSHUFPS        $0xee, Y11, Y10, Y9
+	VSHUFPS        $0x88, Y9, Y5, Y10
+	VSHUFPS        $0xdd, Y9, Y5, Y5
+	VMOVUPS        64(SP), Y9
+	VMOVUPS        splineWeight2_0<>+0(SB), Y11
+	VFMADD213PS    splineWeight2_1<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight2_2<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight2_3<>+0(SB), Y9, Y11
+	VMOVUPS        splineSlope2_0<>+0(SB), Y13
+	VFMADD213PS    splineSlope2_1<>+0(SB), Y9, Y13
+	VFMADD213PS    splineSlope2_2<>+0(SB), Y9, Y13
+	VFMADD231PS    Y14, Y11, Y1
+	VFMADD231PS    Y14, Y13, Y6
+	VFMADD231PS    Y12, Y11, Y7
+	VFMADD231PS    Y12, Y13, Y4
+	VFMADD231PS    Y10, Y11, Y8
+	VFMADD231PS    Y10, Y13, Y2
+	VFMADD231PS    Y5, Y11, Y3
+	VFMADD231PS    Y5, Y13, Y0
+	VBROADCASTF128 (R13)(BX*4), Y5
+	VINSERTF128    $0x01, (R13)(R9*4), Y5, Y5
+	VBROADCASTF128 (R13)(SI*4), Y9
+	VINSERTF128    $0x01, (R13)(R10*4), Y9, Y9
+	VBROADCASTF128 (R13)(DI*4), Y10
+	VINSERTF128    $0x01, (R13)(R11*4), Y10, Y10
+	VBROADCASTF128 (R13)(R8*4), Y11
+	VINSERTF128    $0x01, (R13)(R12*4), Y11, Y11
+	ADDQ           R14, R13
+	VSHUFPS        $0x44, Y9, Y5, Y12
+	VSHUFPS        $0x44, Y11, Y10, Y13
+	VSHUFPS        $0x88, Y13, Y12, Y14
+	VSHUFPS        $0xdd, Y13, Y12, Y12
+	VSHUFPS        $0xee, Y9, Y5, Y5
+	VSHUFPS        $0xee, Y11, Y10, Y9
+	VSHUFPS        $0x88, Y9, Y5, Y10
+	VSHUFPS        $0xdd, Y9, Y5, Y5
+	VMOVUPS        64(SP), Y9
+	VMOVUPS        splineWeight3_0<>+0(SB), Y11
+	VFMADD213PS    splineWeight3_1<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight3_2<>+0(SB), Y9, Y11
+	VFMADD213PS    splineWeight3_3<>+0(SB), Y9, Y11
+	VMOVUPS        splineSlope3_0<>+0(SB), Y13
+	VFMADD213PS    splineSlope3_1<>+0(SB), Y9, Y13
+	VFMADD213PS    splineSlope3_2<>+0(SB), Y9, Y13
+	VFMADD231PS    Y14, Y11, Y1
+	VFMADD231PS    Y14, Y13, Y6
+	VFMADD231PS    Y12, Y11, Y7
+	VFMADD231PS    Y12, Y13, Y4
+	VFMADD231PS    Y10, Y11, Y8
+	VFMADD231PS    Y10, Y13, Y2
+	VFMADD231PS    Y5, Y11, Y3
+	VFMADD231PS    Y5, Y13, Y0
+	VMOVUPS        32(SP), Y5
+	VMOVUPS        splineWeight0_0<>+0(SB), Y9
+	VFMADD213PS    splineWeight0_1<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight0_2<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight0_3<>+0(SB), Y5, Y9
+	VMOVUPS        splineSlope0_0<>+0(SB), Y10
+	VFMADD213PS    splineSlope0_1<>+0(SB), Y5, Y10
+	VFMADD213PS    splineSlope0_2<>+0(SB), Y5, Y10
+	VMULPS         Y1, Y10, Y10
+	VMULPS         Y9, Y6, Y6
+	VMULPS         Y9, Y1, Y1
+	VMOVUPS        splineWeight1_0<>+0(SB), Y9
+	VFMADD213PS    splineWeight1_1<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight1_2<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight1_3<>+0(SB), Y5, Y9
+	VMOVUPS        splineSlope1_0<>+0(SB), Y11
+	VFMADD213PS    splineSlope1_1<>+0(SB), Y5, Y11
+	VFMADD213PS    splineSlope1_2<>+0(SB), Y5, Y11
+	VMULPS         Y7, Y11, Y11
+	VMULPS         Y9, Y4, Y4
+	VMULPS         Y9, Y7, Y7
+	VMOVUPS        splineWeight2_0<>+0(SB), Y9
+	VFMADD213PS    splineWeight2_1<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight2_2<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight2_3<>+0(SB), Y5, Y9
+	VMOVUPS        splineSlope2_0<>+0(SB), Y12
+	VFMADD213PS    splineSlope2_1<>+0(SB), Y5, Y12
+	VFMADD213PS    splineSlope2_2<>+0(SB), Y5, Y12
+	VMULPS         Y8, Y12, Y12
+	VMULPS         Y9, Y2, Y2
+	VMULPS         Y9, Y8, Y8
+	VMOVUPS        splineWeight3_0<>+0(SB), Y9
+	VFMADD213PS    splineWeight3_1<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight3_2<>+0(SB), Y5, Y9
+	VFMADD213PS    splineWeight3_3<>+0(SB), Y5, Y9
+	VMOVUPS        splineSlope3_0<>+0(SB), Y13
+	VFMADD213PS    splineSlope3_1<>+0(SB), Y5, Y13
+	VFMADD213PS    splineSlope3_2<>+0(SB), Y5, Y13
+	VMULPS         Y3, Y13, Y5
+	VMULPS         Y9, Y0, Y0
+	VMULPS         Y9, Y3, Y3
+	VADDPS         Y12, Y10, Y9
+	VADDPS         Y5, Y11, Y5
+	VADDPS         Y5, Y9, Y5
+	VBROADCASTSS   factor+88(FP), Y9
+	VMULPS         Y9, Y5, Y5
+	VADDPS         Y2, Y6, Y2
+	VADDPS         Y0, Y4, Y0
+	VADDPS         Y0, Y2, Y0
+	VBROADCASTSS   factor+88(FP), Y2
+	VMULPS         Y2, Y0, Y0
+	VUNPCKLPS      Y0, Y5, Y2
+	VMOVUPS        Y2, (CX)
+	VUNPCKHPS      Y0, Y5, Y0
+	VMOVUPS        Y0, 32(CX)
+	MOVQ           terms+104(FP), BX
+	MOVQ           sums+96(FP), SI
+	VSHUFPS        $0x44, Y7, Y1, Y0
+	VSHUFPS        $0x44, Y3, Y8, Y2
+	VSHUFPS        $0x88, Y2, Y0, Y4
+	VSHUFPS        $0xdd, Y2, Y0, Y0
+	VSHUFPS        $0xee, Y7, Y1, Y1
+	VSHUFPS        $0xee, Y3, Y8, Y2
+	VSHUFPS        $0x88, Y2, Y1, Y3
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VMOVUPS        X4, (BX)
+	VEXTRACTF128   $0x01, Y4, 32(BX)
+	VMOVUPS        X0, 16(BX)
+	VEXTRACTF128   $0x01, Y0, 48(BX)
+	VMOVUPS        X3, 64(BX)
+	VEXTRACTF128   $0x01, Y3, 96(BX)
+	VMOVUPS        X1, 80(BX)
+	VEXTRACTF128   $0x01, Y1, 112(BX)
+	VMOVUPS        (SI), Y0
+	VCVTPS2PD      (BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      16(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      32(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      48(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      64(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      80(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      96(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VCVTPS2PD      112(BX), Y1
+	VADDPD         Y1, Y0, Y0
+	VMOVUPS        Y0, (SI)
+	ADDQ           $0x40, AX
+	ADDQ           $0x40, CX
+	DECQ           DX
+	JNZ            eight
 
-point_end:
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPD       X1, X0, X0
-	VHADDPD      X0, X0, X0
+eight_end:
 	VZEROUPPER
-	MOVSD        X0, ret+96(FP)
 	RET
 
 DATA half<>+0(SB)/4, $(0.5)
@@ -1744,14 +2632,14 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
 	VSHUFPS        $0x44, Y1, Y0, Y4
 	VSHUFPS        $0x44, Y3, Y2, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
-	VMOVUPS        Y6, (AX)
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VMOVUPS        Y4, (AX)(CX*1)
 	VSHUFPS        $0xee, Y1, Y0, Y0
 	VSHUFPS        $0xee, Y3, Y2, Y1
 	VSHUFPS        $0x88, Y1, Y0, Y2
-	VMOVUPS        Y2, (AX)(CX*2)
 	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VMOVUPS        Y6, (AX)
+	VMOVUPS        Y4, (AX)(CX*1)
+	VMOVUPS        Y2, (AX)(CX*2)
 	VMOVUPS        Y0, (AX)(DX*1)
 	VBROADCASTF128 16(SI), Y0
 	VINSERTF128    $0x01, 16(R9), Y0, Y0
@@ -1764,14 +2652,14 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
 	VSHUFPS        $0x44, Y1, Y0, Y4
 	VSHUFPS        $0x44, Y3, Y2, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
-	VMOVUPS        Y6, (BX)
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VMOVUPS        Y4, (BX)(CX*1)
 	VSHUFPS        $0xee, Y1, Y0, Y0
 	VSHUFPS        $0xee, Y3, Y2, Y1
 	VSHUFPS        $0x88, Y1, Y0, Y2
-	VMOVUPS        Y2, (BX)(CX*2)
 	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VMOVUPS        Y6, (BX)
+	VMOVUPS        Y4, (BX)(CX*1)
+	VMOVUPS        Y2, (BX)(CX*2)
 	VMOVUPS        Y0, (BX)(DX*1)
 	VBROADCASTF128 32(SI), Y0
 	VINSERTF128    $0x01, 32(R9), Y0, Y0
@@ -1784,14 +2672,14 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
 	VSHUFPS        $0x44, Y1, Y0, Y4
 	VSHUFPS        $0x44, Y3, Y2, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
-	VMOVUPS        Y6, 32(AX)
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VMOVUPS        Y4, 32(AX)(CX*1)
 	VSHUFPS        $0xee, Y1, Y0, Y0
 	VSHUFPS        $0xee, Y3, Y2, Y1
 	VSHUFPS        $0x88, Y1, Y0, Y2
-	VMOVUPS        Y2, 32(AX)(CX*2)
 	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VMOVUPS        Y6, 32(AX)
+	VMOVUPS        Y4, 32(AX)(CX*1)
+	VMOVUPS        Y2, 32(AX)(CX*2)
 	VMOVUPS        Y0, 32(AX)(DX*1)
 	VBROADCASTF128 48(SI), Y0
 	VINSERTF128    $0x01, 48(R9), Y0, Y0
@@ -1804,14 +2692,14 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-32
 	VSHUFPS        $0x44, Y1, Y0, Y4
 	VSHUFPS        $0x44, Y3, Y2, Y5
 	VSHUFPS        $0x88, Y5, Y4, Y6
-	VMOVUPS        Y6, 32(BX)
 	VSHUFPS        $0xdd, Y5, Y4, Y4
-	VMOVUPS        Y4, 32(BX)(CX*1)
 	VSHUFPS        $0xee, Y1, Y0, Y0
 	VSHUFPS        $0xee, Y3, Y2, Y1
 	VSHUFPS        $0x88, Y1, Y0, Y2
-	VMOVUPS        Y2, 32(BX)(CX*2)
 	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VMOVUPS        Y6, 32(BX)
+	VMOVUPS        Y4, 32(BX)(CX*1)
+	VMOVUPS        Y2, 32(BX)(CX*2)
 	VMOVUPS        Y0, 32(BX)(DX*1)
 	VZEROUPPER
 	RET
@@ -2247,7 +3135,7 @@ row:
 	VXORPS       Y2, Y2, Y2
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSS (CX)(R10*4), Y3
 	MOVL         4(DI), R10
@@ -2321,7 +3209,7 @@ row:
 	VXORPS       Y3, Y3, Y3
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSS (CX)(R10*4), Y4
 	MOVL         4(DI), R10
@@ -2479,25 +3367,29 @@ row:
 	VXORPS       Y4, Y4, Y4
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSD (CX)(R10*8), Y5
 	MOVL         4(DI), R10
-	VMOVHPS      (CX)(R10*8), X5, X5
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x02, Y6, Y5, Y5
 	MOVL         16(DI), R10
-	VMOVSD       (CX)(R10*8), X6
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x04, Y6, Y5, Y5
 	MOVL         20(DI), R10
-	VMOVHPS      (CX)(R10*8), X6, X6
-	VINSERTF128  $0x01, X6, Y5, Y5
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x08, Y6, Y5, Y5
 	MOVL         8(DI), R10
 	VBROADCASTSD (CX)(R10*8), Y6
 	MOVL         12(DI), R10
-	VMOVHPS      (CX)(R10*8), X6, X6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x02, Y7, Y6, Y6
 	MOVL         24(DI), R10
-	VMOVSD       (CX)(R10*8), X7
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x04, Y7, Y6, Y6
 	MOVL         28(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
-	VINSERTF128  $0x01, X7, Y6, Y6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x08, Y7, Y6, Y6
 	VSHUFPS      $0x88, Y6, Y5, Y7
 	VSHUFPS      $0xdd, Y6, Y5, Y5
 	VPMOVZXWD    32(DI), Y6
@@ -2554,25 +3446,29 @@ row:
 	VXORPS       Y5, Y5, Y5
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	VBROADCASTSD (CX)(R10*8), Y6
 	MOVL         4(DI), R10
-	VMOVHPS      (CX)(R10*8), X6, X6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x02, Y7, Y6, Y6
 	MOVL         16(DI), R10
-	VMOVSD       (CX)(R10*8), X7
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x04, Y7, Y6, Y6
 	MOVL         20(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
-	VINSERTF128  $0x01, X7, Y6, Y6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x08, Y7, Y6, Y6
 	MOVL         8(DI), R10
 	VBROADCASTSD (CX)(R10*8), Y7
 	MOVL         12(DI), R10
-	VMOVHPS      (CX)(R10*8), X7, X7
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x02, Y8, Y7, Y7
 	MOVL         24(DI), R10
-	VMOVSD       (CX)(R10*8), X8
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x04, Y8, Y7, Y7
 	MOVL         28(DI), R10
-	VMOVHPS      (CX)(R10*8), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y7
+	VBROADCASTSD (CX)(R10*8), Y8
+	VBLENDPD     $0x08, Y8, Y7, Y7
 	VSHUFPS      $0x88, Y7, Y6, Y8
 	VSHUFPS      $0xdd, Y7, Y6, Y6
 	VPMOVZXWD    32(DI), Y7
@@ -2721,33 +3617,37 @@ row:
 	VXORPS       Y6, Y6, Y6
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y7
 	MOVL         4(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X7, X7
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x02, Y8, Y7, Y7
 	MOVL         16(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X8
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x04, Y8, Y7, Y7
 	MOVL         20(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X8, X8
-	VINSERTF128  $0x01, X8, Y7, Y7
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x08, Y8, Y7, Y7
 	MOVL         8(DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y8
 	MOVL         12(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X8, X8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x02, Y9, Y8, Y8
 	MOVL         24(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X9
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x04, Y9, Y8, Y8
 	MOVL         28(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X9, X9
-	VINSERTF128  $0x01, X9, Y8, Y8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x08, Y9, Y8, Y8
 	VSHUFPS      $0x88, Y8, Y7, Y9
 	VSHUFPS      $0xdd, Y8, Y7, Y7
 	MOVL         (DI), R10
@@ -2843,33 +3743,37 @@ row:
 	VXORPS       Y7, Y7, Y7
 
 group:
-	PREFETCHT0   1536(DI)
+	PREFETCHT1   4096(DI)
 	MOVL         (DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y8
 	MOVL         4(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X8, X8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x02, Y9, Y8, Y8
 	MOVL         16(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X9
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x04, Y9, Y8, Y8
 	MOVL         20(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X9, X9
-	VINSERTF128  $0x01, X9, Y8, Y8
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x08, Y9, Y8, Y8
 	MOVL         8(DI), R10
 	LEAQ         (R10)(R10*2), R10
 	VBROADCASTSD (CX)(R10*4), Y9
 	MOVL         12(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X9, X9
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x02, Y10, Y9, Y9
 	MOVL         24(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVSD       (CX)(R10*4), X10
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x04, Y10, Y9, Y9
 	MOVL         28(DI), R10
 	LEAQ         (R10)(R10*2), R10
-	VMOVHPS      (CX)(R10*4), X10, X10
-	VINSERTF128  $0x01, X10, Y9, Y9
+	VBROADCASTSD (CX)(R10*4), Y10
+	VBLENDPD     $0x08, Y10, Y9, Y9
 	VSHUFPS      $0x88, Y9, Y8, Y10
 	VSHUFPS      $0xdd, Y9, Y8, Y8
 	MOVL         (DI), R10

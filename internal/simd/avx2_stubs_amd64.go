@@ -20,6 +20,12 @@ func countAVX2(values []float32, limit float32) int
 func minAVX2(values []float32) float32
 
 //go:noescape
+func rankAVX2(ranks *uint32, keys []uint32, runs int)
+
+//go:noescape
+func decayAVX2(dst []float64, values []float64, factor float64)
+
+//go:noescape
 func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
@@ -41,10 +47,10 @@ func repel3AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sou
 func boundsAVX2(extremes *[16]float32, values []float32, last *[8]float32)
 
 //go:noescape
-func spreadAVX2(grid []float32, width int, frame *[3][4]float32, points []float32)
+func spreadAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, count int)
 
 //go:noescape
-func interpolateAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, dst []float32, factor float32) float64
+func interpolateAVX2(grid []float32, width int, frame *[3][4]float32, points []float32, dst []float32, factor float32, sums *[4]float64, terms *[8][4]float32)
 
 //go:noescape
 func forward2AVX2(data *[16]float32, runs int, m int, twiddles *float32)

@@ -17,7 +17,7 @@ type TableKernels interface {
 	// Products is Distances with dot products.
 	Products(dst []float32, queries *[Queries][]float32, panels []float32)
 	// Keep copies the values that are at most limit to kept, and first plus their indices to ids.
-	// It returns how many. It may overwrite len(values) entries of both.
+	// It returns how many. It may overwrite len(values) entries of both, and kept may be values itself.
 	Keep(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int
 	// Count returns how many values are at most limit.
 	Count(values []float32, limit float32) int

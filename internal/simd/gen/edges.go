@@ -35,7 +35,7 @@ func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVir
 		own, sums := broadcastPoint(row, dims), zeros(dims)
 
 		Label("group")
-		PREFETCHT0(at(group, 1536))
+		PREFETCHT1(at(group, 4096))
 		d, p := neighbours(dims, y, group), YMM()
 		VPMOVZXWD(at(group, 32), p)
 		VPSLLD(U8(12), p, p)
@@ -79,13 +79,13 @@ func neighbours(dims int, y, group Register) (axes []VecVirtual) {
 // which is about twice as fast as two gather instructions.
 func pairs(position func(e int) Mem) []VecVirtual {
 	four := func(e int) VecVirtual {
-		low, high := YMM(), XMM()
-		VBROADCASTSD(position(e), low)
-		VMOVHPS(position(e+1), low.AsX(), low.AsX())
-		VMOVSD(position(e+4), high)
-		VMOVHPS(position(e+5), high, high)
-		VINSERTF128(U8(1), high, low, low)
-		return low
+		all, one := YMM(), YMM()
+		VBROADCASTSD(position(e), all)
+		for lane, step := range []int{1, 4, 5} {
+			VBROADCASTSD(position(e+step), one)
+			VBLENDPD(U8(2<<lane), one, all, all)
+		}
+		return all
 	}
 	a, b := four(0), four(2)
 	return []VecVirtual{shuffle(a, b, 0x88), shuffle(a, b, 0xDD)}

@@ -29,9 +29,7 @@ func (a element) plusMinusI(b element) (element, element) {
 }
 
 func (a element) times(twiddle Mem) element {
-	c, s := YMM(), YMM()
-	VBROADCASTSS(twiddle, c)
-	VBROADCASTSS(twiddle.Offset(4), s)
+	c, s := broadcast(twiddle), broadcast(twiddle.Offset(4))
 	re, im := mul(a.re, c), mul(a.im, c)
 	VFNMADD231PS(a.im, s, re)
 	VFMADD231PS(a.re, s, im)
@@ -179,11 +177,8 @@ func transpose() {
 			VBROADCASTF128(src(j).Offset(16*quarter), v[j])
 			VINSERTF128(U8(1), src(j+4).Offset(16*quarter), v[j], v[j])
 		}
-		for pair, control := range []uint8{0x44, 0xEE} {
-			a, b := shuffle(v[0], v[1], control), shuffle(v[2], v[3], control)
-			i := quarter%2*4 + 2*pair
-			VMOVUPS(shuffle(a, b, 0x88), dst(i).Offset(quarter/2*32))
-			VMOVUPS(shuffle(a, b, 0xDD), dst(i+1).Offset(quarter/2*32))
+		for i, swapped := range transposeHalves(v) {
+			VMOVUPS(swapped, dst(quarter%2*4+i).Offset(quarter/2*32))
 		}
 	}
 	finish()

@@ -20,6 +20,7 @@ func main() {
 		return
 	}
 	tableKernels()
+	listKernels()
 	forceKernels()
 	splineKernels()
 	fourierKernels()
@@ -50,8 +51,12 @@ func splat(param string) VecVirtual {
 	if err != nil {
 		panic(err)
 	}
+	return broadcast(place.Addr)
+}
+
+func broadcast(from Mem) VecVirtual {
 	v := YMM()
-	VBROADCASTSS(place.Addr, v)
+	VBROADCASTSS(from, v)
 	return v
 }
 

@@ -1,42 +1,54 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// A polynomial has a lane for each of the stencil's four nodes, highest power first.
+// A polynomial is its coefficients, highest power first, each in every lane.
 type polynomial []Mem
 
-func newPolynomial(name string, coefficients ...F32) polynomial {
-	data := constant(name, coefficients...)
-	p := make(polynomial, len(coefficients)/4)
-	for i := range p {
-		p[i] = data.Offset(16 * i)
+// A basis has a polynomial for each of a stencil's four nodes.
+type basis [4]polynomial
+
+// newBasis takes the four nodes' coefficients, power by power.
+func newBasis(name string, powers ...[4]F32) (b basis) {
+	for power, coefficients := range powers {
+		for node, c := range coefficients {
+			b[node] = append(b[node], repeated(fmt.Sprintf("%s%d_%d", name, node, power), c))
+		}
 	}
-	return p
+	return b
 }
 
 func (p polynomial) evaluate(t VecVirtual) VecVirtual {
-	v := XMM()
-	VMOVUPS(p[0], v)
+	v := load(p[0])
 	for _, coefficient := range p[1:] {
 		VFMADD213PS(coefficient, t, v)
 	}
 	return v
 }
 
+func (b basis) evaluate(t VecVirtual) (nodes [4]VecVirtual) {
+	for node, p := range b {
+		nodes[node] = p.evaluate(t)
+	}
+	return nodes
+}
+
 func splineKernels() {
-	weights := newPolynomial("splineWeights",
-		-1.0/6, 0.5, -0.5, 1.0/6,
-		0.5, -1, 0.5, 0,
-		-0.5, 0, 0.5, 0,
-		1.0/6, 2.0/3, 1.0/6, 0)
-	slopes := newPolynomial("splineSlopes",
-		-0.5, 1.5, -1.5, 0.5,
-		1, -2, 1, 0,
-		-0.5, 0, 0.5, 0)
+	weights := newBasis("splineWeight",
+		[4]F32{-1.0 / 6, 0.5, -0.5, 1.0 / 6},
+		[4]F32{0.5, -1, 0.5, 0},
+		[4]F32{-0.5, 0, 0.5, 0},
+		[4]F32{1.0 / 6, 2.0 / 3, 1.0 / 6, 0})
+	slopes := newBasis("splineSlope",
+		[4]F32{-0.5, 1.5, -1.5, 0.5},
+		[4]F32{1, -2, 1, 0},
+		[4]F32{-0.5, 0, 0.5, 0})
 	bounds()
 	spread(weights)
 	interpolate(weights, slopes)
@@ -54,97 +66,156 @@ func bounds() {
 	finish()
 }
 
-// lane returns one lane of v in all four.
-func lane(v VecVirtual, i int) VecVirtual {
-	all := XMM()
-	VSHUFPS(U8(0x55*i), v, v, all)
-	return all
+// stencilParameters begin the signature of the kernels that take eight points at a time, a lane each.
+const stencilParameters = "grid []float32, width int, frame *[3][4]float32, points []float32"
+
+// laneOf has the lane in which locate leaves each of its points.
+var laneOf = [8]int{0, 1, 4, 5, 2, 3, 6, 7}
+
+// locate takes eight points. It stores the index of each one's first node, and returns their offsets from the second.
+func locate(frame, points Register, nodes Mem) (tx, ty VecVirtual) {
+	a, b := load(at(points, 0)), load(at(points, 32))
+	var t, node [2]VecVirtual
+	for axis, control := range []uint8{0x88, 0xDD} {
+		u, setting := shuffle(a, b, control), func(i int) VecVirtual { return broadcast(at(frame, 16*i+4*axis)) }
+		VSUBPS(setting(0), u, u)
+		VMULPS(setting(1), u, u)
+		VMAXPS(zero(), u, u) // also turns NaN into 0
+		VMINPS(setting(2), u, u)
+		whole := YMM()
+		node[axis] = YMM()
+		VCVTTPS2DQ(u, node[axis])
+		VCVTDQ2PS(node[axis], whole)
+		t[axis] = sub(u, whole)
+	}
+	VMOVUPS(binary(VPADDD, node[0], binary(VPMULLD, node[1], splat("width"))), nodes)
+	return t[0], t[1]
 }
 
-// eachStencil runs body for each point, with the rows of its stencil and its offset on each axis.
-func eachStencil(body func(rows [4]Mem, tx, ty VecVirtual)) {
-	grid, frame, point := base("grid"), word("frame"), base("points")
-	rowBytes, threeRows, floor := shifted(word("width"), -2), GP64(), zero()
+// firstNode returns the address of a lane's stencil.
+func firstNode(grid Register, nodes Mem, lane int) Register {
+	node := GP64()
+	MOVL(nodes.Offset(4*lane), node.As32())
+	LEAQ(Mem{Base: grid, Index: node, Scale: 4}, node)
+	return node
+}
+
+// transposeHalves swaps vectors and lanes within each half.
+func transposeHalves(v [4]VecVirtual) (swapped [4]VecVirtual) {
+	for pair, control := range []uint8{0x44, 0xEE} {
+		a, b := shuffle(v[0], v[1], control), shuffle(v[2], v[3], control)
+		swapped[2*pair], swapped[2*pair+1] = shuffle(a, b, 0x88), shuffle(a, b, 0xDD)
+	}
+	return swapped
+}
+
+// storeByPoint stores the four values of each of locate's points side by side.
+func storeByPoint(v [4]VecVirtual, to Mem) {
+	for lane, pair := range transposeHalves(v) {
+		VMOVUPS(pair.AsX(), to.Offset(16*laneOf[lane]))
+		VEXTRACTF128(U8(1), pair, to.Offset(16*laneOf[lane+4]))
+	}
+}
+
+// spread adds count points, in order. It reads on to the end of the last eight.
+func spread(weights basis) {
+	function("spread", "func("+stencilParameters+", count int)")
+	nodes, across, down := AllocLocal(32), AllocLocal(128), AllocLocal(128)
+	grid, frame, points, count := base("grid"), word("frame"), base("points"), word("count")
+	rowBytes, threeRows := shifted(word("width"), -2), GP64()
 	LEAQ(Mem{Base: rowBytes, Index: rowBytes, Scale: 2}, threeRows)
 
-	repeat("point", shifted(length("points"), 1), func() {
-		u, node, x, y := XMM(), XMM(), GP64(), GP64()
-		VMOVSD(at(point, 0), u)
-		VSUBPS(at(frame, 0), u, u)
-		VMULPS(at(frame, 16), u, u)
-		VMAXPS(floor.AsX(), u, u) // also turns NaN into 0
-		VMINPS(at(frame, 32), u, u)
-		VCVTTPS2DQ(u, node)
-		VMOVQ(node, y)
-		VCVTDQ2PS(node, node)
-		VSUBPS(node, u, u)
-		MOVL(y.As32(), x.As32())
-		IMULQ(rowBytes, shifted(y, 32))
-		ADDQ(grid, y)
-		LEAQ(Mem{Base: y, Index: x, Scale: 4}, y)
-		body([4]Mem{
-			{Base: y},
-			{Base: y, Index: rowBytes, Scale: 1},
-			{Base: y, Index: rowBytes, Scale: 2},
-			{Base: y, Index: threeRows, Scale: 1},
-		}, lane(u, 0), lane(u, 1))
-		ADDQ(U8(8), point)
-	})
-}
-
-func spread(weights polynomial) {
-	function("spread", "func(grid []float32, width int, frame *[3][4]float32, points []float32)")
-	eachStencil(func(rows [4]Mem, tx, ty VecVirtual) {
-		wx, wy := weights.evaluate(tx), weights.evaluate(ty)
-		for r, row := range rows {
-			v := lane(wy, r)
+	Label("eight")
+	tx, ty := locate(frame, points, nodes)
+	storeByPoint(weights.evaluate(tx), across)
+	for r, p := range weights {
+		VMOVUPS(p.evaluate(ty), down.Offset(32*r))
+	}
+	for point, lane := range laneOf {
+		node, wx := firstNode(grid, nodes, lane), XMM()
+		VMOVUPS(across.Offset(16*point), wx)
+		for r, row := range [4]Mem{{}, {Index: rowBytes, Scale: 1}, {Index: rowBytes, Scale: 2}, {Index: threeRows, Scale: 1}} {
+			v := XMM()
+			row.Base = node
+			VBROADCASTSS(down.Offset(32*r+4*lane), v)
 			VFMADD213PS(row, wx, v)
 			VMOVUPS(v, row)
 		}
+		DECQ(count)
+		JZ(LabelRef("done"))
+	}
+	ADDQ(U8(64), points)
+	JMP(LabelRef("eight"))
+	Label("done")
+	finish()
+}
+
+// interpolate takes whole eights of points. A point's value is the sum of four terms, which it adds
+// to sums in order. It leaves those of the last eight points in terms.
+func interpolate(weights, slopes basis) {
+	function("interpolate", "func("+stencilParameters+", dst []float32, factor float32, sums *[4]float64, terms *[8][4]float32)")
+	nodes, across, down := AllocLocal(32), AllocLocal(32), AllocLocal(32)
+	points, dst := base("points"), base("dst")
+	repeat("eight", shifted(length("points"), 4), func() {
+		tx, ty := locate(word("frame"), points, nodes)
+		VMOVUPS(tx, across)
+		VMOVUPS(ty, down)
+		values, rises := sumDown(weights, slopes, nodes, down)
+
+		var runs [4]VecVirtual
+		tx = load(across)
+		for c := range runs {
+			w := weights[c].evaluate(tx)
+			runs[c] = mul(slopes[c].evaluate(tx), values[c])
+			VMULPS(w, rises[c], rises[c])
+			VMULPS(w, values[c], values[c])
+		}
+		total := func(v [4]VecVirtual) VecVirtual { return mul(add(add(v[0], v[2]), add(v[1], v[3])), splat("factor")) }
+		gx, gy := total(runs), total(rises)
+		VMOVUPS(binary(VUNPCKLPS, gx, gy), at(dst, 0))
+		VMOVUPS(binary(VUNPCKHPS, gx, gy), at(dst, 32))
+
+		terms, to := word("terms"), word("sums")
+		storeByPoint(values, at(terms, 0))
+		sums := load(at(to, 0))
+		for point := range laneOf {
+			wide := YMM()
+			VCVTPS2PD(at(terms, 16*point), wide)
+			VADDPD(wide, sums, sums)
+		}
+		VMOVUPS(sums, at(to, 0))
+		ADDQ(U8(64), points)
+		ADDQ(U8(64), dst)
 	})
 	finish()
 }
 
-func interpolate(weights, slopes polynomial) {
-	function("interpolate", "func(grid []float32, width int, frame *[3][4]float32, points, dst []float32, factor float32) float64")
-	dst, factor, total := base("dst"), splat("factor"), zero()
-	eachStencil(func(rows [4]Mem, tx, ty VecVirtual) {
-		down := func(p polynomial) VecVirtual {
-			w, sum := p.evaluate(ty), XMM()
-			VMULPS(rows[0], lane(w, 0), sum)
-			for r := 1; r < 4; r++ {
-				VFMADD231PS(rows[r], lane(w, r), sum)
-			}
-			return sum
+// sumDown adds up each column of eight stencils, by the weights and by the slopes at offsets ty.
+func sumDown(weights, slopes basis, nodes, ty Mem) (values, rises [4]VecVirtual) {
+	var columns [8]Register
+	for lane := range columns {
+		columns[lane] = GP64()
+		MOVL(nodes.Offset(4*lane), columns[lane].(GPVirtual).As32())
+	}
+	row, rowBytes := base("grid"), shifted(word("width"), -2)
+	for r := range weights {
+		var pairs [4]VecVirtual
+		for lane := range pairs {
+			pairs[lane] = YMM()
+			VBROADCASTF128(Mem{Base: row, Index: columns[lane], Scale: 4}, pairs[lane])
+			VINSERTF128(U8(1), Mem{Base: row, Index: columns[lane+4], Scale: 4}, pairs[lane], pairs[lane])
 		}
-		value, gy := down(weights), down(slopes)
-		wx, gx := weights.evaluate(tx), slopes.evaluate(tx)
-		VMULPS(value, gx, gx)
-		VMULPS(wx, gy, gy)
-		VMULPS(wx, value, value)
-		VADDPD(widen(value), total, total)
-
-		low, high := XMM(), XMM()
-		VUNPCKLPS(gy, gx, low)
-		VUNPCKHPS(gy, gx, high)
-		VADDPS(high, low, low)
-		VMOVHLPS(low, low, high)
-		VADDPS(high, low, low)
-		VMULPS(factor.AsX(), low, low)
-		VMOVSD(low, at(dst, 0))
-		ADDQ(U8(8), dst)
-	})
-	sum := XMM()
-	VEXTRACTF128(U8(1), total, sum)
-	VADDPD(total.AsX(), sum, sum)
-	VHADDPD(sum, sum, sum)
-	VZEROUPPER()
-	Store(sum, ReturnIndex(0))
-	RET()
-}
-
-func widen(v VecVirtual) VecVirtual {
-	wide := YMM()
-	VCVTPS2PD(v, wide)
-	return wide
+		ADDQ(rowBytes, row)
+		found, t := transposeHalves(pairs), load(ty)
+		w, s := weights[r].evaluate(t), slopes[r].evaluate(t)
+		for c, v := range found {
+			if r == 0 {
+				values[c], rises[c] = mul(w, v), mul(s, v)
+			} else {
+				VFMADD231PS(v, w, values[c])
+				VFMADD231PS(v, s, rises[c])
+			}
+		}
+	}
+	return values, rises
 }
