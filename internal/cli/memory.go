@@ -22,6 +22,10 @@ const (
 	leastMemory = 32 * humanize.MByte
 	// smallGarbage is how much garbage is not worth collecting early.
 	smallGarbage = 256 * humanize.MByte
+	// leastGarbage keeps a small heap from being collected after every shard.
+	leastGarbage = 64 * humanize.MByte
+	// leastHeap is what Go takes any smaller heap to be, when it sets the next collection.
+	leastHeap = 4 * humanize.MByte
 )
 
 func addMemoryFlag(cmd *cobra.Command, memory *size) {
@@ -80,5 +84,7 @@ func paceCollector() {
 // mostly held shards, which have no pointers and cost little to mark. A limit that the live heap has
 // passed would make the collector run without pause, so it gives way.
 func pacing(live, memory int64) (percent int, limit int64) {
-	return int(min(max(100*smallGarbage/max(live, 1), 10), 100)), max(memory, live+live/10+leastMemory)
+	heap := max(live, leastHeap)
+	garbage := max(min(heap, smallGarbage), leastGarbage, heap/10)
+	return int(100 * garbage / heap), max(memory, live+live/10+leastMemory)
 }
