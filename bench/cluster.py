@@ -112,7 +112,8 @@ def main() -> None:
             stage, _, event = told["msg"].partition(" ")
             if event == "done":
                 before, sent = sent, published_bytes(monitor)
-                costs = {"stage": stage, "seconds": told["seconds"], "nats_gb": (sent - before) / 1e9}
+                costs = {"stage": stage, "seconds": told["seconds"], "store_gb": told["store_bytes"] / 1e9}
+                costs["nats_gb"] = (sent - before) / 1e9
                 earlier, spent = spent, cpu_seconds(coordinator)
                 costs["coordinator_cpu_seconds"] = round(spent - earlier, 2)
                 print(json.dumps(costs | watch.take()), flush=True)

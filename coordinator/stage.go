@@ -73,7 +73,7 @@ func (r *run) ensure(ctx context.Context, s *stage) error {
 	switch {
 	case r.dry:
 	case !s.cost.Cached:
-		r.Log.Info(s.recipe.Stage+" done", "seconds", math.Round(1000*s.cost.Seconds)/1000, "not_reused", s.cost.Reason)
+		r.Log.Info(s.recipe.Stage+" done", "seconds", math.Round(1000*s.cost.Seconds)/1000, "store_bytes", s.cost.StoreBytes, "not_reused", s.cost.Reason)
 	case !slices.Contains(r.complete, s.entry):
 		r.Log.Info(s.recipe.Stage + " reused from the store")
 	}
