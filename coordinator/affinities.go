@@ -40,7 +40,7 @@ func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	r.add(&s.stage, "affinities", 1, s.options, &n.stage)
 	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
 	forward := int64(n.rows) * int64(o.Neighbors)
-	s.edges = min(forward*3/2, int64(n.rows)*int64(n.rows-1))
+	s.edges = min(forward*7/4, int64(n.rows)*int64(n.rows-1))
 	s.disk = 8 * s.edges
 	s.scratchDisk = 21*forward - s.disk // P takes the place of the scratch as that is merged
 	if m.conditional {

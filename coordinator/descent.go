@@ -60,7 +60,11 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 	r.add(&s.stage, "descent", 1, s.options, needs...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
 	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
-	s.scratchDisk, s.memory = 6*s.disk, 6*p.edges+10*s.disk
+	held := p.edges
+	if o.Attraction == job.Thinned {
+		held = held * 2 / 5
+	}
+	s.scratchDisk, s.memory = 6*s.disk, 6*held+10*s.disk
 	return s
 }
 

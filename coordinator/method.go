@@ -40,7 +40,7 @@ func (s *descend) forces(phase descent.Phase, round string) task.Forces {
 	p := s.attracting(phase).p()
 	return task.Forces{
 		Kernels: s.kernels.Name(), P: p, End: p.Blocks(), Dims: s.layout.axes(), Round: round,
-		Tail: s.options.TailWeight, Exact: s.options.Repulsion == "exact",
+		Tail: s.options.TailWeight, Exact: s.options.Repulsion == "exact", Thinning: phase.Thinning,
 	}
 }
 

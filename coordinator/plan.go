@@ -82,7 +82,7 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 func (r *run) plan(o job.Options) *graph {
 	r.stages = r.stages[:r.inputs]
 	r.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
-		"repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
+		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
 	g := &graph{options: o}
 	var sample *graph
 	steps := o.Annealing(cmp.Or(r.given.neighbors, r.table.Rows-1))

@@ -59,7 +59,7 @@ func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r 
 // Forces implements task.Executor, by request and reply.
 func (r *Remote) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	sums.Resize(f)
-	if of := fmt.Sprint(f.P, f.First, f.End, f.Exact); r.crew == nil || r.crew.of != of {
+	if of := f.Blocks(); r.crew == nil || r.crew.of != of {
 		if r.crew != nil {
 			r.crew.disband()
 		}

@@ -37,6 +37,7 @@ var settings = map[string][]any{
 	"Jitter":            {0.0, 0.1},
 	"TailWeight":        {1.0, 0.5},
 	"Dims":              {1, 2},
+	"Attraction":        {"exact", "thinned"},
 	"Repulsion":         {"exact", "mesh", "tree"},
 	"Init":              {"pca", "random", "file", "warm"},
 	"Iterations":        {3, 6},
@@ -50,7 +51,7 @@ var settings = map[string][]any{
 // fitting returns the options with which a field of o has an effect, and which Check takes.
 func fitting(o job.Options, field string) job.Options {
 	owners := map[string]string{
-		"TailWeight": job.TSNE, "Repulsion": job.TSNE, "Background": job.UniSNE,
+		"TailWeight": job.TSNE, "Attraction": job.TSNE, "Repulsion": job.TSNE, "Background": job.UniSNE,
 		"Images": job.MixtureSNE, "Proportions": job.MixtureSNE, "Spring": job.MixtureSNE,
 	}
 	o.Method = cmp.Or(owners[field], o.Method)
@@ -58,7 +59,7 @@ func fitting(o job.Options, field string) job.Options {
 		o.Method, o.ExtraDims, o.AnnealFrom = job.TSNE, 0, 0
 	}
 	if o.Method != job.TSNE {
-		o.TailWeight, o.Repulsion = 1, job.Auto
+		o.TailWeight, o.Attraction, o.Repulsion = 1, job.Auto, job.Auto
 	}
 	if o.Method != job.UniSNE {
 		o.Background = 0

@@ -97,6 +97,28 @@ func TestMapsKeepBlobsApart(t *testing.T) {
 	}
 }
 
+func TestThinningCostsLittle(t *testing.T) {
+	c, j := threads(2)(t, t.TempDir()), quick(blobs(1000, 20), 750)
+	exact := run(t, c, j)
+	j.Options.Attraction = job.Thinned
+	thinned := run(t, c, j)
+	if ratio := thinned.Report.KL / exact.Report.KL; slices.Equal(thinned.Y, exact.Y) || math.Abs(ratio-1) > 0.02 {
+		t.Errorf("KL is %g thinned and %g exact", thinned.Report.KL, exact.Report.KL)
+	}
+}
+
+func TestReportedCostIsThatOfAllOfP(t *testing.T) {
+	onBothExecutors(t, func(t *testing.T, start rig) {
+		c, j := start(t, t.TempDir()), quick(blobs(300, 20), 0)
+		j.Options.Repulsion = "mesh"
+		want := run(t, c, j).Report.KL
+		j.Options.Attraction = job.Thinned
+		if got := run(t, c, j); built(got) != "descent" || got.Report.KL != want {
+			t.Errorf("a thinned run builds %q and puts the start's KL at %g, not %g", built(got), got.Report.KL, want)
+		}
+	})
+}
+
 // With no iterations the map is the first principal component, which for one column is that column.
 func TestRowsComeBackInInputOrder(t *testing.T) {
 	line := table{width: 1}

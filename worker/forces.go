@@ -9,20 +9,33 @@ import (
 	"github.com/sneq/sneq/internal/force"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
 )
 
-func (w *work) edges(ctx context.Context, p task.Table, block int) (*force.Edges, error) {
-	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(p, block), func() (*force.Edges, error) {
-		rows := shard.Affinities{First: p.First(block)}
-		if err := p.Get(ctx, w.reread, block, &rows); err != nil {
-			return nil, err
-		}
-		if err := inRange(p.Object(block), rows.Columns, 0, p.Rows); err != nil {
-			return nil, err
-		}
-		return force.NewEdges(w.pool, affinity.Rows(rows), p.Rows), nil
+// edges returns the block of P that a round sums over.
+func (w *work) edges(ctx context.Context, f task.Forces, block int) (*force.Edges, error) {
+	if f.ReadsOnce() {
+		return w.loadEdges(ctx, w.store, f.P, block, 0)
+	}
+	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(f.P, block, f.Thinning), func() (*force.Edges, error) {
+		return w.loadEdges(ctx, w.reread, f.P, block, f.Thinning)
 	})
+}
+
+func (w *work) loadEdges(ctx context.Context, from store.Store, p task.Table, block int, thinning float64) (*force.Edges, error) {
+	stored := shard.Affinities{First: p.First(block)}
+	if err := p.Get(ctx, from, block, &stored); err != nil {
+		return nil, err
+	}
+	if err := inRange(p.Object(block), stored.Columns, 0, p.Rows); err != nil {
+		return nil, err
+	}
+	rows := affinity.Rows(stored)
+	if thinning > 0 {
+		rows = affinity.Thin(rows, float32(thinning/float64(p.Rows)))
+	}
+	return force.NewEdges(w.pool, rows, p.Rows), nil
 }
 
 // mixture returns a block's edges with both of their conditionals.
@@ -56,9 +69,9 @@ var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
 	task.Student: (*work).student, task.Pull: (*work).pull, task.Tether: (*work).tether, task.Crowd: (*work).crowd, task.Mixture: (*work).mix,
 }
 
-func (w *work) overEdges(p task.Table, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
+func (w *work) overEdges(f task.Forces, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
 	return func(ctx context.Context, block int, part task.Sums) error {
-		edges, err := w.edges(ctx, p, block)
+		edges, err := w.edges(ctx, f, block)
 		if err == nil {
 			sum(block, edges, part)
 		}
@@ -72,7 +85,7 @@ func (w *work) student(f task.Forces, y []float32) blockSum {
 	if f.Exact {
 		sources = force.Sources(nil, y, f.Dims)
 	}
-	return w.overEdges(f.P, func(block int, edges *force.Edges, part task.Sums) {
+	return w.overEdges(f, func(block int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
 			part.Cost[0] = edges.Cost(kernels, w.pool, y, f.Dims)
 		} else {
@@ -85,7 +98,7 @@ func (w *work) student(f task.Forces, y []float32) blockSum {
 }
 
 func (w *work) pull(f task.Forces, y []float32) blockSum {
-	return w.overEdges(f.P, func(_ int, edges *force.Edges, part task.Sums) {
+	return w.overEdges(f, func(_ int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
 			part.Cost[0] = edges.Stretch(w.pool, y, f.Dims)
 		} else {
@@ -95,7 +108,7 @@ func (w *work) pull(f task.Forces, y []float32) blockSum {
 }
 
 func (w *work) tether(f task.Forces, y []float32) blockSum {
-	return w.overEdges(f.P, func(_ int, edges *force.Edges, part task.Sums) {
+	return w.overEdges(f, func(_ int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
 			part.Cost[0] = edges.TetherCost(w.pool, y, f.Dims, f.Background)
 		} else {

@@ -12,7 +12,7 @@ import (
 
 func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
 	const blocks, iterations = 3, 6
-	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations = iterations })
+	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations, j.Options.Attraction = iterations, "exact" })
 	run := func(location string, limits Limits) (y []float32, requests map[string]int64) {
 		objects := must(store.Open(t.Context(), location))
 		local := NewLocal(objects, par.NewPool(1))

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -83,13 +82,17 @@ type readSet struct {
 func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
 
 func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
-	return cached(ctx, w.cache, guides, fmt.Sprint(f.P, f.First, f.End, f.Exact), func() (*readSet, error) {
+	return cached(ctx, w.cache, guides, f.Blocks(), func() (*readSet, error) {
 		var (
 			set    task.RowSet
 			serial sync.Mutex
 		)
-		err := w.pool.Try(f.End-f.First, func(i int) error {
-			edges, err := w.edges(ctx, f.P, f.First+i)
+		blocks := f.End - f.First
+		if f.ReadsOnce() {
+			blocks = 1 // asking for every row costs less than reading P twice
+		}
+		err := w.pool.Try(blocks, func(i int) error {
+			edges, err := w.edges(ctx, f, f.First+i)
 			if err != nil {
 				return err
 			}
@@ -104,7 +107,7 @@ func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		for row := 0; f.Exact && row < f.P.Rows; row++ {
+		for row := 0; (f.Exact || f.ReadsOnce()) && row < f.P.Rows; row++ {
 			set.Add(uint32(row))
 		}
 		return &readSet{set, set.Rows()}, nil

@@ -18,6 +18,8 @@ type Phase struct {
 	Affinities   string    `json:"affinities"`
 	Exaggeration float64   `json:"exaggeration"`
 	Optimiser    Optimiser `json:"optimiser"`
+	// Thinning, if not 0, is the n × pᵢⱼ below which only a sample of the edges attract.
+	Thinning float64 `json:"thinning,omitempty"`
 	// Background is UNI-SNE's ρ.
 	Background float64 `json:"background,omitempty"`
 	// Penalty times a coordinate on an extra axis is added to its gradient. Flat holds those at zero.
@@ -30,7 +32,7 @@ type Objective interface {
 	// Gradient sets dst to the cost's gradient at y under the phase's P and exaggeration, without
 	// the constant factor that the method leaves to the learning rate.
 	Gradient(ctx context.Context, dst, y []float32, phase Phase) error
-	// Cost returns the cost at y under the phase's P, with no exaggeration.
+	// Cost returns the cost at y under all of the phase's P, with no exaggeration.
 	Cost(ctx context.Context, y []float32, phase Phase) (float64, error)
 }
 

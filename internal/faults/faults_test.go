@@ -59,9 +59,9 @@ type trial struct {
 	reports int64 // of progress
 }
 
-func calm(t *testing.T, search, repulsion string) *trial {
+func calm(t *testing.T, search, attraction, repulsion string) *trial {
 	o := job.Defaults(job.DefaultPreset)
-	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Repulsion = []float64{4}, 16, 4, search, repulsion
+	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Attraction, o.Repulsion = []float64{4}, 16, 4, search, attraction, repulsion
 	tr := &trial{job: coordinator.Job{Input: noise{}, Options: o}}
 	e, err := engine.Start(t.Context(), engine.Settings{Store: t.TempDir(), Progress: func(job.Progress) { tr.reports++ }}, job.Auto)
 	if err != nil {
@@ -76,7 +76,7 @@ func calm(t *testing.T, search, repulsion string) *trial {
 
 func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
 	task.LeastBlockRows = 64
-	trials := []*trial{calm(t, "exact", "exact"), calm(t, "lists", "tree")}
+	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Thinned, "tree")}
 	first, last := uint64(1), *schedules
 	if *onlySeed > 0 {
 		first, last = *onlySeed, *onlySeed

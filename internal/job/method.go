@@ -65,7 +65,8 @@ func (o Options) checkMethod() error {
 		given        bool
 		flag, method string
 	}{
-		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE}, {o.Background != 0, "background", UniSNE},
+		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE}, {o.Attraction == Thinned, "attraction thinned", TSNE},
+		{o.Background != 0, "background", UniSNE},
 		{o.Images != 1, "images", MixtureSNE}, {o.Spring != 0, "spring", MixtureSNE}, {o.Proportions != Learnt, "proportions", MixtureSNE},
 	} {
 		if only.given && o.Method != only.method {

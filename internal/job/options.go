@@ -63,6 +63,7 @@ type Options struct {
 	// TailWeight is α in the map's kernel (1 + d²/α)^-α.
 	TailWeight        float64 `json:"tail_weight"`
 	Dims              int     `json:"dims"`
+	Attraction        string  `json:"attraction,omitempty"`
 	Repulsion         string  `json:"repulsion"`
 	Init              string  `json:"init"`
 	Iterations        int     `json:"iterations"`
@@ -82,6 +83,9 @@ const (
 	// Graph is each row's distances to its neighbours.
 	Graph = "graph"
 )
+
+// Thinned is the Attraction in which only a sample of P's light edges take part.
+const Thinned = "thinned"
 
 // Values of Init.
 const (
@@ -103,6 +107,7 @@ var Choices = map[string][]string{
 	"search":      {Auto, "exact", "lists"},
 	"method":      {TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE},
 	"proportions": {Learnt, Equal},
+	"attraction":  {Auto, "exact", Thinned},
 	"repulsion":   {Auto, "exact", "mesh", "tree"},
 	"init":        {Auto, InitPCA, InitRandom, InitSample, InitFile},
 	"kernels":     {Auto, "avx2", "portable"},
@@ -126,7 +131,7 @@ func Kernels(name string) (simd.Kernels, error) {
 // Check refuses options that are wrong for any table.
 func (o Options) Check() error {
 	for _, word := range [][2]string{
-		{"preset", o.Preset}, {"recipe", o.Recipe}, {"metric", o.Metric}, {"search", o.Search},
+		{"preset", o.Preset}, {"recipe", o.Recipe}, {"metric", o.Metric}, {"search", o.Search}, {"attraction", o.Attraction},
 		{"method", o.Method}, {"repulsion", o.Repulsion}, {"init", o.Init}, {"kernels", o.Kernels}, {"proportions", o.Proportions},
 	} {
 		if choices := Choices[word[0]]; !slices.Contains(choices, word[1]) {

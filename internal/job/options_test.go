@@ -29,6 +29,27 @@ func TestResolveChoosesBySize(t *testing.T) {
 	}
 }
 
+func TestOnlyLargeApproximateMapsAreThinned(t *testing.T) {
+	const large = exactAttractionRows + 1
+	for i, c := range []struct {
+		rows int
+		set  func(*Options)
+		want string
+	}{
+		{large, func(*Options) {}, Thinned},
+		{large - 1, func(*Options) {}, "exact"},
+		{large, func(o *Options) { o.Repulsion = "exact" }, "exact"},
+		{large, func(o *Options) { o.Method = SNE }, "exact"},
+		{100, func(o *Options) { o.Attraction = Thinned }, Thinned},
+	} {
+		o := Defaults(DefaultPreset)
+		c.set(&o)
+		if got, _, err := o.Resolve(Table{Rows: c.rows, Columns: 10}); err != nil || got.Attraction != c.want {
+			t.Errorf("case %d: the attraction is %q and the error %v", i, got.Attraction, err)
+		}
+	}
+}
+
 func TestExactRepulsionHasALimit(t *testing.T) {
 	o := Defaults(DefaultPreset)
 	o.Repulsion = "exact"

@@ -54,8 +54,8 @@ func MethodDefaults(preset, method string) Options {
 	p := presets[preset]
 	o := Options{
 		Preset: preset, Recipe: Auto, Genes: 2000, Cofactor: 5, Metric: "euclidean", PCA: 50, Search: Auto,
-		Method: cmp.Or(method, p.method, TSNE), TailWeight: 1, Images: 1, Proportions: Learnt, Dims: 2, Repulsion: Auto, Init: Auto,
-		Iterations: 750, EarlyExaggeration: 12, LateExaggeration: 1, Restarts: 1, Kernels: Auto,
+		Method: cmp.Or(method, p.method, TSNE), TailWeight: 1, Images: 1, Proportions: Learnt, Dims: 2, Init: Auto,
+		Attraction: Auto, Repulsion: Auto, Iterations: 750, EarlyExaggeration: 12, LateExaggeration: 1, Restarts: 1, Kernels: Auto,
 	}
 	for _, adjust := range []func(*Options){methods[o.Method].adjust, p.adjust} {
 		if adjust != nil {

@@ -11,8 +11,9 @@ import (
 
 // Up to these sizes the exact methods are about as fast as the approximate ones.
 const (
-	exactSearchRows    = 8000
-	exactRepulsionRows = 1500
+	exactSearchRows     = 8000
+	exactAttractionRows = 8000
+	exactRepulsionRows  = 1500
 	// A tail weight other than 1 has no vector kernel.
 	exactTailRows = 500
 )
@@ -49,7 +50,7 @@ func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) 
 	}
 	r := resolver{Options: o, table: t}
 	r.Kernels = kernels.Name()
-	for _, step := range []func() error{r.features, r.perplexity, r.annealing, r.repulsion} {
+	for _, step := range []func() error{r.features, r.perplexity, r.annealing, r.repulsion, r.attraction} {
 		if err := step(); err != nil {
 			return o, nil, err
 		}
@@ -115,6 +116,16 @@ func (r *resolver) repulsion() error {
 		r.Repulsion = "tree"
 	default:
 		r.Repulsion = "mesh"
+	}
+	return nil
+}
+
+// attraction is thinned only where that saves much, and repulsion is approximate too.
+func (r *resolver) attraction() error {
+	if r.Attraction == Auto {
+		if r.Attraction = "exact"; r.Method == TSNE && r.table.Rows > exactAttractionRows && r.Repulsion != "exact" {
+			r.Attraction = Thinned
+		}
 	}
 	return nil
 }

@@ -33,6 +33,10 @@ const (
 	backgroundFrom, backgroundAt = 0.5, 0.6
 )
 
+// Thinning samples the edges that weigh less than this share of a row's mean p(j|i), which leaves about a
+// third of P. Short lists are cheap and easily cut apart, so their level stops at that of the default 90.
+const thinning, mostThinning = 0.9, 0.01
+
 // Annealing returns the options of each P that a descent uses in turn. The last are o itself.
 // most is the most neighbours that a row can have.
 func (o Options) Annealing(most int) (steps []Options) {
@@ -95,6 +99,9 @@ func (o Options) steadyPhases(s schedule, rows int) (phases []descent.Phase) {
 		phase.Optimiser = descent.Optimiser{Rate: s.rate, Momentum: s.momentum, MaxStep: s.maxStep, Plain: s.plain}
 		if s.rate == 0 {
 			phase.Optimiser.Rate = s.rowRate * float64(rows) / phase.Exaggeration
+		}
+		if o.Attraction == Thinned {
+			phase.Thinning = min(thinning/float64(o.Neighbors), mostThinning)
 		}
 		if done < slow {
 			phase.Optimiser.Momentum = 0.5

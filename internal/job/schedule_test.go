@@ -2,6 +2,7 @@ package job
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,19 @@ func TestEveryRunEndsWithTheFinalSettings(t *testing.T) {
 		if descent.Iterations(phases) != o.Iterations || last.Affinities != "e" || last.Background != 0.2 || !last.Flat || last.Optimiser.Noise != 0 ||
 			!slices.IsSorted(used) || o.Iterations >= stretches && !slices.Equal(slices.Compact(used), keys) {
 			t.Fatalf("%d iterations have the phases %+v", o.Iterations, phases)
+		}
+	}
+}
+
+func TestThinningFollowsTheNeighbours(t *testing.T) {
+	o := Defaults(DefaultPreset)
+	o.Attraction = Thinned
+	for neighbors, want := range map[int]float64{15: 0.01, 90: 0.01, 900: 0.001} {
+		o.Neighbors = neighbors
+		for _, phase := range o.Phases(100, []string{"p"}) {
+			if math.Abs(phase.Thinning-want) > 1e-15 {
+				t.Errorf("%d neighbours are thinned at %g", neighbors, phase.Thinning)
+			}
 		}
 	}
 }

@@ -20,6 +20,11 @@ func bits(seed uint64, step, index int) uint64 {
 	return mix(mix(mix(seed)+uint64(step)) + uint64(index))
 }
 
+// Pair returns a uniform number in [0, 1) that is the same for (a, b) as for (b, a).
+func Pair(a, b uint32) float32 {
+	return float32(mix(uint64(min(a, b))<<32|uint64(max(a, b)))>>40) / (1 << 24)
+}
+
 // Normal returns a standard normal number, by Marsaglia's polar method.
 func Normal(seed uint64, step, index int) float64 {
 	for b := bits(seed, step, index); ; b = mix(b) {

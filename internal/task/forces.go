@@ -1,6 +1,8 @@
 package task
 
 import (
+	"fmt"
+
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/store"
 )
@@ -31,12 +33,22 @@ type Forces struct {
 	Tail float64 `json:"tail"`
 	// Exact says that the round reads every row. A Student round then sums the repulsion and Z as well, pair by pair.
 	Exact bool `json:"exact,omitempty"`
+	// Thinning is the level, as n × pᵢⱼ, at which affinity.Thin is applied to P first. A Cost is still that of all of P.
+	Thinning float64 `json:"thinning,omitempty"`
 	// Cost asks for the cost in place of the attraction.
 	Cost bool `json:"cost,omitempty"`
 	// Images is how many points a row has, for Crowd and Mixture.
 	Images int `json:"images,omitempty"`
 	// Background is the log of the Gaussian at which a Tether gives way.
 	Background float64 `json:"background,omitempty"`
+}
+
+// ReadsOnce reports whether the round needs all of a P that its descent thins. Workers do not keep that.
+func (f Forces) ReadsOnce() bool { return f.Cost && f.Thinning > 0 }
+
+// Blocks names all that decides which rows a round reads, and what a worker holds for it.
+func (f Forces) Blocks() string {
+	return fmt.Sprint(f.P, f.First, f.End, f.Exact, f.Thinning, f.ReadsOnce())
 }
 
 // Width returns how many values a round reads for each row, and sums.

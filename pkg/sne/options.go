@@ -69,6 +69,9 @@ type Options struct {
 	TailWeight float64
 	// Dims is 1, 2 or 3. The default is 2.
 	Dims int
+	// Attraction is "exact", or "thinned" to let only a sample of P's light edges attract, which is
+	// faster and takes less memory. By default t-SNE of a large table is thinned.
+	Attraction string
 	// Repulsion is "exact", "mesh" or "tree". By default it goes by the table's size and Dims.
 	Repulsion string
 	// Init is "pca", the default, "random", or "sample" to start from a map of a sample.
@@ -157,6 +160,7 @@ func (o Options) job() job.Options {
 	override(&j.Search, o.Search)
 	override(&j.TailWeight, o.TailWeight)
 	override(&j.Dims, o.Dims)
+	override(&j.Attraction, o.Attraction)
 	override(&j.Repulsion, o.Repulsion)
 	override(&j.Init, o.Init)
 	override(&j.Iterations, o.Iterations)
