@@ -3,12 +3,10 @@ package task
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -19,7 +17,7 @@ import (
 )
 
 // Protocol is raised whenever a message's form, or the bytes that a task computes, change.
-const Protocol = 1
+const Protocol = 2
 
 // Pool names the workers that can serve a job: those with its version, protocol, formats, kernel set and store.
 // A store is known by its location, so a shared folder must have one path on every machine.
@@ -122,15 +120,20 @@ func (s RowSet) Rows() (rows []uint32) {
 	return rows
 }
 
+// A point is the bytes of a row of a 2-D map, which move as one word.
+type point [8]byte
+
 // EncodePositions returns a Call with the given rows of the map y.
 func EncodePositions(f Forces, y []float32, rows []uint32) ([]byte, error) {
 	header, err := Encode(Call{Forces: f})
 	width := f.Width()
 	message := make([]byte, len(header)+4*width*len(rows))
-	body := message[copy(message, header):]
+	body, all := message[copy(message, header):], arrow.GetBytes(y)
 	for i, row := range rows {
-		for axis, v := range y[int(row)*width:][:width] {
-			binary.LittleEndian.PutUint32(body[4*(i*width+axis):], math.Float32bits(v))
+		if width == 2 {
+			*(*point)(body[8*i:]) = point(all[8*int(row):])
+		} else {
+			copy(body[4*width*i:], all[4*width*int(row):][:4*width])
 		}
 	}
 	return message, err
@@ -141,9 +144,12 @@ func DecodePositions(y []float32, dims int, rows []uint32, body []byte) error {
 	if len(body) != 4*dims*len(rows) {
 		return fmt.Errorf("malformed message: %d bytes of positions for %d rows", len(body), len(rows))
 	}
+	all := arrow.GetBytes(y)
 	for i, row := range rows {
-		for axis := range dims {
-			y[int(row)*dims+axis] = math.Float32frombits(binary.LittleEndian.Uint32(body[4*(i*dims+axis):]))
+		if dims == 2 {
+			*(*point)(all[8*int(row):]) = point(body[8*i:])
+		} else {
+			copy(all[4*dims*int(row):][:4*dims], body[4*dims*i:])
 		}
 	}
 	return nil
