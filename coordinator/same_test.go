@@ -109,8 +109,8 @@ func TestThinningCostsLittle(t *testing.T) {
 
 func TestReportedCostIsThatOfAllOfP(t *testing.T) {
 	onBothExecutors(t, func(t *testing.T, start rig) {
-		c, j := start(t, t.TempDir()), quick(blobs(300, 20), 0)
-		j.Options.Repulsion = "mesh"
+		c, j := start(t, t.TempDir()), threeBlocks()
+		j.Options.Attraction, j.Options.Iterations = "exact", 0
 		want := run(t, c, j).Report.KL
 		j.Options.Attraction = job.Thinned
 		if got := run(t, c, j); built(got) != "descent" || got.Report.KL != want {

@@ -15,7 +15,7 @@ import (
 
 // edges returns the block of P that a round sums over.
 func (w *work) edges(ctx context.Context, f task.Forces, block int) (*force.Edges, error) {
-	if f.ReadsOnce() {
+	if f.Streams() {
 		return w.loadEdges(ctx, w.store, f.P, block, 0)
 	}
 	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(f.P, block, f.Thinning), func() (*force.Edges, error) {

@@ -95,7 +95,9 @@ func record(tb testing.TB) (store.Store, [][]byte) {
 	defer placing.Close(ctx)
 	must(placing.Transform(ctx, saved, 0))
 	for _, j := range []coordinator.Job{
-		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) { j.Options.PCA, j.Options.Dims, j.Options.Repulsion = 2, 3, "tree" }),
+		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) {
+			j.Options.PCA, j.Options.Dims, j.Options.Attraction, j.Options.Repulsion = 2, 3, job.Thinned, "tree"
+		}),
 		quick(counts{20, 20, 99, 1}, func(j *coordinator.Job) { j.Options.Metric = job.Precomputed }),
 		quick(counts{24, 12, 99, 1}, func(j *coordinator.Job) { j.Options.Metric, j.NeighborIDs = job.Graph, counts{24, 12, 24, 1} }),
 	} {

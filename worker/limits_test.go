@@ -12,7 +12,7 @@ import (
 
 func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
 	const blocks, iterations = 3, 6
-	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations, j.Options.Attraction = iterations, "exact" })
+	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations = iterations })
 	run := func(location string, limits Limits) (y []float32, requests map[string]int64) {
 		objects := must(store.Open(t.Context(), location))
 		local := NewLocal(objects, par.NewPool(1))
@@ -37,8 +37,8 @@ func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
 		limits   Limits
 		rereads  int64 // of P
 	}{
-		{t.TempDir(), Limits{Memory: 1}, blocks * iterations},
-		{t.TempDir(), Limits{Memory: 900_000}, iterations}, // room for all but one block
+		{t.TempDir(), Limits{Memory: 1}, blocks * (iterations - 1)},
+		{t.TempDir(), Limits{Memory: 600_000}, iterations - 1}, // room for all but one block
 		{services.S3(t), Limits{Memory: 1, CacheSize: 1 << 30, CacheDir: t.TempDir()}, blocks},
 	} {
 		got, requests := run(c.location, c.limits)

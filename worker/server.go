@@ -87,11 +87,7 @@ func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
 			set    task.RowSet
 			serial sync.Mutex
 		)
-		blocks := f.End - f.First
-		if f.ReadsOnce() {
-			blocks = 1 // asking for every row costs less than reading P twice
-		}
-		err := w.pool.Try(blocks, func(i int) error {
+		err := w.pool.Try(f.End-f.First, func(i int) error {
 			edges, err := w.edges(ctx, f, f.First+i)
 			if err != nil {
 				return err
@@ -107,7 +103,7 @@ func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
 		if err != nil {
 			return nil, err
 		}
-		for row := 0; (f.Exact || f.ReadsOnce()) && row < f.P.Rows; row++ {
+		for row := 0; f.Exact && row < f.P.Rows; row++ {
 			set.Add(uint32(row))
 		}
 		return &readSet{set, set.Rows()}, nil

@@ -22,7 +22,7 @@ func TestResolveChoosesBySize(t *testing.T) {
 		o := Defaults(DefaultPreset)
 		o.Dims, o.Perplexity = c.dims, []float64{50, 5, 50}
 		got, notes, err := o.Resolve(Table{Rows: c.rows, Columns: c.columns})
-		if err != nil || notes != nil || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
+		if err != nil || len(notes) > 0 != (got.Attraction == Thinned) || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
 			got.Neighbors != 150 || len(got.Perplexity) != 2 || got.Kernels == Auto {
 			t.Errorf("%+v: got %+v, notes %q, error %v", c, got, notes, err)
 		}

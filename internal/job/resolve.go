@@ -125,6 +125,7 @@ func (r *resolver) attraction() error {
 	if r.Attraction == Auto {
 		if r.Attraction = "exact"; r.Method == TSNE && r.table.Rows > exactAttractionRows && r.Repulsion != "exact" {
 			r.Attraction = Thinned
+			r.notef("for speed, only a sample of the lightest edges attracts; --attraction exact takes them all")
 		}
 	}
 	return nil

@@ -1335,7 +1335,9 @@ eight:
 	VCVTTPS2DQ   Y0, Y3
 	VCVTDQ2PS    Y3, Y1
 	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS width+24(FP), Y1
+	MOVQ         width+24(FP), R8
+	VMOVQ        R8, X1
+	VPBROADCASTD X1, Y1
 	VPMULLD      Y1, Y3, Y1
 	VPADDD       Y1, Y4, Y1
 	VMOVUPS      Y1, (SP)
@@ -1572,7 +1574,9 @@ eight:
 	VCVTTPS2DQ     Y0, Y3
 	VCVTDQ2PS      Y3, Y1
 	VSUBPS         Y1, Y0, Y0
-	VBROADCASTSS   width+24(FP), Y1
+	MOVQ           width+24(FP), BX
+	VMOVQ          BX, X1
+	VPBROADCASTD   X1, Y1
 	VPMULLD        Y1, Y3, Y1
 	VPADDD         Y1, Y4, Y1
 	VMOVUPS        Y1, (SP)

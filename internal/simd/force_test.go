@@ -129,7 +129,7 @@ func bSpline(x float64) (value, slope float64) {
 func TestSpreadAndInterpolate(t *testing.T) {
 	try(t, 2e-5, func(tr *trial) {
 		for _, size := range [][2]int{{4, 4}, {5, 9}, {16, 7}} {
-			for _, n := range []int{0, 1, 3, 40} {
+			for _, n := range []int{0, 1, 3, 40, 43} {
 				g := &Grid{tr.normals(size[0] * size[1]), size[0], size[1], [2]float32{-1.5, -1}, 2.5}
 				points, dst, before := tr.normals(2*n), tr.normals(2*n), widen(g.Values)
 				copy(points[min(2, 2*n):], []float32{1e30, float32(math.Inf(1)), float32(math.NaN()), -1e30})

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -61,6 +62,9 @@ func TestKeepCountAndMin(t *testing.T) {
 					}
 				}
 				expect(tr, got, float64(want))
+				inPlace := tr.normals(n)
+				copy(inPlace, values)
+				expect(tr, slices.Compare(inPlace[:tr.Keep(inPlace, ids, inPlace, first, limit)], kept[:got]), 0)
 				expect(tr, tr.Count(values, limit), float64(want))
 				expect(tr, tr.Min(values), least)
 			}

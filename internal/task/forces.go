@@ -43,12 +43,12 @@ type Forces struct {
 	Background float64 `json:"background,omitempty"`
 }
 
-// ReadsOnce reports whether the round needs all of a P that its descent thins. Workers do not keep that.
-func (f Forces) ReadsOnce() bool { return f.Cost && f.Thinning > 0 }
+// Streams reports whether the round needs all of a P that its descent thins. Workers do not keep that.
+func (f Forces) Streams() bool { return f.Cost && f.Thinning > 0 }
 
 // Blocks names all that decides which rows a round reads, and what a worker holds for it.
 func (f Forces) Blocks() string {
-	return fmt.Sprint(f.P, f.First, f.End, f.Exact, f.Thinning, f.ReadsOnce())
+	return fmt.Sprint(f.P, f.First, f.End, f.Exact, f.Thinning, f.Streams())
 }
 
 // Width returns how many values a round reads for each row, and sums.

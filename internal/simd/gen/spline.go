@@ -88,7 +88,10 @@ func locate(frame, points Register, nodes Mem) (tx, ty VecVirtual) {
 		VCVTDQ2PS(node[axis], whole)
 		t[axis] = sub(u, whole)
 	}
-	VMOVUPS(binary(VPADDD, node[0], binary(VPMULLD, node[1], splat("width"))), nodes)
+	width := YMM()
+	VMOVQ(word("width"), width.AsX())
+	VPBROADCASTD(width.AsX(), width)
+	VMOVUPS(binary(VPADDD, node[0], binary(VPMULLD, node[1], width)), nodes)
 	return t[0], t[1]
 }
 
