@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -21,7 +22,8 @@ type crew struct {
 	of   string // the blocks of P that it is for
 	beat time.Duration
 	// reads has the rows that each share reads, as its worker told.
-	reads sync.Map
+	reads    sync.Map
+	messages par.Scratch[[]byte]
 
 	workers []queue.Peer // those that the targets were set for
 	loading map[share]func()

@@ -126,9 +126,10 @@ func (c *crew) ask(ctx context.Context, s share, f task.Forces, y []float32) (go
 	if err != nil {
 		return got, err
 	}
-	message, err := task.EncodePositions(s.narrow(f), y, rows)
-	if err == nil {
-		err = c.call(ctx, s.worker, message, &got)
+	message := c.messages.Get()
+	defer c.messages.Put(message)
+	if *message, err = task.EncodePositions(*message, s.narrow(f), y, rows); err == nil {
+		err = c.call(ctx, s.worker, *message, &got)
 	}
 	return got, err
 }

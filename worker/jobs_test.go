@@ -64,7 +64,7 @@ func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, ta
 
 func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
-	r.messages = append(r.messages, must(task.Encode(task.Call{Forces: f, Reads: true})), must(task.EncodePositions(f, y, reads.rows)))
+	r.messages = append(r.messages, must(task.Encode(task.Call{Forces: f, Reads: true})), must(task.EncodePositions(nil, f, y, reads.rows)))
 	return r.Local.Forces(ctx, f, y, sums, meanwhile)
 }
 

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/bits"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
@@ -97,60 +96,6 @@ func (s *Sums) SetBody(body []byte) error {
 	}
 	if found != wanted {
 		return fmt.Errorf("malformed message: %d bytes of sums, not %d", found, wanted)
-	}
-	return nil
-}
-
-// A RowSet has a bit for each row of a table, lowest first.
-type RowSet []byte
-
-// NewRowSet returns an empty set.
-func NewRowSet(rows int) RowSet { return make(RowSet, (rows+7)/8) }
-
-// Add puts a row in the set.
-func (s RowSet) Add(row uint32) { s[row/8] |= 1 << (row % 8) }
-
-// Rows lists the set in order.
-func (s RowSet) Rows() (rows []uint32) {
-	for i, b := range s {
-		for ; b != 0; b &= b - 1 {
-			rows = append(rows, uint32(8*i+bits.TrailingZeros8(b)))
-		}
-	}
-	return rows
-}
-
-// A point is the bytes of a row of a 2-D map, which move as one word.
-type point [8]byte
-
-// EncodePositions returns a Call with the given rows of the map y.
-func EncodePositions(f Forces, y []float32, rows []uint32) ([]byte, error) {
-	header, err := Encode(Call{Forces: f})
-	width := f.Width()
-	message := make([]byte, len(header)+4*width*len(rows))
-	body, all := message[copy(message, header):], arrow.GetBytes(y)
-	for i, row := range rows {
-		if width == 2 {
-			*(*point)(body[8*i:]) = point(all[8*int(row):])
-		} else {
-			copy(body[4*width*i:], all[4*width*int(row):][:4*width])
-		}
-	}
-	return message, err
-}
-
-// DecodePositions puts the body of such a Call into those rows of y.
-func DecodePositions(y []float32, dims int, rows []uint32, body []byte) error {
-	if len(body) != 4*dims*len(rows) {
-		return fmt.Errorf("malformed message: %d bytes of positions for %d rows", len(body), len(rows))
-	}
-	all := arrow.GetBytes(y)
-	for i, row := range rows {
-		if dims == 2 {
-			*(*point)(all[8*int(row):]) = point(body[8*i:])
-		} else {
-			copy(all[4*dims*int(row):][:4*dims], body[4*dims*i:])
-		}
 	}
 	return nil
 }

@@ -67,22 +67,27 @@ func TestMalformedHeadersAreRefused(t *testing.T) {
 }
 
 func TestPositionsRoundTrip(t *testing.T) {
-	set := task.NewRowSet(9)
-	for _, row := range []uint32{8, 0, 7, 8} {
-		set.Add(row)
-	}
-	for dims := 1; dims <= 3; dims++ {
-		y, want, got := make([]float32, 9*dims), make([]float32, 9*dims), make([]float32, 9*dims)
-		for i := range y {
-			y[i] = math.Float32frombits(0x0a0a0a00 + uint32(i)) // full of newlines
+	const n = 2001
+	sent := func(row int) bool { return row%3 == 2 || row > 700 && row < 1500 }
+	set := task.NewRowSet(n)
+	for row := range n {
+		if sent(row) {
+			set.Add(uint32(row))
 		}
-		copy(want, y)
-		clear(want[dims : 7*dims])
-		message, err := task.EncodePositions(task.Forces{Dims: dims}, y, set.Rows())
+	}
+	room := make([]byte, 10_000)
+	for dims := 1; dims <= 3; dims++ {
+		y, want, got := make([]float32, n*dims), make([]float32, n*dims), make([]float32, n*dims)
+		for i := range y {
+			if y[i] = math.Float32frombits(0x0a0a0000 + uint32(i)); sent(i / dims) { // full of newlines
+				want[i] = y[i]
+			}
+		}
+		message, err := task.EncodePositions(room, task.Forces{Dims: dims}, y, set.Rows())
 		var call task.Call
 		body, decoding := task.Decode(message, &call)
 		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {
-			t.Errorf("in %d dimensions, got %v and error %v", dims, got, err)
+			t.Errorf("in %d dimensions, the positions changed or the error is %v", dims, err)
 		}
 		if task.DecodePositions(got, dims, set.Rows(), body[1:]) == nil {
 			t.Error("a short body was taken")

@@ -1,0 +1,82 @@
+package task
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/sneq/sneq/internal/par"
+)
+
+// A RowSet has a bit for each row of a table, lowest first.
+type RowSet []byte
+
+// NewRowSet returns an empty set.
+func NewRowSet(rows int) RowSet { return make(RowSet, (rows+7)/8) }
+
+// Add puts a row in the set.
+func (s RowSet) Add(row uint32) { s[row/8] |= 1 << (row % 8) }
+
+// Rows lists the set in order.
+func (s RowSet) Rows() (rows []uint32) {
+	for i, b := range s {
+		for ; b != 0; b &= b - 1 {
+			rows = append(rows, uint32(8*i+bits.TrailingZeros8(b)))
+		}
+	}
+	return rows
+}
+
+// EncodePositions returns a Call with the rows of the map y that a RowSet lists. It uses room if that is large enough.
+func EncodePositions(room []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
+	header, err := Encode(Call{Forces: f})
+	message := par.Resize(room, len(header)+4*f.Width()*len(rows))
+	movePositions(message[copy(message, header):], arrow.GetBytes(y), 4*f.Width(), rows, true)
+	return message, err
+}
+
+// DecodePositions puts the body of such a Call into those rows of y.
+func DecodePositions(y []float32, dims int, rows []uint32, body []byte) error {
+	if len(body) != 4*dims*len(rows) {
+		return fmt.Errorf("malformed message: %d bytes of positions for %d rows", len(body), len(rows))
+	}
+	movePositions(body, arrow.GetBytes(y), 4*dims, rows, false)
+	return nil
+}
+
+// movePositions copies rows of a size in bytes from the map to the body, or back. Most are a worker's own, which lie
+// side by side and move together. A row of a 2-D map moves as one word.
+func movePositions(body, y []byte, size int, rows []uint32, toBody bool) {
+	move := func(row uint32, count int) {
+		if place := y[int(row)*size:][:count*size]; toBody {
+			body = body[copy(body, place):]
+		} else {
+			body = body[copy(place, body):]
+		}
+	}
+	for run := range slices.Chunk(rows, 256) {
+		switch {
+		case int(run[len(run)-1]-run[0]) == len(run)-1:
+			move(run[0], len(run))
+		case size == 8:
+			moveWords(body, y, run, toBody)
+			body = body[8*len(run):]
+		default:
+			for _, row := range run {
+				move(row, 1)
+			}
+		}
+	}
+}
+
+func moveWords(body, y []byte, rows []uint32, toBody bool) {
+	for i, row := range rows {
+		if sent, place := (*[8]byte)(body[8*i:]), (*[8]byte)(y[8*int(row):]); toBody {
+			*sent = *place
+		} else {
+			*place = *sent
+		}
+	}
+}
