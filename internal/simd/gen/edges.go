@@ -92,11 +92,9 @@ func pairs(position func(e int) Mem) []VecVirtual {
 }
 
 func singles(position func(e int) Mem) VecVirtual {
-	all, one := YMM(), YMM()
-	VBROADCASTSS(position(0), all)
+	all := broadcast(position(0))
 	for e := 1; e < 8; e++ {
-		VBROADCASTSS(position(e), one)
-		VBLENDPS(U8(1<<e), one, all, all)
+		VBLENDPS(U8(1<<e), broadcast(position(e)), all, all)
 	}
 	return all
 }

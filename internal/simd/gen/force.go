@@ -32,8 +32,7 @@ func offsets(own, other []VecVirtual, one Op) VecVirtual {
 func broadcastPoint(point Register, dims int) []VecVirtual {
 	axes := make([]VecVirtual, dims)
 	for axis := range axes {
-		axes[axis] = YMM()
-		VBROADCASTSS(at(point, 4*axis), axes[axis])
+		axes[axis] = broadcast(at(point, 4*axis))
 	}
 	return axes
 }

@@ -83,8 +83,7 @@ func (g gaussian) ring(dims int) {
 	}
 	sums, z, peak := zeros(dims), zero(), load(g.lowest)
 	eachBell(listeners, bell, sums, z, peak, func() (VecVirtual, []VecVirtual) {
-		d, x, same := broadcastPoint(bell, dims), YMM(), YMM()
-		VBROADCASTSS(at(bell, bellHeight), x)
+		d, x, same := broadcastPoint(bell, dims), broadcast(at(bell, bellHeight)), YMM()
 		for axis := range d {
 			VSUBPS(d[axis], own[axis], d[axis])
 			VFNMADD231PS(d[axis], d[axis], x)

@@ -47,8 +47,7 @@ func panelSums(name string, accumulate func(sum, rows, query VecVirtual)) {
 		Label("column")
 		low, high := load(at(panel, 0)), load(at(panel, 32))
 		for q, query := range queries {
-			v := YMM()
-			VBROADCASTSS(Mem{Base: query, Index: column, Scale: 4}, v)
+			v := broadcast(Mem{Base: query, Index: column, Scale: 4})
 			accumulate(sums[q][0], low, v)
 			accumulate(sums[q][1], high, v)
 		}
