@@ -11,8 +11,17 @@ import (
 )
 
 func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
-	const blocks, iterations = 3, 6
-	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations = iterations })
+	// An exact descent's cost uses the blocks that it holds, and a thinned one's reads them whatever the limits.
+	t.Run("exact", func(t *testing.T) { checkLimits(t, "exact", 900_000, limitedIterations) })
+	t.Run("thinned", func(t *testing.T) { checkLimits(t, "thinned", 600_000, limitedIterations-1) })
+}
+
+const limitedIterations = 6
+
+// checkLimits takes the memory that has room for all but one block, and the rounds that read a missing block again.
+func checkLimits(t *testing.T, attraction string, nearlyEnough, rounds int64) {
+	const blocks = 3
+	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations, j.Options.Attraction = limitedIterations, attraction })
 	run := func(location string, limits Limits) (y []float32, requests map[string]int64) {
 		objects := must(store.Open(t.Context(), location))
 		local := NewLocal(objects, par.NewPool(1))
@@ -37,8 +46,8 @@ func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {
 		limits   Limits
 		rereads  int64 // of P
 	}{
-		{t.TempDir(), Limits{Memory: 1}, blocks * (iterations - 1)},
-		{t.TempDir(), Limits{Memory: 600_000}, iterations - 1}, // room for all but one block
+		{t.TempDir(), Limits{Memory: 1}, blocks * rounds},
+		{t.TempDir(), Limits{Memory: nearlyEnough}, rounds},
 		{services.S3(t), Limits{Memory: 1, CacheSize: 1 << 30, CacheDir: t.TempDir()}, blocks},
 	} {
 		got, requests := run(c.location, c.limits)
