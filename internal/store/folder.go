@@ -61,7 +61,7 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 // Unlike os.CreateTemp it leaves permissions to the umask, so that a group can share a store.
 func createTemp(dir string) (file *os.File, err error) {
 	name := filepath.Join(dir, tempPrefix+rand.Text())
-	for range raceAttempts {
+	for attempt := range raceAttempts {
 		err = whileBusy(func() (err error) {
 			file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 			return err
@@ -70,6 +70,8 @@ func createTemp(dir string) (file *os.File, err error) {
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EINVAL) {
 			break
 		}
+		// A folder that is half removed can be neither used nor made, until its remover gets to run again.
+		time.Sleep(time.Duration(attempt) * time.Millisecond)
 		made := whileBusy(func() error { return os.MkdirAll(dir, 0o777) })
 		if made != nil && !errors.Is(made, fs.ErrNotExist) && !errors.Is(made, fs.ErrExist) {
 			return nil, made
