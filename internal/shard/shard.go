@@ -162,18 +162,15 @@ func Decode(data []byte, s Shard) error {
 	if err := verify(data); err != nil {
 		return err
 	}
-	reader, err := ipc.NewFileReader(bytes.NewReader(data))
+	reader, err := ipc.NewReaderFromMessageReader(&messages{data[magicSize:]})
 	if err != nil {
 		return err
 	}
 	kind, columns := s.layout()
-	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || reader.NumRecords() != 1 {
+	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
 		return fmt.Errorf("it is not a shard of %s", kind)
 	}
-	r, err := reader.RecordAt(0)
-	if err != nil {
-		return err
-	}
+	r := reader.Record()
 	for i, c := range columns {
 		if !c.set(r.Column(i)) {
 			return fmt.Errorf("its column %s has type %s", c.name, r.Column(i).DataType())
