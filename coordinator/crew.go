@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -19,11 +18,9 @@ const staleBeats = 60
 type crew struct {
 	*Remote
 	placement
-	of   string // the blocks of P that it is for
-	beat time.Duration
-	// reads has the rows that each share reads, as its worker told.
-	reads    sync.Map
-	messages par.Scratch[[]byte]
+	of     string // the blocks of P that it is for
+	beat   time.Duration
+	routes sync.Map // of *route, by share
 
 	workers []queue.Peer // those that the targets were set for
 	loading map[share]func()
@@ -54,13 +51,13 @@ func (c *crew) refresh() {
 				c.holder[block] = ""
 			}
 		}
-		c.reads.Clear()
+		c.routes.Clear()
 	}
 	c.lastRound = time.Now()
 	held := sharesOf(c.holder)
-	for s := range c.reads.Range {
+	for s := range c.routes.Range {
 		if c.loading[s.(share)] == nil && !slices.Contains(held, s.(share)) {
-			c.reads.Delete(s)
+			c.routes.Delete(s)
 		}
 	}
 }
@@ -96,11 +93,11 @@ func (c *crew) arrange(f task.Forces) {
 func (c *crew) load(s share, f task.Forces) {
 	ctx, cancel := context.WithCancel(c.life)
 	c.loading[s] = cancel
-	c.reads.Delete(s)
+	c.routes.Delete(s)
 	go func() {
 		defer cancel()
 		a := answer{share: s}
-		_, a.err = c.rowsRead(ctx, s, f, &a.reply)
+		_, a.err = c.route(ctx, s, f, &a.reply)
 		if ctx.Err() != nil {
 			return
 		}

@@ -36,7 +36,7 @@ func (r *Remote) Close() { r.end() }
 func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r task.Result)) (err error) {
 	messages := make([][]byte, len(tasks))
 	for i, t := range tasks {
-		if messages[i], err = task.Encode(t); err != nil {
+		if messages[i], err = task.Encode(nil, t); err != nil {
 			return err
 		}
 	}
@@ -82,8 +82,9 @@ type reply struct {
 	traffic store.Traffic
 }
 
+// call receives the reply in the message's own memory.
 func (r *Remote) call(ctx context.Context, worker string, message []byte, got *reply) error {
-	message, err := r.conn.Call(ctx, worker, message)
+	message, err := r.conn.Call(ctx, worker, message, message)
 	if err != nil {
 		return err
 	}
@@ -100,36 +101,40 @@ func (s share) narrow(f task.Forces) task.Forces {
 	return f
 }
 
-// rowsRead returns the rows whose positions a share reads. Its worker is asked only once.
-func (c *crew) rowsRead(ctx context.Context, s share, f task.Forces, got *reply) ([]uint32, error) {
-	if known, ok := c.reads.Load(s); ok {
-		return known.([]uint32), nil
+// A route is what the calls for one share have in common. Only one of them is under way at a time.
+type route struct {
+	rows    []uint32 // those whose positions the share reads
+	message []byte
+}
+
+// route asks a share's worker, only once, which rows it reads.
+func (c *crew) route(ctx context.Context, s share, f task.Forces, got *reply) (*route, error) {
+	if known, ok := c.routes.Load(s); ok {
+		return known.(*route), nil
 	}
-	message, err := task.Encode(task.Call{Forces: s.narrow(f), Reads: true})
+	message, err := task.Encode(nil, task.Call{Forces: s.narrow(f), Reads: true})
 	if err == nil {
 		err = c.call(ctx, s.worker, message, got)
 	}
 	if err != nil {
 		return nil, err
 	}
-	rows := task.RowSet(got.body).Rows()
-	if len(rows) == 0 || int(rows[len(rows)-1]) >= f.P.Rows {
+	r := &route{rows: task.RowSet(got.body).Rows()}
+	if len(r.rows) == 0 || int(r.rows[len(r.rows)-1]) >= f.P.Rows {
 		return nil, fmt.Errorf("worker %s asked for rows that the map does not have", s.worker)
 	}
-	c.reads.Store(s, rows)
-	return rows, nil
+	c.routes.Store(s, r)
+	return r, nil
 }
 
-// ask sends a worker the positions that a share reads, and returns the sums.
+// ask sends a worker the positions that a share reads, and returns the sums, which last until it is asked again.
 func (c *crew) ask(ctx context.Context, s share, f task.Forces, y []float32) (got reply, err error) {
-	rows, err := c.rowsRead(ctx, s, f, &got)
+	r, err := c.route(ctx, s, f, &got)
 	if err != nil {
 		return got, err
 	}
-	message := c.messages.Get()
-	defer c.messages.Put(message)
-	if *message, err = task.EncodePositions(*message, s.narrow(f), y, rows); err == nil {
-		err = c.call(ctx, s.worker, *message, &got)
+	if r.message, err = task.EncodePositions(r.message, s.narrow(f), y, r.rows); err == nil {
+		err = c.call(ctx, s.worker, r.message, &got)
 	}
 	return got, err
 }

@@ -72,7 +72,7 @@ func (s *stand) add(name string, drain time.Duration, hook func(context.Context,
 		}
 		f := call.Forces
 		if call.Reads {
-			return task.EncodeReply(task.Result{}, nil, []byte{1})
+			return task.EncodeReply(nil, task.Result{}, nil, []byte{1})
 		}
 		var sums task.Sums
 		sums.Resize(f)
@@ -82,7 +82,7 @@ func (s *stand) add(name string, drain time.Duration, hook func(context.Context,
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.summed[name] += f.End - f.First
-		return task.EncodeReply(task.Result{}, nil, sums.Body()...)
+		return task.EncodeReply(nil, task.Result{}, nil, sums.Body()...)
 	}
 	conn := s.connect()
 	return serve(s.T, func(ctx context.Context, ready func()) error {

@@ -58,13 +58,13 @@ type recorder struct {
 }
 
 func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, task.Result)) error {
-	r.messages = append(r.messages, must(task.Encode(tasks[0])))
+	r.messages = append(r.messages, must(task.Encode(nil, tasks[0])))
 	return r.Local.Run(ctx, tasks, done)
 }
 
 func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
-	r.messages = append(r.messages, must(task.Encode(task.Call{Forces: f, Reads: true})), must(task.EncodePositions(nil, f, y, reads.rows)))
+	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})), must(task.EncodePositions(nil, f, y, reads.rows)))
 	return r.Local.Forces(ctx, f, y, sums, meanwhile)
 }
 

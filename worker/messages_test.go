@@ -73,7 +73,7 @@ func answer(t *testing.T, s *server, message []byte) (done []byte) {
 		}
 	}()
 	for _, handler := range []func(context.Context, []byte) ([]byte, error){s.task, s.call} {
-		if reply, err := handler(ctx, message); err == nil {
+		if reply, err := handler(ctx, slices.Clone(message)); err == nil {
 			if _, body, err := task.DecodeReply(reply); err == nil {
 				done = append([]byte{}, body...)
 			}

@@ -39,7 +39,7 @@ func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
 	} else if ctx.Err() == nil {
 		s.log.Warn("task failed", "task", name, "block", t.Block, "error", err)
 	}
-	return task.EncodeReply(result, err)
+	return task.EncodeReply(nil, result, err)
 }
 
 func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
@@ -56,11 +56,11 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	reads, err := w.reads(ctx, f)
 	if err != nil {
 		s.counts.Call(ctx, err)
-		return task.EncodeReply(task.Result{}, err)
+		return task.EncodeReply(message, task.Result{}, err)
 	}
 	if call.Reads {
 		s.log.Info("summing forces", "first_block", f.First, "blocks", f.End-f.First, "rows_read", len(reads.rows))
-		return task.EncodeReply(task.Result{Traffic: w.store.Traffic()}, nil, reads.set)
+		return task.EncodeReply(message, task.Result{Traffic: w.store.Traffic()}, nil, reads.set)
 	}
 	b := s.buffers.Get()
 	defer s.buffers.Put(b)
@@ -70,7 +70,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	err = w.forces(ctx, f, b.y, &b.sums)
 	s.counts.Call(ctx, err)
-	return task.EncodeReply(task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body()...)
+	return task.EncodeReply(message, task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body()...)
 }
 
 // A readSet is the rows whose positions a run of blocks reads.

@@ -1,196 +1,197 @@
 package queue
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/nats-io/nats.go"
-	"golang.org/x/sync/errgroup"
 )
 
 // ErrPeerLost matches, through errors.Is, the error from a call whose worker is dead, frozen,
 // stopping or out of reach. The handler may or may not have run. Ask another worker.
 var ErrPeerLost = errors.New("lost the worker")
 
-const callPrefix = "sneq.call." // then PEER.CALL.STEP.N
+const callPrefix = "sneq.call." // then PEER.CALL.STEP.BYTE
 
 // The steps of a call. The caller drives them all, and a small call needs only stepRun.
+// Pieces travel in order, and a gap ends the call.
 const (
-	stepPut  = "put"  // carries chunk N of the request
-	stepRun  = "run"  // carries the last chunk, N, and is answered with the reply's first
+	stepPut  = "put"  // carries the piece of the request at an offset, and is answered if that is asked for
+	stepRun  = "run"  // carries the last piece, and is answered with the reply's first eagerBytes
 	stepPing = "ping" // asks whether the handler is still running
-	stepGet  = "get"  // asks for chunk N of the reply
-	stepEnd  = "end"  // cancels the handler and frees the chunks; it has no answer
+	stepGet  = "get"  // asks for batchBytes of the reply, from an offset
+	stepEnd  = "end"  // cancels the handler and frees the reply; it has no answer
 )
 
 // The headers of an answer to a step. One with none is a plain success.
 const (
-	chunksHeader = "Sneq-Chunks" // the number of chunks in a reply that has several
+	offsetHeader = "Sneq-Offset" // where a piece lies in a reply that has several
+	lengthHeader = "Sneq-Length" // and that reply's length
 	statusHeader = "Sneq-Status"
 	statusError  = "error" // the data is the handler's error
 	statusGone   = "gone"  // the worker is stopping, or does not know the call
 )
 
+// pieceBytes is small enough that most messages lie whole in the server's 64 kB read buffer. It
+// allocates for any other, and messages of a megabyte cost it half as much time again.
+const pieceBytes = 16 << 10
+
 // NATS drops messages, with no error, once 64 MiB wait for one reader. These keep far below that.
 const (
-	maxChunk   = 1 << 20
-	callWindow = 4  // chunks in flight for one call
-	connWindow = 16 // and for one connection
+	eagerBytes  = 256 << 10 // sent without waiting for a turn
+	batchBytes  = 2 << 20   // in flight for one call
+	connBatches = 8         // in flight for one connection
 )
 
-// Call sends request to one worker and returns its reply. Both may have any size, and the handler
-// may take any time. A handler's error comes back as a plain error with the same text.
-// If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
-func (c *Conn) Call(ctx context.Context, peerID string, request []byte) ([]byte, error) {
+// Call sends request to one worker, and returns its reply in room if that is large enough. room may be
+// request itself. Both may have any size, and the handler may take any time. A handler's error comes back as a
+// plain error with the same text. If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
+func (c *Conn) Call(ctx context.Context, peerID string, request, room []byte) ([]byte, error) {
 	if err := checkToken("worker", peerID); err != nil {
 		return nil, err
 	}
-	k := call{Conn: c, peer: peerID, prefix: callPrefix + peerID + "." + rand.Text() + "."}
-	reply, err := k.exchange(ctx, request)
-	if err != nil {
-		k.end()
-		if ctx.Err() != nil {
-			err = ctx.Err()
-		}
+	k := &call{Conn: c, peer: peerID, prefix: callPrefix + peerID + "." + rand.Text() + ".", reply: room[:0]}
+	err := k.exchange(ctx, request)
+	if err != nil || len(k.reply) > eagerBytes {
+		_ = k.nc.Publish(k.subject(stepEnd, 0), nil)
 	}
-	return reply, err
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	return k.reply, nil
 }
 
 // call is one use of Call.
 type call struct {
 	*Conn
 	peer, prefix string
+	inbox        *nats.Subscription
+	reply        []byte // so far
+	length       int    // of the whole reply
 }
 
-func (k call) exchange(ctx context.Context, request []byte) ([]byte, error) {
-	chunks := k.split(request)
-	last := len(chunks) - 1
-	err := k.window(ctx, last, func(ctx context.Context, n int) error {
-		_, err := k.judge(k.request(ctx, k.subject(stepPut, n), chunks[n]))
-		return err
-	})
-	if err != nil {
-		return nil, err
+func (k *call) exchange(ctx context.Context, request []byte) (err error) {
+	if k.inbox, err = k.nc.SubscribeSync(k.nc.NewInbox()); err != nil {
+		return k.judge(nil, err)
 	}
+	defer func() { _ = k.inbox.Unsubscribe() }()
+	sent := 0
+	for err == nil && len(request)-sent > eagerBytes {
+		end := min(sent+batchBytes, len(request)-1)
+		err = k.inTurn(ctx, func(ctx context.Context) error {
+			last := k.put(request[:end], sent)
+			return k.judge(k.nc.RequestWithContext(ctx, k.subject(stepPut, last), request[last:end]))
+		})
+		sent = end
+	}
+	if err == nil {
+		err = k.run(ctx, request, k.put(request, sent))
+	}
+	for err == nil && len(k.reply) < k.length {
+		err = k.inTurn(ctx, func(ctx context.Context) error {
+			return k.fetch(ctx, k.subject(stepGet, len(k.reply)), nil, batchBytes)
+		})
+	}
+	return err
+}
 
+// inTurn moves one batch, once the connection has room for it.
+func (k *call) inTurn(ctx context.Context, move func(ctx context.Context) error) error {
+	if err := k.batches.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer k.batches.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, k.timing.lost)
+	defer cancel()
+	return move(ctx)
+}
+
+// put sends data from an offset on, but for the last piece, whose offset it returns. The answer to
+// that piece tells of any that went missing.
+func (k *call) put(data []byte, offset int) int {
+	for size := k.piece(); len(data)-offset > size; offset += size {
+		_ = k.nc.Publish(k.subject(stepPut, offset), data[offset:][:size])
+	}
+	return offset
+}
+
+// run sends the request's last piece, and waits for the start of the reply.
+func (k *call) run(ctx context.Context, request []byte, last int) error {
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(k.watch(waiting)) }()
-	first, err := k.nc.RequestWithContext(waiting, k.subject(stepRun, last), chunks[last])
+	err := k.fetch(waiting, k.subject(stepRun, last), request[last:], eagerBytes)
 	if err != nil && waiting.Err() != nil {
-		return nil, context.Cause(waiting)
+		return context.Cause(waiting)
 	}
-	stop(nil)
-	if first, err = k.judge(first, err); err != nil {
-		return nil, err
-	}
-	count, _ := strconv.Atoi(first.Header.Get(chunksHeader))
-	if count <= 1 {
-		return first.Data, nil
-	}
-	return k.download(ctx, first.Data, count)
+	return err
 }
 
 // watch pings the worker while the handler runs, and returns why the wait is hopeless.
-func (k call) watch(ctx context.Context) error {
+func (k *call) watch(ctx context.Context) error {
 	finished := false
 	for sleep(ctx, k.timing.beat) {
 		answer, err := k.request(ctx, k.subject(stepPing, 0), nil)
 		// The reply may have overtaken the ping, so a finished handler gets one beat's grace.
 		if err == nil && !finished && answer.Header.Get(statusHeader) == statusGone {
 			finished = true
-		} else if _, err := k.judge(answer, err); err != nil {
+		} else if err := k.judge(answer, err); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-// download fetches the rest of a reply of count chunks.
-func (k call) download(ctx context.Context, first []byte, count int) ([]byte, error) {
-	var mu sync.Mutex
-	chunks := map[int][]byte{0: first}
-	err := k.window(ctx, count-1, func(ctx context.Context, n int) error {
-		answer, err := k.judge(k.request(ctx, k.subject(stepGet, n+1), nil))
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			chunks[n+1] = answer.Data
+// fetch takes a step that is answered with so many more bytes of the reply, or all that is left.
+func (k *call) fetch(ctx context.Context, subject string, data []byte, more int) error {
+	if err := k.nc.PublishRequest(subject, k.inbox.Subject, data); err != nil {
+		return k.judge(nil, err)
+	}
+	for wanted := len(k.reply) + more; ; {
+		piece, err := k.inbox.NextMsgWithContext(ctx)
+		if err := k.judge(piece, err); err != nil {
+			return err
 		}
-		return err
-	})
-	if err != nil {
-		return nil, err
+		offset, _ := strconv.Atoi(piece.Header.Get(offsetHeader))
+		k.length, _ = strconv.Atoi(piece.Header.Get(lengthHeader))
+		if offset > len(k.reply) {
+			return fmt.Errorf("%w %s: a message went missing", ErrPeerLost, k.peer)
+		}
+		if offset == len(k.reply) { // and so no duplicate
+			k.reply = append(k.reply, piece.Data...)
+		}
+		if len(k.reply) >= min(wanted, k.length) {
+			return nil
+		}
 	}
-	k.end()
-	return join(chunks), nil
-}
-
-// window calls move for each n below count, a few at a time, and stops at the first error.
-func (k call) window(ctx context.Context, count int, move func(ctx context.Context, n int) error) error {
-	group, moving := errgroup.WithContext(ctx)
-	group.SetLimit(callWindow)
-	for n := 0; n < count && moving.Err() == nil; n++ {
-		group.Go(func() error {
-			if err := k.chunks.Acquire(moving, 1); err != nil {
-				return err
-			}
-			defer k.chunks.Release(1)
-			return move(moving, n)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // judge turns a failed step, or an answer that reports a failure, into the call's error.
-func (k call) judge(answer *nats.Msg, err error) (*nats.Msg, error) {
+func (k *call) judge(answer *nats.Msg, err error) error {
 	switch {
 	case err != nil && k.nc.IsClosed():
-		return nil, nats.ErrConnectionClosed
+		return nats.ErrConnectionClosed
 	case errors.Is(err, nats.ErrNoResponders):
-		return nil, fmt.Errorf("%w %s: it is not connected", ErrPeerLost, k.peer)
+		return fmt.Errorf("%w %s: it is not connected", ErrPeerLost, k.peer)
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Errorf("%w %s: no answer in %v", ErrPeerLost, k.peer, k.timing.lost)
+		return fmt.Errorf("%w %s: no answer in %v", ErrPeerLost, k.peer, k.timing.lost)
 	case err != nil:
-		return nil, fmt.Errorf("%w %s: %w", ErrPeerLost, k.peer, err)
+		return fmt.Errorf("%w %s: %w", ErrPeerLost, k.peer, err)
 	case answer.Header.Get(statusHeader) == statusGone:
-		return nil, fmt.Errorf("%w %s: it is stopping, or a message went missing", ErrPeerLost, k.peer)
+		return fmt.Errorf("%w %s: it is stopping, or a message went missing", ErrPeerLost, k.peer)
 	case answer.Header.Get(statusHeader) == statusError:
-		return nil, errors.New(string(answer.Data))
+		return errors.New(string(answer.Data))
 	}
-	return answer, nil
+	return nil
 }
 
-func (k call) end() { _ = k.nc.Publish(k.subject(stepEnd, 0), nil) }
-
-func (k call) subject(step string, n int) string { return k.prefix + step + "." + strconv.Itoa(n) }
-
-// split cuts data, without copying, into one or more chunks that each fit a message.
-func (c *Conn) split(data []byte) [][]byte {
-	if len(data) == 0 {
-		return [][]byte{nil}
-	}
-	return slices.Collect(slices.Chunk(data, min(c.limit(), maxChunk)))
+func (k *call) subject(step string, offset int) string {
+	return k.prefix + step + "." + strconv.Itoa(offset)
 }
 
-// join concatenates chunks numbered from zero. Holding chunks until all are there, rather than
-// filling a buffer of an announced size, ties memory to the bytes that really arrived.
-func join(chunks map[int][]byte) []byte {
-	if len(chunks) == 1 {
-		return chunks[0]
-	}
-	ordered := make([][]byte, len(chunks))
-	for n := range ordered {
-		ordered[n] = chunks[n]
-	}
-	return bytes.Join(ordered, nil)
-}
+// piece returns the most bytes of a call to put in one message.
+func (c *Conn) piece() int { return min(c.limit(), pieceBytes) }

@@ -18,7 +18,7 @@ import (
 
 func (r *rig) call(ctx context.Context, id string) <-chan error {
 	return background(func() error {
-		_, err := r.conn.Call(ctx, id, nil)
+		_, err := r.conn.Call(ctx, id, nil, nil)
 		return err
 	})
 }
@@ -27,13 +27,18 @@ func TestCallsOfAnySize(t *testing.T) {
 	for name, url := range map[string]string{"service": services.NATS(t), "small limit": startBroker(t, -1, true, 4096).URL()} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, url, patient)
-			id, limit := r.peer(r.serve(1, echo)).ID, r.conn.Limit()
-			data := make([]byte, 70*limit) // by default, more than NATS buffers for a reader
+			id, limit := r.peer(r.serve(1, echo)).ID, r.conn.Piece()
+			data := make([]byte, 70*r.conn.Limit()+3*queue.Batch) // by default, more than NATS buffers for a reader
 			rand.Read(data)
 			var calls errgroup.Group
-			for _, size := range []int{0, 1, limit - 1, limit, limit + 1, int(r.conn.NATS().MaxPayload()), 2 * limit, 2*limit + 1, len(data)} {
+			sizes := []int{int(r.conn.NATS().MaxPayload()), len(data)}
+			for _, edge := range []int{1, limit, 2 * limit, queue.Eager, queue.Batch, queue.Eager + queue.Batch} {
+				sizes = append(sizes, edge-1, edge, edge+1)
+			}
+			for _, size := range sizes {
 				calls.Go(func() error {
-					reply, err := r.conn.Call(r.ctx, id, data[:size])
+					request := bytes.Clone(data[:size])
+					reply, err := r.conn.Call(r.ctx, id, request, request)
 					if !bytes.Equal(reply, data[:size]) {
 						t.Errorf("%d bytes came back as %d different ones", size, len(reply))
 					}
@@ -43,9 +48,9 @@ func TestCallsOfAnySize(t *testing.T) {
 			must(t, calls.Wait())
 
 			before := r.conn.NATS().Stats().OutMsgs
-			_, err := r.conn.Call(r.ctx, id, data[:limit])
+			_, err := r.conn.Call(r.ctx, id, data[:limit], nil)
 			if sent := r.conn.NATS().Stats().OutMsgs - before; err != nil || sent != 1 {
-				t.Errorf("a call of one chunk took %d messages, %v", sent, err)
+				t.Errorf("a call of one piece took %d messages, %v", sent, err)
 			}
 		})
 	}
@@ -57,7 +62,7 @@ func TestHandlersFailureIsNotALostPeer(t *testing.T) {
 		return nil, errors.New(string(request[:3]))
 	})).ID
 	for request, want := range map[string]string{"bad": "bad", "": "the worker panicked"} {
-		_, err := r.conn.Call(r.ctx, id, []byte(request))
+		_, err := r.conn.Call(r.ctx, id, []byte(request), nil)
 		if err == nil || errors.Is(err, queue.ErrPeerLost) || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
@@ -109,11 +114,29 @@ func TestSilentWorkerIsLost(t *testing.T) {
 			_, err := r.conn.NATS().Subscribe("sneq.call."+id+".>", answer)
 			must(t, err)
 			for _, size := range []int{1, 2 * r.conn.Limit()} {
-				if _, err := r.conn.Call(r.ctx, id, make([]byte, size)); !errors.Is(err, queue.ErrPeerLost) {
+				if _, err := r.conn.Call(r.ctx, id, make([]byte, size), nil); !errors.Is(err, queue.ErrPeerLost) {
 					t.Errorf("%d bytes: got %v", size, err)
 				}
 			}
 		})
+	}
+}
+
+func TestPiecesOfAReplyMayRepeatButNotGoMissing(t *testing.T) {
+	r := shared(t, quick)
+	for pieces, want := range map[string]string{"012": "abc", "001102": "abc", "12": "", "02": "", "021": "", "01": ""} {
+		id := rand.Text()
+		_, err := r.conn.NATS().Subscribe("sneq.call."+id+".*.run.*", func(msg *nats.Msg) {
+			for _, n := range []byte(pieces) {
+				header := nats.Header{"Sneq-Offset": {string(n)}, "Sneq-Length": {"3"}}
+				_ = msg.RespondMsg(&nats.Msg{Header: header, Data: []byte{n - '0' + 'a'}})
+			}
+		})
+		must(t, err)
+		reply, err := r.conn.Call(r.ctx, id, nil, nil)
+		if string(reply) != want || errors.Is(err, queue.ErrPeerLost) != (want == "") {
+			t.Errorf("pieces %s gave %q, %v", pieces, reply, err)
+		}
 	}
 }
 
@@ -152,7 +175,8 @@ func TestMalformedAndAbandonedStepsNeverReachTheHandler(t *testing.T) {
 	for _, malformed := range []string{"a.run.9223372036854775807", "b.run.-1", "c.put.x", "d.get.0", "e.ping.0", "f.other.0"} {
 		step(malformed, "gone")
 	}
-	step("gap.put.5", "")
+	step("gap.put.0", "")
+	step("gap.put.2", "gone")
 	step("gap.run.1", "gone")
 	step("abandoned.put.0", "")
 	time.Sleep(3 * queue.Quick)

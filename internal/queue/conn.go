@@ -36,12 +36,12 @@ var defaultTiming = timing{
 
 // Conn is a connection to NATS, safe for concurrent use.
 type Conn struct {
-	nc     *nats.Conn
-	js     jetstream.JetStream
-	log    *slog.Logger
-	timing timing
-	chunks *semaphore.Weighted // the chunks in flight, over all calls
-	peerID atomic.Value        // a string, once Serve has announced the worker
+	nc      *nats.Conn
+	js      jetstream.JetStream
+	log     *slog.Logger
+	timing  timing
+	batches *semaphore.Weighted // those in flight, over all calls
+	peerID  atomic.Value        // a string, once Serve has announced the worker
 }
 
 // Connect is Access.Connect for a coordinator that needs no more than the URL holds.
@@ -69,7 +69,7 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), explain(hosts, err))
 	}
-	c := &Conn{nc: nc, log: log, timing: t, chunks: semaphore.NewWeighted(connWindow)}
+	c := &Conn{nc: nc, log: log, timing: t, batches: semaphore.NewWeighted(connBatches)}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
 		err = c.greet(ctx)
@@ -127,6 +127,7 @@ func options(log *slog.Logger, t timing) []nats.Option {
 	return []nats.Option{
 		nats.Timeout(t.lost),
 		nats.MaxReconnects(-1),
+		nats.WriteBufferSize(eagerBytes),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(t.beat / 2),
 		// The defaults take minutes to notice a server that vanished without closing its socket.

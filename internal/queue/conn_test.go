@@ -60,7 +60,7 @@ func TestPeersAreTheLiveWorkersInOrder(t *testing.T) {
 
 func TestBadArgumentsAreRefused(t *testing.T) {
 	r := shared(t, patient)
-	_, call := r.conn.Call(r.ctx, "a.b", nil)
+	_, call := r.conn.Call(r.ctx, "a.b", nil, nil)
 	for want, err := range map[string]error{
 		`worker "a.b"`: call,
 		`pool "a>b"`:   r.conn.Submit(r.ctx, "a>b", nil, nil),

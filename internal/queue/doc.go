@@ -10,7 +10,7 @@
 //
 //	sneq.task.POOL.JOB.INDEX        a task, in the stream SNEQ_TASKS, read by the consumer pool-POOL
 //	sneq.job.JOB.INDEX.EVENT.PEER   a worker's report to the coordinator: start, alive, return, result, error
-//	sneq.call.PEER.CALL.STEP.N      a step of a call: put, run, ping, get, end
+//	sneq.call.PEER.CALL.STEP.BYTE   a step of a call: put, run, ping, get, end
 //	sneq.status                     a survey of jobs and workers
 //	_INBOX.sneq.ROLE.*              answers
 //	$SRV.PING.sneq                  discovery

@@ -12,6 +12,8 @@ import (
 
 const (
 	Ahead      = ahead
+	Eager      = eagerBytes
+	Batch      = batchBytes
 	MaxDeaths  = maxDeaths
 	StreamName = streamName
 	// Quick is the ackWait, lost and expire of ConnectQuick.
@@ -31,6 +33,7 @@ func StartBrokerWith(port int, jetStream bool, maxPayload int32) (*Broker, error
 
 func (b *Broker) Dir() string                  { return b.dir }
 func (c *Conn) Limit() int                     { return c.limit() }
+func (c *Conn) Piece() int                     { return c.piece() }
 func (c *Conn) NATS() *nats.Conn               { return c.nc }
 func (c *Conn) JetStream() jetstream.JetStream { return c.js }
 func (b *Broker) DisableJetStream() error      { return b.server.DisableJetStream() }

@@ -14,8 +14,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Handler answers one task or call, and should stop soon after ctx ends. It may keep request.
-// The result is sent after it returns, so it must not change the result afterwards.
+// Handler answers one task or call, and should stop soon after ctx ends. It may build its result in
+// request's memory, and must keep neither.
 type Handler func(ctx context.Context, request []byte) ([]byte, error)
 
 // Service describes a worker.

@@ -2,21 +2,24 @@ package queue
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/sneq/sneq/internal/par"
 )
 
 // transfer is what a worker holds of one call.
 type transfer struct {
-	touched time.Time          // when the caller last asked after it
-	request map[int][]byte     // the chunks so far, until the handler starts
-	highest int                // the largest number among them
-	cancel  context.CancelFunc // set while the handler runs
-	reply   [][]byte           // the chunks of a reply that has several
+	touched time.Time // when the caller last asked after it
+	// request grows with the bytes that arrive, so no caller can make a worker allocate by a mere claim.
+	request *[]byte
+	cancel  context.CancelFunc // set once the handler starts
+	reply   []byte             // set once it has ended, if the caller has more to fetch
 }
 
 // desk answers the steps of a worker's calls.
@@ -24,6 +27,7 @@ type desk struct {
 	*worker
 	mu        sync.Mutex
 	transfers map[string]*transfer // nil once the worker is stopping
+	requests  par.Scratch[[]byte]
 }
 
 // answerCalls answers the worker's calls, in the background, until ctx ends.
@@ -53,40 +57,39 @@ func (w *worker) answerCalls(ctx context.Context) error {
 func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	tokens := strings.Split(strings.TrimPrefix(msg.Subject, callPrefix), ".")
 	id, step := tokens[1], tokens[2]
-	n, err := strconv.Atoi(tokens[3])
+	offset, err := strconv.Atoi(tokens[3])
+	carries := step == stepPut || step == stepRun
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	t := d.transfers[id]
-	if t == nil && d.transfers != nil && (step == stepPut || step == stepRun) {
-		t = &transfer{request: map[int][]byte{}}
-		d.transfers[id] = t
+	if t == nil && d.transfers != nil && carries {
+		t = &transfer{request: d.requests.Get()}
+		d.transfers[id], *t.request = t, (*t.request)[:0]
 	}
-	if t == nil || err != nil || n < 0 {
+	if t == nil || err != nil || offset < 0 {
 		return withStatus(statusGone, nil)
 	}
 	t.touched = time.Now()
 	d.called.Store(new(t.touched))
 	switch {
-	case step == stepPut && t.request != nil:
-		t.add(n, msg.Data)
-		return &nats.Msg{}
-	case step == stepRun && t.request != nil:
-		if t.add(n, msg.Data); t.highest != n || len(t.request)-1 != n {
-			d.drop(id)
-			break
-		}
-		chunks := t.request
-		running, cancel := context.WithCancel(ctx)
-		t.request, t.cancel = nil, cancel
-		d.holders.Go(func() { d.run(running, id, chunks, msg) })
-		return nil
-	case step == stepRun:
+	case carries && (t.cancel != nil || offset < len(*t.request)):
 		return nil // a duplicate, whose twin is answered
-	case step == stepPing && t.cancel != nil:
+	case carries && offset > len(*t.request):
+		d.drop(id)
+	case carries:
+		if *t.request = append(*t.request, msg.Data...); step == stepPut {
+			return &nats.Msg{}
+		}
+		running, cancel := context.WithCancel(ctx)
+		t.cancel = cancel
+		d.holders.Go(func() { d.run(running, id, t, msg) })
+		return nil
+	case step == stepPing && t.cancel != nil && t.reply == nil:
 		return &nats.Msg{}
-	case step == stepGet && n < len(t.reply):
-		return &nats.Msg{Data: t.reply[n]}
+	case step == stepGet && offset < len(t.reply):
+		d.sendReply(msg, t.reply, offset, batchBytes)
+		return nil
 	case step == stepEnd:
 		d.drop(id)
 		return nil
@@ -94,37 +97,43 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	return withStatus(statusGone, nil)
 }
 
-func (t *transfer) add(n int, chunk []byte) {
-	t.request[n], t.highest = chunk, max(t.highest, n)
-}
-
-// run calls the handler and answers msg with the first chunk of its reply.
-func (d *desk) run(ctx context.Context, id string, request map[int][]byte, msg *nats.Msg) {
+// run calls the handler and answers msg with the start of its reply.
+func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 	var o outcome
 	select {
-	case o = <-d.start(ctx, d.service.Call, join(request)):
+	case o = <-d.start(ctx, d.service.Call, *t.request):
 	case <-ctx.Done():
-	}
-	chunks := d.split(o.result)
-	answer := &nats.Msg{Data: chunks[0]}
-	switch {
-	case ctx.Err() != nil, o.err != nil && d.stopping():
-		answer, chunks = withStatus(statusGone, nil), nil
-	case o.err != nil:
-		answer, chunks = withStatus(statusError, d.errorText(o.err)), nil
-	case len(chunks) > 1:
-		answer.Header = nats.Header{chunksHeader: {strconv.Itoa(len(chunks))}}
 	}
 
 	// Answering under the lock puts the reply ahead of any word that the handler has finished.
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	_ = msg.RespondMsg(answer)
-	if t := d.transfers[id]; t != nil && t.cancel != nil && len(chunks) > 1 {
-		t.cancel()
-		t.cancel, t.reply = nil, chunks
-	} else {
+	switch {
+	case ctx.Err() != nil, o.err != nil && d.stopping():
+		_ = msg.RespondMsg(withStatus(statusGone, nil))
+	case o.err != nil:
+		_ = msg.RespondMsg(withStatus(statusError, d.errorText(o.err)))
+	default:
+		t.reply = o.result
+		d.sendReply(msg, t.reply, 0, eagerBytes)
+	}
+	if len(t.reply) <= eagerBytes && d.transfers[id] == t {
 		d.drop(id)
+	}
+}
+
+// sendReply answers msg with so many bytes of a reply from an offset, or all that is left.
+func (d *desk) sendReply(msg *nats.Msg, reply []byte, offset, count int) {
+	size := d.piece()
+	if len(reply) <= size {
+		_ = msg.Respond(reply)
+		return
+	}
+	header := nats.Header{lengthHeader: {strconv.Itoa(len(reply))}}
+	for piece := range slices.Chunk(reply[offset:min(offset+count, len(reply))], size) {
+		header.Set(offsetHeader, strconv.Itoa(offset))
+		_ = msg.RespondMsg(&nats.Msg{Header: header, Data: piece})
+		offset += len(piece)
 	}
 }
 
@@ -141,8 +150,12 @@ func (d *desk) expire() {
 
 // drop forgets a call and cancels its handler. It needs the lock held.
 func (d *desk) drop(id string) {
-	if t := d.transfers[id]; t != nil && t.cancel != nil {
+	t := d.transfers[id]
+	if t.cancel != nil {
 		t.cancel()
+	}
+	if t.cancel == nil || t.reply != nil { // or else the handler may still be using it
+		d.requests.Put(t.request)
 	}
 	delete(d.transfers, id)
 }

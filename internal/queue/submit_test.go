@@ -190,7 +190,7 @@ func TestJobSurvivesLosses(t *testing.T) {
 			lose(r, broker)
 			close(g.open)
 			must(t, receive(r, job))
-			_, err := r.conn.Call(r.ctx, r.peer(w).ID, nil)
+			_, err := r.conn.Call(r.ctx, r.peer(w).ID, nil, nil)
 			must(t, err)
 		})
 	}

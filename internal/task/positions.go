@@ -31,7 +31,7 @@ func (s RowSet) Rows() (rows []uint32) {
 
 // EncodePositions returns a Call with the rows of the map y that a RowSet lists. It uses room if that is large enough.
 func EncodePositions(room []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
-	header, err := Encode(Call{Forces: f})
+	header, err := Encode(nil, Call{Forces: f})
 	message := par.Resize(room, len(header)+4*f.Width()*len(rows))
 	movePositions(message[copy(message, header):], arrow.GetBytes(y), 4*f.Width(), rows, true)
 	return message, err

@@ -16,7 +16,7 @@ import (
 )
 
 // Protocol is raised whenever a message's form, or the bytes that a task computes, change.
-const Protocol = 2
+const Protocol = 3
 
 // Pool names the workers that can serve a job: those with its version, protocol, formats, kernel set and store.
 // A store is known by its location, so a shared folder must have one path on every machine.
@@ -45,9 +45,14 @@ type Reply struct {
 }
 
 // Encode returns a message: a line of JSON, and then the body.
-func Encode(header any, body ...[]byte) ([]byte, error) {
+// It uses room if that is large enough.
+func Encode(room []byte, header any, body ...[]byte) ([]byte, error) {
 	line, err := json.Marshal(header)
-	return bytes.Join(append([][]byte{line, {'\n'}}, body...), nil), err
+	message := append(append(room[:0], line...), '\n')
+	for _, part := range body {
+		message = append(message, part...)
+	}
+	return message, err
 }
 
 // Decode fills header from a message, and returns the body.
@@ -62,14 +67,14 @@ func Decode(message []byte, header any) ([]byte, error) {
 }
 
 // EncodeReply encodes the outcome of a task. Damage travels in the reply, so that it keeps its type.
-func EncodeReply(r Result, failure error, body ...[]byte) ([]byte, error) {
+func EncodeReply(room []byte, r Result, failure error, body ...[]byte) ([]byte, error) {
 	if damaged, ok := errors.AsType[*shard.Damaged](failure); ok {
-		return Encode(Reply{Damaged: damaged})
+		return Encode(room, Reply{Damaged: damaged})
 	}
 	if failure != nil {
 		return nil, failure
 	}
-	return Encode(Reply{Result: r}, body...)
+	return Encode(room, Reply{Result: r}, body...)
 }
 
 // DecodeReply undoes EncodeReply.

@@ -17,7 +17,7 @@ import (
 
 func encode(t testing.TB, header any, body ...[]byte) []byte {
 	t.Helper()
-	message, err := task.Encode(header, body...)
+	message, err := task.Encode(nil, header, body...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestHeadersRoundTrip(t *testing.T) {
 
 func TestDamageKeepsItsType(t *testing.T) {
 	want := &shard.Damaged{Object: "a", Reason: "is missing"}
-	message, err := task.EncodeReply(task.Result{}, fmt.Errorf("block 3: %w", want))
+	message, err := task.EncodeReply(nil, task.Result{}, fmt.Errorf("block 3: %w", want))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestDamageKeepsItsType(t *testing.T) {
 	if got, _ := errors.AsType[*shard.Damaged](err); !reflect.DeepEqual(got, want) {
 		t.Errorf("the damage came back as %v", err)
 	}
-	if _, err := task.EncodeReply(task.Result{}, store.ErrNotFound); !errors.Is(err, store.ErrNotFound) {
+	if _, err := task.EncodeReply(nil, task.Result{}, store.ErrNotFound); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("another failure came back as %v", err)
 	}
 }
