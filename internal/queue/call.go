@@ -40,11 +40,11 @@ const (
 // allocates for any other, and messages of a megabyte cost it half as much time again.
 const pieceBytes = 16 << 10
 
-// NATS drops messages, with no error, once 64 MiB wait for one reader. These keep far below that.
+// NATS drops messages, with no error, once 64 MiB wait for one reader. These keep well below that.
 const (
-	eagerBytes  = 256 << 10 // sent without waiting for a turn
-	batchBytes  = 2 << 20   // in flight for one call
-	connBatches = 8         // in flight for one connection
+	eagerBytes = 256 << 10 // sent without waiting for a turn
+	batchBytes = 8 << 20   // in flight for one call
+	connBytes  = 32 << 20  // in flight for one connection
 )
 
 // Call sends request to one worker, and returns its reply in room if that is large enough. room may be
@@ -80,52 +80,71 @@ func (k *call) exchange(ctx context.Context, request []byte) (err error) {
 	}
 	defer func() { _ = k.inbox.Unsubscribe() }()
 	sent := 0
-	for err == nil && len(request)-sent > eagerBytes {
-		end := min(sent+batchBytes, len(request)-1)
-		err = k.inTurn(ctx, func(ctx context.Context) error {
-			last := k.put(request[:end], sent)
-			return k.judge(k.nc.RequestWithContext(ctx, k.subject(stepPut, last), request[last:end]))
+	for ; err == nil && len(request)-sent > batchBytes; sent += batchBytes {
+		err = k.inTurn(ctx, batchBytes, func(ctx context.Context) error {
+			last, piece := k.put(request[:sent+batchBytes], sent)
+			return k.judge(k.nc.RequestWithContext(ctx, k.subject(stepPut, last), piece))
 		})
-		sent = end
 	}
 	if err == nil {
-		err = k.run(ctx, request, k.put(request, sent))
+		err = k.run(ctx, request, sent)
 	}
 	for err == nil && len(k.reply) < k.length {
-		err = k.inTurn(ctx, func(ctx context.Context) error {
-			return k.fetch(ctx, k.subject(stepGet, len(k.reply)), nil, batchBytes)
+		err = k.inTurn(ctx, min(k.length-len(k.reply), batchBytes), func(ctx context.Context) error {
+			if err := k.ask(stepGet, len(k.reply), nil); err != nil {
+				return err
+			}
+			return k.collect(ctx, batchBytes)
 		})
 	}
 	return err
 }
 
-// inTurn moves one batch, once the connection has room for it.
-func (k *call) inTurn(ctx context.Context, move func(ctx context.Context) error) error {
-	if err := k.batches.Acquire(ctx, 1); err != nil {
+// inTurn moves one batch of a size, once the connection has room for it.
+func (k *call) inTurn(ctx context.Context, size int, move func(ctx context.Context) error) error {
+	if err := k.inFlight.Acquire(ctx, int64(size)); err != nil {
 		return err
 	}
-	defer k.batches.Release(1)
+	defer k.inFlight.Release(int64(size))
 	ctx, cancel := context.WithTimeout(ctx, k.timing.lost)
 	defer cancel()
 	return move(ctx)
 }
 
-// put sends data from an offset on, but for the last piece, whose offset it returns. The answer to
-// that piece tells of any that went missing.
-func (k *call) put(data []byte, offset int) int {
+// put sends data from an offset on, but for the last piece, which it returns with its offset.
+// The answer to that piece tells of any that went missing.
+func (k *call) put(data []byte, offset int) (int, []byte) {
 	for size := k.piece(); len(data)-offset > size; offset += size {
 		_ = k.nc.Publish(k.subject(stepPut, offset), data[offset:][:size])
 	}
-	return offset
+	return offset, data[offset:]
 }
 
-// run sends the request's last piece, and waits for the start of the reply.
-func (k *call) run(ctx context.Context, request []byte, last int) error {
+// run sends the last batch of the request, and waits for the start of the reply.
+func (k *call) run(ctx context.Context, request []byte, offset int) (err error) {
+	send := func() error {
+		last, piece := k.put(request, offset)
+		return k.ask(stepRun, last, piece)
+	}
+	if size := len(request) - offset; size <= eagerBytes {
+		err = send()
+	} else {
+		err = k.inTurn(ctx, size, func(ctx context.Context) error {
+			if err := send(); err != nil {
+				return err
+			}
+			// Any answer shows that the batch has arrived.
+			_, err := k.nc.RequestWithContext(ctx, k.subject(stepPing, 0), nil)
+			return k.judge(nil, err)
+		})
+	}
+	if err != nil {
+		return err
+	}
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(k.watch(waiting)) }()
-	err := k.fetch(waiting, k.subject(stepRun, last), request[last:], eagerBytes)
-	if err != nil && waiting.Err() != nil {
+	if err = k.collect(waiting, eagerBytes); err != nil && waiting.Err() != nil {
 		return context.Cause(waiting)
 	}
 	return err
@@ -146,11 +165,13 @@ func (k *call) watch(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// fetch takes a step that is answered with so many more bytes of the reply, or all that is left.
-func (k *call) fetch(ctx context.Context, subject string, data []byte, more int) error {
-	if err := k.nc.PublishRequest(subject, k.inbox.Subject, data); err != nil {
-		return k.judge(nil, err)
-	}
+// ask takes a step whose answer is part of the reply.
+func (k *call) ask(step string, offset int, data []byte) error {
+	return k.judge(nil, k.nc.PublishRequest(k.subject(step, offset), k.inbox.Subject, data))
+}
+
+// collect waits for so many more bytes of the reply, or all that is left.
+func (k *call) collect(ctx context.Context, more int) error {
 	for wanted := len(k.reply) + more; ; {
 		piece, err := k.inbox.NextMsgWithContext(ctx)
 		if err := k.judge(piece, err); err != nil {
@@ -181,6 +202,7 @@ func (k *call) judge(answer *nats.Msg, err error) error {
 		return fmt.Errorf("%w %s: no answer in %v", ErrPeerLost, k.peer, k.timing.lost)
 	case err != nil:
 		return fmt.Errorf("%w %s: %w", ErrPeerLost, k.peer, err)
+	case answer == nil:
 	case answer.Header.Get(statusHeader) == statusGone:
 		return fmt.Errorf("%w %s: it is stopping, or a message went missing", ErrPeerLost, k.peer)
 	case answer.Header.Get(statusHeader) == statusError:

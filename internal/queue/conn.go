@@ -36,12 +36,12 @@ var defaultTiming = timing{
 
 // Conn is a connection to NATS, safe for concurrent use.
 type Conn struct {
-	nc      *nats.Conn
-	js      jetstream.JetStream
-	log     *slog.Logger
-	timing  timing
-	batches *semaphore.Weighted // those in flight, over all calls
-	peerID  atomic.Value        // a string, once Serve has announced the worker
+	nc       *nats.Conn
+	js       jetstream.JetStream
+	log      *slog.Logger
+	timing   timing
+	inFlight *semaphore.Weighted // bytes, over all calls
+	peerID   atomic.Value        // a string, once Serve has announced the worker
 }
 
 // Connect is Access.Connect for a coordinator that needs no more than the URL holds.
@@ -69,7 +69,7 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), explain(hosts, err))
 	}
-	c := &Conn{nc: nc, log: log, timing: t, batches: semaphore.NewWeighted(connBatches)}
+	c := &Conn{nc: nc, log: log, timing: t, inFlight: semaphore.NewWeighted(connBytes)}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
 		err = c.greet(ctx)
