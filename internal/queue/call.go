@@ -31,6 +31,7 @@ const (
 const (
 	offsetHeader = "Sneq-Offset" // where a piece lies in a reply that has several
 	lengthHeader = "Sneq-Length" // and that reply's length
+	runHeader    = "Sneq-Run"    // and which run of the handler gave it, since a repeated request may run twice
 	statusHeader = "Sneq-Status"
 	statusError  = "error" // the data is the handler's error
 	statusGone   = "gone"  // the worker is stopping, or does not know the call
@@ -72,6 +73,7 @@ type call struct {
 	inbox        *nats.Subscription
 	reply        []byte // so far
 	length       int    // of the whole reply
+	answering    string // the run of the handler that it comes from
 }
 
 func (k *call) exchange(ctx context.Context, request []byte) (err error) {
@@ -178,12 +180,13 @@ func (k *call) collect(ctx context.Context, more int) error {
 			return err
 		}
 		offset, _ := strconv.Atoi(piece.Header.Get(offsetHeader))
-		k.length, _ = strconv.Atoi(piece.Header.Get(lengthHeader))
-		if offset > len(k.reply) {
+		run := piece.Header.Get(runHeader)
+		if offset > len(k.reply) || len(k.reply) > 0 && run != k.answering {
 			return fmt.Errorf("%w %s: a message went missing", ErrPeerLost, k.peer)
 		}
 		if offset == len(k.reply) { // and so no duplicate
-			k.reply = append(k.reply, piece.Data...)
+			k.length, _ = strconv.Atoi(piece.Header.Get(lengthHeader))
+			k.reply, k.answering = append(k.reply, piece.Data...), run
 		}
 		if len(k.reply) >= min(wanted, k.length) {
 			return nil

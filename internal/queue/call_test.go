@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -124,12 +125,15 @@ func TestSilentWorkerIsLost(t *testing.T) {
 
 func TestPiecesOfAReplyMayRepeatButNotGoMissing(t *testing.T) {
 	r := shared(t, quick)
-	for pieces, want := range map[string]string{"012": "abc", "001102": "abc", "12": "", "02": "", "021": "", "01": ""} {
+	// Pieces after a bar are from a second run of the handler.
+	for pieces, want := range map[string]string{"012": "abc", "001102": "abc", "12": "", "02": "", "021": "", "01": "", "01|012": "", "|012": "abc"} {
 		id := rand.Text()
 		_, err := r.conn.NATS().Subscribe("sneq.call."+id+".*.run.*", func(msg *nats.Msg) {
-			for _, n := range []byte(pieces) {
-				header := nats.Header{"Sneq-Offset": {string(n)}, "Sneq-Length": {"3"}}
-				_ = msg.RespondMsg(&nats.Msg{Header: header, Data: []byte{n - '0' + 'a'}})
+			for run, sent := range strings.Split(pieces, "|") {
+				for _, n := range []byte(sent) {
+					header := nats.Header{"Sneq-Offset": {string(n)}, "Sneq-Length": {"3"}, "Sneq-Run": {strconv.Itoa(run)}}
+					_ = msg.RespondMsg(&nats.Msg{Header: header, Data: []byte{n - '0' + 'a'}})
+				}
 			}
 		})
 		must(t, err)

@@ -128,6 +128,7 @@ func options(log *slog.Logger, t timing) []nats.Option {
 		nats.Timeout(t.lost),
 		nats.MaxReconnects(-1),
 		nats.WriteBufferSize(eagerBytes),
+		nats.SyncQueueLen(8 * batchBytes / pieceBytes), // each call allocates one, and the default is half a megabyte
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(t.beat / 2),
 		// The defaults take minutes to notice a server that vanished without closing its socket.

@@ -19,7 +19,8 @@ type transfer struct {
 	// request grows with the bytes that arrive, so no caller can make a worker allocate by a mere claim.
 	request *[]byte
 	cancel  context.CancelFunc // set once the handler starts
-	reply   []byte             // set once it has ended, if the caller has more to fetch
+	reply   []byte             // set once it has succeeded
+	run     int                // its number among the worker's transfers
 }
 
 // desk answers the steps of a worker's calls.
@@ -28,6 +29,7 @@ type desk struct {
 	mu        sync.Mutex
 	transfers map[string]*transfer // nil once the worker is stopping
 	requests  par.Scratch[[]byte]
+	begun     int // transfers so far
 }
 
 // answerCalls answers the worker's calls, in the background, until ctx ends.
@@ -64,7 +66,8 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	defer d.mu.Unlock()
 	t := d.transfers[id]
 	if t == nil && d.transfers != nil && carries {
-		t = &transfer{request: d.requests.Get()}
+		d.begun++
+		t = &transfer{request: d.requests.Get(), run: d.begun}
 		d.transfers[id], *t.request = t, (*t.request)[:0]
 	}
 	if t == nil || err != nil || offset < 0 {
@@ -88,7 +91,7 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	case step == stepPing && t.cancel != nil && t.reply == nil:
 		return &nats.Msg{}
 	case step == stepGet && offset < len(t.reply):
-		d.sendReply(msg, t.reply, offset, batchBytes)
+		d.sendReply(msg, t, offset, batchBytes)
 		return nil
 	case step == stepEnd:
 		d.drop(id)
@@ -115,7 +118,7 @@ func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 		_ = msg.RespondMsg(withStatus(statusError, d.errorText(o.err)))
 	default:
 		t.reply = o.result
-		d.sendReply(msg, t.reply, 0, eagerBytes)
+		d.sendReply(msg, t, 0, eagerBytes)
 	}
 	if len(t.reply) <= eagerBytes && d.transfers[id] == t {
 		d.drop(id)
@@ -123,13 +126,13 @@ func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 }
 
 // sendReply answers msg with so many bytes of a reply from an offset, or all that is left.
-func (d *desk) sendReply(msg *nats.Msg, reply []byte, offset, count int) {
-	size := d.piece()
+func (d *desk) sendReply(msg *nats.Msg, t *transfer, offset, count int) {
+	reply, size := t.reply, d.piece()
 	if len(reply) <= size {
 		_ = msg.Respond(reply)
 		return
 	}
-	header := nats.Header{lengthHeader: {strconv.Itoa(len(reply))}}
+	header := nats.Header{lengthHeader: {strconv.Itoa(len(reply))}, runHeader: {strconv.Itoa(t.run)}}
 	for piece := range slices.Chunk(reply[offset:min(offset+count, len(reply))], size) {
 		header.Set(offsetHeader, strconv.Itoa(offset))
 		_ = msg.RespondMsg(&nats.Msg{Header: header, Data: piece})

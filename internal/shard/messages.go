@@ -10,7 +10,7 @@ import (
 // magicSize is that of "ARROW1" and its padding, after which a file is a stream of messages.
 const magicSize = 8
 
-// messages lends Arrow's reader the messages of a file in memory, which its own FileReader would copy.
+// messages lends Arrow's reader the messages of a file in memory, which its own FileReader would copy once more.
 // A length that is out of range panics, and the reader returns that as an error.
 type messages struct{ rest []byte }
 

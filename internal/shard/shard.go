@@ -4,6 +4,7 @@ package shard
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -168,7 +169,7 @@ func Decode(data []byte, s Shard) error {
 	}
 	kind, columns := s.layout()
 	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
-		return fmt.Errorf("it is not a shard of %s", kind)
+		return cmp.Or(reader.Err(), fmt.Errorf("it is not a shard of %s", kind))
 	}
 	r := reader.Record()
 	for i, c := range columns {
