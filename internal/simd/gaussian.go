@@ -123,13 +123,7 @@ func (t *Tile) pull(dst, y []float32, dims int, tethered bool, offset float32) (
 func (g *Grid) Deposit(points, charges []float32) {
 	frame := g.frame()
 	for i, charge := range charges {
-		x, tx := locate(&frame, 0, points[2*i])
-		y, ty := locate(&frame, 1, points[2*i+1])
-		wx := spline(tx)
-		for r, wy := range spline(ty) {
-			row, w := (*[4]float32)(g.Values[(y+r)*g.Width+x:]), charge*wy
-			row[0], row[1], row[2], row[3] = row[0]+w*wx[0], row[1]+w*wx[1], row[2]+w*wx[2], row[3]+w*wx[3]
-		}
+		g.deposit(&frame, points[2*i:], charge)
 	}
 }
 
@@ -139,10 +133,6 @@ func (g *Grid) Read(dst, points []float32) {
 	for i := range dst {
 		x, tx := locate(&frame, 0, points[2*i])
 		y, ty := locate(&frame, 1, points[2*i+1])
-		wx, sum := spline(tx), float32(0)
-		for r, wy := range spline(ty) {
-			sum += wy * dot((*[4]float32)(g.Values[(y+r)*g.Width+x:]), &wx)
-		}
-		dst[i] = sum
+		dst[i] = g.across(y*g.Width+x, spline(tx)).dot(spline(ty))
 	}
 }

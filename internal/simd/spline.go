@@ -13,19 +13,50 @@ func locate(frame *[3][4]float32, axis int, v float32) (node int, t float32) {
 	return node, u - float32(node)
 }
 
-// spline returns the weights of a cubic B-spline's four nodes.
-func spline(t float32) [4]float32 {
+// A stencil has a value for each of four nodes. The compiler keeps a struct in registers, and an array in memory.
+type stencil struct{ a, b, c, d float32 }
+
+// spline returns the weights of a cubic B-spline's nodes.
+func spline(t float32) stencil {
 	s := 1 - t
-	return [4]float32{s * s * s * (1.0 / 6), t*t*(0.5*t-1) + 2.0/3, s*s*(0.5*s-1) + 2.0/3, t * t * t * (1.0 / 6)}
+	return stencil{s * s * s * (1.0 / 6), t*t*(0.5*t-1) + 2.0/3, s*s*(0.5*s-1) + 2.0/3, t * t * t * (1.0 / 6)}
 }
 
 // splineSlope is the derivative of spline.
-func splineSlope(t float32) [4]float32 {
+func splineSlope(t float32) stencil {
 	s := 1 - t
-	return [4]float32{-0.5 * s * s, t * (1.5*t - 2), -s * (1.5*s - 2), 0.5 * t * t}
+	return stencil{-0.5 * s * s, t * (1.5*t - 2), -s * (1.5*s - 2), 0.5 * t * t}
 }
 
-func dot(a, b *[4]float32) float32 { return a[0]*b[0] + a[1]*b[1] + a[2]*b[2] + a[3]*b[3] }
+func (s stencil) dot(t stencil) float32 { return s.a*t.a + s.b*t.b + s.c*t.c + s.d*t.d }
+
+// add adds a multiple of s to the four values from an index.
+func (s stencil) add(values []float32, at int, factor float32) {
+	v := (*[4]float32)(values[at:])
+	v[0], v[1], v[2], v[3] = v[0]+factor*s.a, v[1]+factor*s.b, v[2]+factor*s.c, v[3]+factor*s.d
+}
+
+func stencilAt(values []float32, at int) stencil {
+	v := (*[4]float32)(values[at:])
+	return stencil{v[0], v[1], v[2], v[3]}
+}
+
+// across weighs each of the four rows of nodes from an index.
+func (g *Grid) across(at int, w stencil) stencil {
+	v, step := g.Values, g.Width
+	return stencil{stencilAt(v, at).dot(w), stencilAt(v, at+step).dot(w), stencilAt(v, at+2*step).dot(w), stencilAt(v, at+3*step).dot(w)}
+}
+
+// deposit spreads one charge.
+func (g *Grid) deposit(frame *[3][4]float32, point []float32, charge float32) {
+	x, tx := locate(frame, 0, point[0])
+	y, ty := locate(frame, 1, point[1])
+	at, wx, wy := y*g.Width+x, spline(tx), spline(ty)
+	wx.add(g.Values, at, charge*wy.a)
+	wx.add(g.Values, at+g.Width, charge*wy.b)
+	wx.add(g.Values, at+2*g.Width, charge*wy.c)
+	wx.add(g.Values, at+3*g.Width, charge*wy.d)
+}
 
 func (portable) Bounds(points []float32) (low, high [2]float32) {
 	low, high = [2]float32(points), [2]float32(points)
@@ -43,16 +74,7 @@ func (portable) Bounds(points []float32) (low, high [2]float32) {
 func (portable) Spread(g *Grid, points []float32) {
 	frame := g.frame()
 	for i := 0; i < len(points); i += 2 {
-		x, tx := locate(&frame, 0, points[i])
-		y, ty := locate(&frame, 1, points[i+1])
-		wx := spline(tx)
-		for r, wy := range spline(ty) {
-			row := (*[4]float32)(g.Values[(y+r)*g.Width+x:])
-			row[0] += wy * wx[0]
-			row[1] += wy * wx[1]
-			row[2] += wy * wx[2]
-			row[3] += wy * wx[3]
-		}
+		g.deposit(&frame, points[i:], 1)
 	}
 }
 
@@ -62,14 +84,9 @@ func (portable) Interpolate(dst []float32, g *Grid, points []float32, factor flo
 	for i := 0; i < len(points); i += 2 {
 		x, tx := locate(&frame, 0, points[i])
 		y, ty := locate(&frame, 1, points[i+1])
-		wx, sx, wy, sy := spline(tx), splineSlope(tx), spline(ty), splineSlope(ty)
-		var values, slopes [4]float32
-		for r := range 4 {
-			row := (*[4]float32)(g.Values[(y+r)*g.Width+x:])
-			values[r], slopes[r] = dot(row, &wx), dot(row, &sx)
-		}
-		dst[i], dst[i+1] = factor*dot(&slopes, &wy), factor*dot(&values, &sy)
-		sum += float64(dot(&values, &wy))
+		values, slopes, wy := g.across(y*g.Width+x, spline(tx)), g.across(y*g.Width+x, splineSlope(tx)), spline(ty)
+		dst[i], dst[i+1] = factor*slopes.dot(wy), factor*values.dot(splineSlope(ty))
+		sum += float64(values.dot(wy))
 	}
 	return sum
 }
