@@ -17,7 +17,7 @@ WORK = BENCH / ".work"
 
 # Apart, so that each peer gets the maths libraries it prefers. The first also runs the scripts.
 ENVIRONMENTS = {
-    "peers": ["opentsne", "scikit-learn", "numba", "pillow"],
+    "peers": ["opentsne", "scikit-learn", "numba", "pillow", "matplotlib-base"],
     "onedal": ["scikit-learn-intelex"],
 }
 
