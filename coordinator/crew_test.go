@@ -31,6 +31,22 @@ func TestLostWorkerCostsOnlyItsOwnBlocks(t *testing.T) {
 	}
 }
 
+func TestWorkerThatForgetsItsTrailIsSentWholePositions(t *testing.T) {
+	s := newStand(t, 1)
+	var refused atomic.Int64
+	s.add("forgetful", 0, func(_ context.Context, call task.Call) error {
+		if call.Steps {
+			refused.Add(1)
+			return task.ErrOffTrail
+		}
+		return nil
+	})
+	s.repeat(func() bool { return refused.Load() > queue.MaxFailures })
+	if s.count("forgetful") != 12 || s.said("a worker failed") {
+		t.Errorf("it summed %d blocks, or was set aside", s.count("forgetful"))
+	}
+}
+
 func TestSlowWorkersBlocksGoToAnother(t *testing.T) {
 	for name, delay := range map[string]time.Duration{"stuck": time.Hour, "always late": 300 * time.Millisecond} {
 		t.Run(name, func(t *testing.T) {

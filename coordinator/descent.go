@@ -61,10 +61,10 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
 	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
 	held := p.edges
-	if o.Attraction == job.Thinned {
+	if o.Thins() {
 		held = held * 2 / 5
 	}
-	s.scratchDisk, s.memory = 6*s.disk, 6*held+10*s.disk
+	s.scratchDisk, s.memory = 6*s.disk, 6*held+11*s.disk
 	return s
 }
 

@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -104,6 +105,7 @@ func (s share) narrow(f task.Forces) task.Forces {
 // A route is what the calls for one share have in common. Only one of them is under way at a time.
 type route struct {
 	rows    []uint32 // those whose positions the share reads
+	trail   task.Trail
 	message []byte
 }
 
@@ -133,8 +135,13 @@ func (c *crew) ask(ctx context.Context, s share, f task.Forces, y []float32) (go
 	if err != nil {
 		return got, err
 	}
-	if r.message, err = task.EncodePositions(r.message, s.narrow(f), y, r.rows); err == nil {
-		err = c.call(ctx, s.worker, r.message, &got)
+	for _, whole := range []bool{false, true} {
+		if r.message, err = r.trail.Encode(r.message, s.narrow(f), y, r.rows, whole); err == nil {
+			err = c.call(ctx, s.worker, r.message, &got)
+		}
+		if !errors.Is(err, task.ErrOffTrail) {
+			break
+		}
 	}
 	return got, err
 }

@@ -145,7 +145,7 @@ func TestForcesLargerThanAMessage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got.Attraction[rows*dims-1] == 0 || !reflect.DeepEqual(got.Body(), want.Body()) {
+	if got.Attraction[rows*dims-1] == 0 || !reflect.DeepEqual(got.Body(f), want.Body(f)) {
 		t.Error("the sums from NATS are not those from goroutines")
 	}
 }

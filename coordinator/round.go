@@ -112,7 +112,7 @@ func (r *round) takeSums(a answer) error {
 	r.clock.stop(a.share, a.err == nil)
 	if a.err == nil {
 		_, part := r.sums.Part(r.f, r.f.First+a.first, r.f.First+a.end)
-		a.err = part.SetBody(a.body)
+		a.err = part.SetBody(r.f, a.body)
 	}
 	for block := a.first; block < a.end && a.err == nil; block++ {
 		r.done[block] = true

@@ -97,13 +97,16 @@ func TestMapsKeepBlobsApart(t *testing.T) {
 	}
 }
 
-func TestThinningCostsLittle(t *testing.T) {
+func TestThinningAndRoundingCostLittle(t *testing.T) {
 	c, j := threads(2)(t, t.TempDir()), quick(blobs(1000, 20), 750)
 	exact := run(t, c, j)
-	j.Options.Attraction = job.Thinned
-	thinned := run(t, c, j)
-	if ratio := thinned.Report.KL / exact.Report.KL; slices.Equal(thinned.Y, exact.Y) || math.Abs(ratio-1) > 0.02 {
-		t.Errorf("KL is %g thinned and %g exact", thinned.Report.KL, exact.Report.KL)
+	finer := exact
+	for _, j.Options.Attraction = range []string{job.Thinned, job.Rounded} {
+		got := run(t, c, j)
+		if ratio := got.Report.KL / exact.Report.KL; slices.Equal(got.Y, finer.Y) || math.Abs(ratio-1) > 0.02 {
+			t.Errorf("KL is %g %s and %g exact", got.Report.KL, j.Options.Attraction, exact.Report.KL)
+		}
+		finer = got
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *stand) add(name string, drain time.Duration, hook func(context.Context,
 		}
 		if hook != nil {
 			if err := hook(ctx, call); err != nil {
-				return nil, err
+				return task.EncodeReply(nil, task.Result{}, err)
 			}
 		}
 		f := call.Forces
@@ -82,7 +82,7 @@ func (s *stand) add(name string, drain time.Duration, hook func(context.Context,
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.summed[name] += f.End - f.First
-		return task.EncodeReply(nil, task.Result{}, nil, sums.Body()...)
+		return task.EncodeReply(nil, task.Result{}, nil, sums.Body(f)...)
 	}
 	conn := s.connect()
 	return serve(s.T, func(ctx context.Context, ready func()) error {
@@ -97,7 +97,7 @@ func (s *stand) round() error {
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
 	var sums task.Sums
-	err := s.remote.Forces(ctx, task.Forces{P: task.Table{Rows: 12, BlockRows: 1}, End: 12, Dims: 1}, make([]float32, 12), &sums, func() {})
+	err := s.remote.Forces(ctx, task.Forces{P: task.Table{Rows: 12, BlockRows: 1}, End: 12, Dims: 1, Rounded: true}, make([]float32, 12), &sums, func() {})
 	if err == nil && !slices.Equal(sums.Attraction, []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) {
 		s.Fatalf("the sums are %v", sums.Attraction)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/force"
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/task"
 )
 
@@ -33,7 +34,7 @@ func newTSNE(s *descend) descent.Objective {
 // round runs one round of force tasks, and returns the repulsion and Z.
 func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
 	f := t.forces(phase, task.Student)
-	f.Cost = cost
+	f.Cost, f.Rounded = cost, phase.Rounded && !cost
 	err = t.sum(ctx, f, y, &t.sums, func() {
 		if !f.Exact {
 			t.repelled = par.Resize(t.repelled, len(y))
@@ -53,8 +54,13 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 	}
 	rows := float64(t.layout.rows)
 	t.Pool.Ranges(len(dst), 1<<18, func(_, lo, hi int) {
-		copy(dst[lo:hi], t.sums.Attraction[lo:hi])
-		t.kernels.Blend(dst[lo:hi], float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
+		attraction, gradient := t.sums.Attraction[lo:hi], dst[lo:hi]
+		if phase.Rounded { // as it already is, if it came in a message
+			simd.Round(gradient, attraction, nil)
+		} else {
+			copy(gradient, attraction)
+		}
+		t.kernels.Blend(gradient, float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
 	})
 	return nil
 }

@@ -16,6 +16,7 @@ var (
 	blocksOfP  = &class{idle: 2 * time.Minute}
 	// guides say how to use the rest: an index's cells, the rows that blocks read, a model's map.
 	guides = &class{idle: 2 * time.Minute, vital: true}
+	trails = &class{idle: 15 * time.Second, vital: true}
 )
 
 // A cache keeps in memory the values that are costly to load, as far as they fit.

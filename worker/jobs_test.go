@@ -63,8 +63,12 @@ func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, ta
 }
 
 func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
+	var trail task.Trail
 	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
-	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})), must(task.EncodePositions(nil, f, y, reads.rows)))
+	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})), must(trail.Encode(nil, f, y, reads.rows, false)))
+	if f.Rounded {
+		r.messages = append(r.messages, must(trail.Encode(nil, f, y, reads.rows, false)))
+	}
 	return r.Local.Forces(ctx, f, y, sums, meanwhile)
 }
 
@@ -96,7 +100,7 @@ func record(tb testing.TB) (store.Store, [][]byte) {
 	must(placing.Transform(ctx, saved, 0))
 	for _, j := range []coordinator.Job{
 		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) {
-			j.Options.PCA, j.Options.Dims, j.Options.Attraction, j.Options.Repulsion = 2, 3, job.Thinned, "tree"
+			j.Options.PCA, j.Options.Dims, j.Options.Attraction, j.Options.Repulsion = 2, 3, job.Rounded, "tree"
 		}),
 		quick(counts{20, 20, 99, 1}, func(j *coordinator.Job) { j.Options.Metric = job.Precomputed }),
 		quick(counts{24, 12, 99, 1}, func(j *coordinator.Job) { j.Options.Metric, j.NeighborIDs = job.Graph, counts{24, 12, 24, 1} }),

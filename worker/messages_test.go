@@ -127,8 +127,14 @@ func TestNoChangeToARealMessageHarmsAWorker(t *testing.T) {
 	}
 
 	s, taken := newServer(t, objects), 0
-	for _, message := range messages {
+	for i, message := range messages {
 		header, body, _ := bytes.Cut(message, []byte("\n"))
+		answer := func(t *testing.T, s *server, message []byte) []byte {
+			if bytes.Contains(header, []byte(`"steps"`)) {
+				answer(t, s, messages[i-1]) // which they start from
+			}
+			return answer(t, s, message)
+		}
 		want := answer(t, newServer(t, objects), message)
 		for pattern, others := range changes {
 			for _, at := range pattern.FindAllIndex(header, -1) {

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -50,7 +51,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	f := call.Forces
 	w, err := s.begin(f.Kernels)
-	if err = cmp.Or(f.Check(), err); err != nil {
+	if err = cmp.Or(call.Check(), err); err != nil {
 		return nil, err
 	}
 	reads, err := w.reads(ctx, f)
@@ -65,12 +66,38 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	b := s.buffers.Get()
 	defer s.buffers.Put(b)
 	b.y = par.Resize(b.y, f.P.Rows*f.Width())
-	if err := task.DecodePositions(b.y, f.Width(), reads.rows, body); err != nil {
-		return nil, err
+	if err := w.positions(ctx, b.y, call, reads.rows, body); err != nil {
+		return task.EncodeReply(message, task.Result{}, err)
 	}
 	err = w.forces(ctx, f, b.y, &b.sums)
 	s.counts.Call(ctx, err)
-	return task.EncodeReply(message, task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body()...)
+	return task.EncodeReply(message, task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body(f)...)
+}
+
+// A trail is locked while a call moves or reads it.
+type trail struct {
+	sync.Mutex
+	*task.Trail
+}
+
+// positions puts those that a call carries into y.
+func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows []uint32, body []byte) error {
+	f := call.Forces
+	if call.Trail != "" {
+		t, err := cached(ctx, w.cache, trails, fmt.Sprintf("trail %s %d %s", call.Trail, f.Width(), f.Blocks()), func() (*trail, error) {
+			far, err := task.NewTrail(call, f.Width()*len(rows), body)
+			return &trail{Trail: far}, err
+		})
+		if err != nil {
+			return err
+		}
+		t.Lock()
+		defer t.Unlock()
+		if body, err = t.Follow(call, body); err != nil {
+			return err
+		}
+	}
+	return task.DecodePositions(y, f.Width(), rows, body)
 }
 
 // A readSet is the rows whose positions a run of blocks reads.

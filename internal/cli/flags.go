@@ -63,7 +63,7 @@ func (m *mapFlags) add(cmd *cobra.Command) {
 	f.IntVar(&o.ExtraDims, "extra-dims", 0, "begin with this many more dimensions, which a growing penalty flattens")
 	f.Float64Var(&o.MinAffinity, "min-affinity", 0, "drop each p(j|i) below this")
 	f.IntVar(&o.Dims, "dims", o.Dims, "the map's dimensions: 1, 2 or 3")
-	addChoice(cmd, &o.Attraction, "attraction", o.Attraction, "whether all of P's light edges attract, or a sample")
+	addChoice(cmd, &o.Attraction, "attraction", o.Attraction, "whether all of P's light edges attract, a sample, or a sample with 16-bit forces and moves")
 	addChoice(cmd, &o.Repulsion, "repulsion", o.Repulsion, "how repulsion is summed")
 	f.StringVar(&o.Init, "init", o.Init, "the `START`: auto, pca, random, sample, or a file with a map")
 	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all, the early ones included; methods other than tsne take 1000")

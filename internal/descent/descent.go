@@ -20,6 +20,8 @@ type Phase struct {
 	Optimiser    Optimiser `json:"optimiser"`
 	// Thinning, if not 0, is the n × pᵢⱼ below which only a sample of the edges attract.
 	Thinning float64 `json:"thinning,omitempty"`
+	// Rounded keeps the attraction, and each coordinate's move, to the 16 bits that a message carries.
+	Rounded bool `json:"rounded,omitempty"`
 	// Background is UNI-SNE's ρ.
 	Background float64 `json:"background,omitempty"`
 	// Penalty times a coordinate on an extra axis is added to its gradient. Flat holds those at zero.
@@ -62,6 +64,7 @@ type Descent struct {
 	Free int
 
 	gradient []float32
+	before   []float32 // the map before a Rounded step
 }
 
 // Iterations returns the length of a list of phases.
@@ -80,15 +83,21 @@ func (d *Descent) Step(ctx context.Context, s *State) error {
 		return err
 	}
 	coordinates := d.coordinates(s)
+	if phase.Rounded {
+		d.before = par.Resize(d.before, coordinates)
+	}
 	summaries := make([]summary, par.Count(coordinates, chunk))
 	d.Pool.Ranges(coordinates, chunk, func(i, lo, hi int) {
 		d.penalise(s, phase, lo, hi)
+		if phase.Rounded {
+			copy(d.before[lo:hi], s.Y[lo:hi])
+		}
 		summaries[i] = d.update(s, phase.Optimiser, d.Dims, lo, hi)
 		d.disturb(s, phase, lo, hi)
 	})
 	d.update(s, phase.Optimiser, 1, coordinates, len(s.Y))
 	s.Iteration++
-	if !d.recentre(s, summaries) {
+	if !d.recentre(s, summaries, phase.Rounded) {
 		return fmt.Errorf("the map stopped being finite at iteration %d", s.Iteration)
 	}
 	if left == 1 && s.Iteration < Iterations(d.Phases) {

@@ -117,6 +117,20 @@ func TestStepMatchesPlainFloat64(t *testing.T) {
 	}
 }
 
+func TestARoundedStepIsThePlainOneToSixteenBits(t *testing.T) {
+	for _, k := range simd.Available() {
+		for dims := 1; dims <= 3; dims++ {
+			plain, rounded := newDescent(k, 2, dims, bowl, 4), newDescent(k, 2, dims, bowl, 4)
+			rounded.Phases[0].Rounded = true
+			before := runTo(t, rounded, start(8*chunk+6*simd.Period), 2)
+			want, got := runTo(t, plain, clone(before), 3), runTo(t, rounded, clone(before), 3)
+			if simd.Round(want.Y, want.Y, before.Y); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s, %d dimensions: the states differ", k.Name(), dims)
+			}
+		}
+	}
+}
+
 func TestAStepIsClippedByItsLengthNotItsAxes(t *testing.T) {
 	for _, g := range []float32{3, 1e30} { // the first makes a step of 1.08 along each axis
 		s := runTo(t, newDescent(simd.Portable, 1, 3, func(int, float32, Phase) float32 { return g }, 1), start(6), 1)

@@ -86,7 +86,7 @@ func clip(step []float32, limit float64) {
 
 // recentre moves the map's mean to the origin, and keeps it from shrinking to nothing.
 // It reports whether the map is finite.
-func (d *Descent) recentre(s *State, summaries []summary) bool {
+func (d *Descent) recentre(s *State, summaries []summary, rounded bool) bool {
 	var (
 		mean [3]float64
 		size float64
@@ -103,6 +103,9 @@ func (d *Descent) recentre(s *State, summaries []summary) bool {
 	}
 	d.Pool.Ranges(d.coordinates(s), 8*chunk, func(_, lo, hi int) {
 		d.Kernels.Shift(s.Y[lo:hi], &by)
+		if rounded {
+			simd.Round(s.Y[lo:hi], s.Y[lo:hi], d.before[lo:hi])
+		}
 		if size < minSize {
 			for i := lo; i < hi; i++ {
 				s.Y[i], s.Velocity[i] = 16*s.Y[i], 16*s.Velocity[i]

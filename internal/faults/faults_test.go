@@ -76,7 +76,7 @@ func calm(t *testing.T, search, attraction, repulsion string) *trial {
 
 func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
 	task.LeastBlockRows = 64
-	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Thinned, "tree")}
+	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Rounded, "tree")}
 	first, last := uint64(1), *schedules
 	if *onlySeed > 0 {
 		first, last = *onlySeed, *onlySeed

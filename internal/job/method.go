@@ -65,7 +65,7 @@ func (o Options) checkMethod() error {
 		given        bool
 		flag, method string
 	}{
-		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE}, {o.Attraction == Thinned, "attraction thinned", TSNE},
+		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE}, {o.Thins(), "attraction " + o.Attraction, TSNE},
 		{o.Background != 0, "background", UniSNE},
 		{o.Images != 1, "images", MixtureSNE}, {o.Spring != 0, "spring", MixtureSNE}, {o.Proportions != Learnt, "proportions", MixtureSNE},
 	} {

@@ -84,8 +84,16 @@ const (
 	Graph = "graph"
 )
 
-// Thinned is the Attraction in which only a sample of P's light edges take part.
-const Thinned = "thinned"
+// Values of Attraction.
+const (
+	// Thinned lets only a sample of P's light edges take part.
+	Thinned = "thinned"
+	// Rounded is Thinned with forces and moves of 16 bits, which halves a cluster's messages.
+	Rounded = "rounded"
+)
+
+// Thins reports whether only a sample of P's light edges attract.
+func (o Options) Thins() bool { return o.Attraction == Thinned || o.Attraction == Rounded }
 
 // Values of Init.
 const (
@@ -107,7 +115,7 @@ var Choices = map[string][]string{
 	"search":      {Auto, "exact", "lists"},
 	"method":      {TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE},
 	"proportions": {Learnt, Equal},
-	"attraction":  {Auto, "exact", Thinned},
+	"attraction":  {Auto, "exact", Thinned, Rounded},
 	"repulsion":   {Auto, "exact", "mesh", "tree"},
 	"init":        {Auto, InitPCA, InitRandom, InitSample, InitFile},
 	"kernels":     {Auto, "avx2", "portable"},

@@ -22,7 +22,7 @@ func TestResolveChoosesBySize(t *testing.T) {
 		o := Defaults(DefaultPreset)
 		o.Dims, o.Perplexity = c.dims, []float64{50, 5, 50}
 		got, notes, err := o.Resolve(Table{Rows: c.rows, Columns: c.columns})
-		if err != nil || len(notes) > 0 != (got.Attraction == Thinned) || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
+		if err != nil || len(notes) > 0 != got.Thins() || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
 			got.Neighbors != 150 || len(got.Perplexity) != 2 || got.Kernels == Auto {
 			t.Errorf("%+v: got %+v, notes %q, error %v", c, got, notes, err)
 		}
@@ -37,6 +37,8 @@ func TestOnlyLargeApproximateMapsAreThinned(t *testing.T) {
 		want string
 	}{
 		{large, func(*Options) {}, Thinned},
+		{unroundedRows, func(*Options) {}, Thinned},
+		{unroundedRows + 1, func(*Options) {}, Rounded},
 		{large - 1, func(*Options) {}, "exact"},
 		{large, func(o *Options) { o.Repulsion = "exact" }, "exact"},
 		{large, func(o *Options) { o.Method = SNE }, "exact"},

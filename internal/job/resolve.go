@@ -120,11 +120,16 @@ func (r *resolver) repulsion() error {
 	return nil
 }
 
+// Up to unroundedRows a map takes seconds on one machine, so the size of its messages does not matter.
+const unroundedRows = 250_000
+
 // attraction is thinned only where that saves much, and repulsion is approximate too.
 func (r *resolver) attraction() error {
 	if r.Attraction == Auto {
 		if r.Attraction = "exact"; r.Method == TSNE && r.table.Rows > exactAttractionRows && r.Repulsion != "exact" {
-			r.Attraction = Thinned
+			if r.Attraction = Thinned; r.table.Rows > unroundedRows {
+				r.Attraction = Rounded
+			}
 			r.notef("for speed, only a sample of the lightest edges attracts; --attraction exact takes them all")
 		}
 	}

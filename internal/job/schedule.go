@@ -100,8 +100,8 @@ func (o Options) steadyPhases(s schedule, rows int) (phases []descent.Phase) {
 		if s.rate == 0 {
 			phase.Optimiser.Rate = s.rowRate * float64(rows) / phase.Exaggeration
 		}
-		if o.Attraction == Thinned {
-			phase.Thinning = min(thinning/float64(o.Neighbors), mostThinning)
+		if o.Thins() {
+			phase.Thinning, phase.Rounded = min(thinning/float64(o.Neighbors), mostThinning), o.Attraction == Rounded
 		}
 		if done < slow {
 			phase.Optimiser.Momentum = 0.5

@@ -3875,3 +3875,70 @@ row_end:
 	VZEROUPPER
 	MOVSS      X0, ret+112(FP)
 	RET
+
+DATA halfShort<>+0(SB)/4, $0x00008000
+DATA halfShort<>+4(SB)/4, $0x00008000
+DATA halfShort<>+8(SB)/4, $0x00008000
+DATA halfShort<>+12(SB)/4, $0x00008000
+DATA halfShort<>+16(SB)/4, $0x00008000
+DATA halfShort<>+20(SB)/4, $0x00008000
+DATA halfShort<>+24(SB)/4, $0x00008000
+DATA halfShort<>+28(SB)/4, $0x00008000
+GLOBL halfShort<>(SB), RODATA|NOPTR, $32
+
+// func differAVX2(steps *uint16, to []float32, from []float32, stride int)
+// Requires: AVX, AVX2
+TEXT ·differAVX2(SB), NOSPLIT, $0-64
+	MOVQ  steps+0(FP), AX
+	MOVQ  to_base+8(FP), CX
+	MOVQ  from_base+32(FP), DX
+	MOVQ  stride+56(FP), BX
+	MOVQ  to_len+16(FP), SI
+	SHRQ  $0x03, SI
+	TESTQ SI, SI
+	JZ    vector_end
+
+vector:
+	VMOVUPS      (CX), Y0
+	VSUBPS       (DX), Y0, Y0
+	VPADDD       halfShort<>+0(SB), Y0, Y0
+	VPSRLD       $0x10, Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X1
+	VMOVDQU      X1, (AX)
+	ADDQ         $0x10, AX
+	ADDQ         $0x20, CX
+	ADDQ         BX, DX
+	DECQ         SI
+	JNZ          vector
+
+vector_end:
+	VZEROUPPER
+	RET
+
+// func advanceAVX2(steps *uint16, to []float32, from []float32, stride int)
+// Requires: AVX, AVX2
+TEXT ·advanceAVX2(SB), NOSPLIT, $0-64
+	MOVQ  steps+0(FP), AX
+	MOVQ  to_base+8(FP), CX
+	MOVQ  from_base+32(FP), DX
+	MOVQ  stride+56(FP), BX
+	MOVQ  to_len+16(FP), SI
+	SHRQ  $0x03, SI
+	TESTQ SI, SI
+	JZ    vector_end
+
+vector:
+	VPMOVZXWD (AX), Y0
+	VPSLLD    $0x10, Y0, Y0
+	VADDPS    (DX), Y0, Y0
+	VMOVUPS   Y0, (CX)
+	ADDQ      $0x10, AX
+	ADDQ      $0x20, CX
+	ADDQ      BX, DX
+	DECQ      SI
+	JNZ       vector
+
+vector_end:
+	VZEROUPPER
+	RET

@@ -141,3 +141,9 @@ func pull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups 
 
 //go:noescape
 func tether3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+
+//go:noescape
+func differAVX2(steps *uint16, to []float32, from []float32, stride int)
+
+//go:noescape
+func advanceAVX2(steps *uint16, to []float32, from []float32, stride int)

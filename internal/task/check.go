@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"reflect"
@@ -26,6 +27,14 @@ func (t Task) Check() error {
 		return fmt.Errorf("malformed task: it names %d kinds of work, not one", len(kinds))
 	}
 	return check(t, kinds[0], t.Block)
+}
+
+// Check refuses a call that no coordinator would make.
+func (c Call) Check() error {
+	if (c.Trail == "") != (c.Number == 0) || c.Steps && c.Trail == "" {
+		return errors.New("malformed task: only a call on a trail has a number or steps, and it must have the number")
+	}
+	return check(c, &c.Forces, 0)
 }
 
 // Check refuses a round that no coordinator would ask for.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/store"
 )
 
@@ -35,6 +36,8 @@ type Forces struct {
 	Exact bool `json:"exact,omitempty"`
 	// Thinning is the level, as n × pᵢⱼ, at which affinity.Thin is applied to P first. A Cost is still that of all of P.
 	Thinning float64 `json:"thinning,omitempty"`
+	// Rounded says that the attraction is wanted only to the precision of a simd.Short, and that the map moves by such steps.
+	Rounded bool `json:"rounded,omitempty"`
 	// Cost asks for the cost in place of the attraction.
 	Cost bool `json:"cost,omitempty"`
 	// Images is how many points a row has, for Crowd and Mixture.
@@ -72,6 +75,8 @@ type Sums struct {
 	// Z and Cost have each block's share.
 	Z, Cost []float64
 	Traffic store.Traffic
+
+	rounded []simd.Short
 }
 
 // Resize makes room for the answer to f.

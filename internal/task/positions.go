@@ -29,15 +29,14 @@ func (s RowSet) Rows() (rows []uint32) {
 	return rows
 }
 
-// EncodePositions returns a Call with the rows of the map y that a RowSet lists. It uses room if that is large enough.
-func EncodePositions(room []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
+func encodePositions(room []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
 	header, err := Encode(nil, Call{Forces: f})
 	message := par.Resize(room, len(header)+4*f.Width()*len(rows))
 	movePositions(message[copy(message, header):], arrow.GetBytes(y), 4*f.Width(), rows, true)
 	return message, err
 }
 
-// DecodePositions puts the body of such a Call into those rows of y.
+// DecodePositions puts the body of a Call into the rows of y that a RowSet lists.
 func DecodePositions(y []float32, dims int, rows []uint32, body []byte) error {
 	if len(body) != 4*dims*len(rows) {
 		return fmt.Errorf("malformed message: %d bytes of positions for %d rows", len(body), len(rows))

@@ -53,6 +53,7 @@ var rules = map[string]rule{
 	"Forces.First": within(0, maxRows), "Forces.End": within(1, maxRows), "Forces.Dims": within(1, 3), "Forces.Tail": tail,
 	"Forces.Round": among(Student, Pull, Tether, Crowd, Mixture), "Forces.Images": within(0, job.MaxImages),
 	"Forces.Background": within(-math.MaxFloat64, math.MaxFloat64), "Forces.Thinning": within(0, 1),
+	"Call.Trail": among("*"), "Call.Number": within(0, math.MaxInt64),
 }
 
 var (

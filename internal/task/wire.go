@@ -10,7 +10,9 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/simd"
 	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/version"
 )
@@ -36,12 +38,18 @@ type Call struct {
 	Forces Forces `json:"forces"`
 	// Reads asks which rows those are, and has no body. The reply's body is a RowSet.
 	Reads bool `json:"reads,omitempty"`
+	// Trail names the Trail that this call is on, if any, and Number counts that trail's calls from 1.
+	Trail  string `json:"trail,omitempty"`
+	Number int    `json:"number,omitempty"`
+	// Steps says that the body has each coordinate's change since the last call, as a simd.Short, and then patches.
+	Steps bool `json:"steps,omitempty"`
 }
 
 // A Reply is the header of the answer to a Task or a Call.
 type Reply struct {
-	Result  Result         `json:"result"`
-	Damaged *shard.Damaged `json:"damaged,omitempty"`
+	Result   Result         `json:"result"`
+	Damaged  *shard.Damaged `json:"damaged,omitempty"`
+	OffTrail bool           `json:"off_trail,omitempty"`
 }
 
 // Encode returns a message: a line of JSON, and then the body.
@@ -66,10 +74,13 @@ func Decode(message []byte, header any) ([]byte, error) {
 	return body, nil
 }
 
-// EncodeReply encodes the outcome of a task. Damage travels in the reply, so that it keeps its type.
+// EncodeReply encodes the outcome of a task. Damage and ErrOffTrail travel in the reply, so that they keep their types.
 func EncodeReply(room []byte, r Result, failure error, body ...[]byte) ([]byte, error) {
 	if damaged, ok := errors.AsType[*shard.Damaged](failure); ok {
 		return Encode(room, Reply{Damaged: damaged})
+	}
+	if errors.Is(failure, ErrOffTrail) {
+		return Encode(room, Reply{OffTrail: true})
 	}
 	if failure != nil {
 		return nil, failure
@@ -83,24 +94,37 @@ func DecodeReply(message []byte) (Result, []byte, error) {
 	body, err := Decode(message, &reply)
 	if reply.Damaged != nil {
 		err = reply.Damaged
+	} else if reply.OffTrail {
+		err = ErrOffTrail
 	}
 	return reply.Result, body, err
 }
 
-// Body returns the memory of the sums, in the order that they travel.
-func (s *Sums) Body() [][]byte {
-	return [][]byte{arrow.GetBytes(s.Attraction), arrow.GetBytes(s.Repulsion), arrow.GetBytes(s.Z), arrow.GetBytes(s.Cost)}
+// Body returns the sums that answer f, in the order that they travel. They share its memory.
+func (s *Sums) Body(f Forces) [][]byte {
+	attraction := arrow.GetBytes(s.Attraction)
+	if f.Rounded {
+		s.rounded = par.Resize(s.rounded, len(s.Attraction))
+		simd.Differ(s.rounded, s.Attraction, nil)
+		attraction = arrow.GetBytes(s.rounded)
+	}
+	return [][]byte{attraction, arrow.GetBytes(s.Repulsion), arrow.GetBytes(s.Z), arrow.GetBytes(s.Cost)}
 }
 
-// SetBody fills sums of the right size from a message's body.
-func (s *Sums) SetBody(body []byte) error {
-	wanted, found := 0, len(body)
-	for _, part := range s.Body() {
-		wanted += len(part)
-		body = body[copy(part, body):]
+// SetBody fills sums of the right size for f from a message's body.
+func (s *Sums) SetBody(f Forces, body []byte) error {
+	size := 4 - 2*simd.Bit(f.Rounded)
+	if wanted := size*len(s.Attraction) + 4*len(s.Repulsion) + 8*(len(s.Z)+len(s.Cost)); len(body) != wanted {
+		return fmt.Errorf("malformed message: %d bytes of sums, not %d", len(body), wanted)
 	}
-	if found != wanted {
-		return fmt.Errorf("malformed message: %d bytes of sums, not %d", found, wanted)
+	if f.Rounded {
+		simd.Advance(s.Attraction, nil, arrow.GetData[simd.Short](body))
+	} else {
+		copy(arrow.GetBytes(s.Attraction), body)
+	}
+	body = body[size*len(s.Attraction):]
+	for _, part := range [][]byte{arrow.GetBytes(s.Repulsion), arrow.GetBytes(s.Z), arrow.GetBytes(s.Cost)} {
+		body = body[copy(part, body):]
 	}
 	return nil
 }

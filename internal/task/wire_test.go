@@ -83,7 +83,7 @@ func TestPositionsRoundTrip(t *testing.T) {
 				want[i] = y[i]
 			}
 		}
-		message, err := task.EncodePositions(room, task.Forces{Dims: dims}, y, set.Rows())
+		message, err := new(task.Trail).Encode(room, task.Forces{Dims: dims}, y, set.Rows(), false)
 		var call task.Call
 		body, decoding := task.Decode(message, &call)
 		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {
@@ -96,20 +96,22 @@ func TestPositionsRoundTrip(t *testing.T) {
 }
 
 func TestSumsRoundTrip(t *testing.T) {
-	want := task.Sums{Attraction: []float32{1, 2, 3}, Repulsion: []float32{4, 5, 6}, Z: []float64{7, 8}}
-	f := task.Forces{P: task.Table{Rows: 5, BlockRows: 2}, First: 1, End: 3, Dims: 1, Exact: true}
-	var got task.Sums
-	got.Resize(f)
-	for block := f.First; block < f.End; block++ {
-		_, from := want.Part(f, block, block+1)
-		_, to := got.Part(f, block, block+1)
-		body := slices.Concat(from.Body()...)
-		if to.SetBody(body[1:]) == nil || to.SetBody(append(body, 0)) == nil || to.SetBody(body) != nil {
-			t.Errorf("block %d does not take its own body alone", block)
+	for rounded, arrives := range map[bool][]float32{false: {1, -2.01, 3e-20}, true: {1, -2.015625, 0x1.1cp-65}} {
+		sent := task.Sums{Attraction: []float32{1, -2.01, 3e-20}, Repulsion: []float32{4, 5, 6.01}, Z: []float64{7, 8}}
+		f := task.Forces{P: task.Table{Rows: 5, BlockRows: 2}, First: 1, End: 3, Dims: 1, Exact: true, Rounded: rounded}
+		var got task.Sums
+		got.Resize(f)
+		for block := f.First; block < f.End; block++ {
+			_, from := sent.Part(f, block, block+1)
+			_, to := got.Part(f, block, block+1)
+			body := slices.Concat(from.Body(f)...)
+			if to.SetBody(f, body[1:]) == nil || to.SetBody(f, append(body, 0)) == nil || to.SetBody(f, body) != nil {
+				t.Errorf("block %d does not take its own body alone", block)
+			}
 		}
-	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %v", got)
+		if sent.Attraction = arrives; !reflect.DeepEqual(got, sent) {
+			t.Errorf("got %v, want %v", got, sent)
+		}
 	}
 }
 
@@ -130,7 +132,7 @@ func FuzzDecode(f *testing.F) {
 				t.Fatalf("%q changed on its way, with error %v", again, err)
 			}
 			sums := task.Sums{Z: make([]float64, 1)}
-			for _, err := range []error{sums.SetBody(body), task.DecodePositions(make([]float32, 4), 2, []uint32{1}, body)} {
+			for _, err := range []error{sums.SetBody(task.Forces{}, body), task.DecodePositions(make([]float32, 4), 2, []uint32{1}, body)} {
 				if (err == nil) != (len(body) == 8) {
 					t.Fatalf("a body of %d bytes, for 8, gave %v", len(body), err)
 				}

@@ -70,7 +70,8 @@ type Options struct {
 	// Dims is 1, 2 or 3. The default is 2.
 	Dims int
 	// Attraction is "exact", or "thinned" to let only a sample of P's light edges attract, which is
-	// faster and takes less memory. By default t-SNE of a large table is thinned.
+	// faster and takes less memory. "rounded" also keeps forces and moves to 16 bits, which halves a
+	// cluster's messages. By default t-SNE of a large table is thinned, and of a very large one rounded.
 	Attraction string
 	// Repulsion is "exact", "mesh" or "tree". By default it goes by the table's size and Dims.
 	Repulsion string

@@ -26,6 +26,7 @@ func main() {
 	fourierKernels()
 	stepKernels()
 	gaussianKernels()
+	shortKernels()
 	Generate()
 }
 
