@@ -108,14 +108,22 @@ func (s *neighbors) findLongEnough(ctx context.Context) error {
 
 func (s *neighbors) search(ctx context.Context, index task.Index) error {
 	s.Budget, s.Recall = index.Rows.Rows, 1
-	if k := s.options.TunedAt; k > 0 {
-		tune := task.Tune{Index: index, K: min(k, index.Rows.Rows-1)}
-		results, err := s.each(ctx, "measuring recall", 1, same(task.Task{Tune: &tune}))
-		if err != nil {
+	if s.options.TunedAt > 0 {
+		if err := s.tune(ctx, index); err != nil {
 			return err
 		}
-		s.Budget, s.Recall = results[0].Budget, results[0].Recall
 	}
 	search := task.Search{Index: index, Queries: index.Rows, K: s.Length, Budget: s.Budget, Out: s.lists()}
 	return s.fill(ctx, "searching", search.Out, same(task.Task{Search: &search}))
+}
+
+// tune chooses the budget on one sample, and measures its recall on another. The two exact searches run side by side.
+func (s *neighbors) tune(ctx context.Context, index task.Index) error {
+	tune := task.Tune{Index: index, K: min(s.options.TunedAt, index.Rows.Rows-1), Exact: s.scratch("exact.arrow")}
+	results, err := s.each(ctx, "choosing a budget", 2, same(task.Task{Tune: &tune}))
+	if err != nil {
+		return err
+	}
+	s.Budget, tune.Budget = results[0].Budget, results[0].Budget
+	return s.submit(ctx, "measuring recall", []task.Task{{Tune: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
 }

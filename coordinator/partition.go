@@ -2,7 +2,9 @@ package coordinator
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/sneq/sneq/internal/knn"
 	"github.com/sneq/sneq/internal/model"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/task"
@@ -33,10 +35,11 @@ func (s *partition) places() task.Table { return s.source.rows().At(s.object("pl
 
 func (s *partition) regroup(ctx context.Context) error {
 	rows := s.source.rows()
-	assign := task.Assign{Rows: rows, Centres: s.scratch("centres.arrow"), Out: rows.At(s.scratch("nearest"))}
-	if _, err := s.each(ctx, "k-means", 1, same(task.Task{Train: &task.Train{Rows: rows, Out: assign.Centres}})); err != nil {
+	centres, err := s.train(ctx)
+	if err != nil {
 		return err
 	}
+	assign := task.Assign{Rows: rows, Centres: centres, Out: rows.At(s.scratch("nearest"))}
 	if _, err := s.each(ctx, "assigning", rows.Blocks(), same(task.Task{Assign: &assign})); err != nil {
 		return err
 	}
@@ -51,6 +54,23 @@ func (s *partition) regroup(ctx context.Context) error {
 	return s.gather(ctx, "regrouping", deal.Out, dealt, s.index().Rows, func(_ int, batches task.Batches) task.Task {
 		return task.Task{Regroup: &task.Regroup{Dealt: batches, Out: s.index().Rows}}
 	})
+}
+
+// train runs k-means on a sample, and returns the name of the centres. Each round has scratch of its own,
+// since any task may run again later.
+func (s *partition) train(ctx context.Context) (string, error) {
+	rows := s.source.rows()
+	train := task.Train{Rows: rows, Sample: task.Sample(s.scratch("sample"), rows)}
+	for round := 0; ; round++ {
+		train.Out, train.Last = s.scratch(fmt.Sprintf("centres-%d.arrow", round)), round == knn.Rounds
+		if _, err := s.each(ctx, "k-means", 1, same(task.Task{Train: &train})); err != nil || train.Last {
+			return train.Out, err
+		}
+		train.After = &task.Assign{Rows: train.Sample, Centres: train.Out, Out: train.Sample.At(s.scratch(fmt.Sprint("nearest-", round)))}
+		if _, err := s.each(ctx, "k-means", train.Sample.Blocks(), same(task.Task{Assign: train.After})); err != nil {
+			return "", err
+		}
+	}
 }
 
 // sort is a stable counting sort by cell. It writes the places and the cells.

@@ -23,15 +23,19 @@ func (w *work) edges(ctx context.Context, f task.Forces, block int) (*force.Edge
 	})
 }
 
-func (w *work) loadEdges(ctx context.Context, from store.Store, p task.Table, block int, thinning float64) (*force.Edges, error) {
+func rowsOfP(ctx context.Context, from store.Store, p task.Table, block int) (affinity.Rows, error) {
 	stored := shard.Affinities{First: p.First(block)}
 	if err := p.Get(ctx, from, block, &stored); err != nil {
+		return affinity.Rows{}, err
+	}
+	return affinity.Rows(stored), inRange(p.Object(block), stored.Columns, 0, p.Rows)
+}
+
+func (w *work) loadEdges(ctx context.Context, from store.Store, p task.Table, block int, thinning float64) (*force.Edges, error) {
+	rows, err := rowsOfP(ctx, from, p, block)
+	if err != nil {
 		return nil, err
 	}
-	if err := inRange(p.Object(block), stored.Columns, 0, p.Rows); err != nil {
-		return nil, err
-	}
-	rows := affinity.Rows(stored)
 	if thinning > 0 {
 		rows = affinity.Thin(rows, float32(thinning/float64(p.Rows)))
 	}
@@ -41,14 +45,15 @@ func (w *work) loadEdges(ctx context.Context, from store.Store, p task.Table, bl
 // mixture returns a block's edges with both of their conditionals.
 func (w *work) mixture(ctx context.Context, p task.Table, block int) (*force.Mixture, error) {
 	return cached(ctx, w.cache, blocksOfP, fmt.Sprint(task.Conditional(p), block), func() (*force.Mixture, error) {
-		joint, forward := shard.Affinities{First: p.First(block)}, shard.Affinities{First: p.First(block)}
-		if err := cmp.Or(p.Get(ctx, w.reread, block, &joint), task.Conditional(p).Get(ctx, w.reread, block, &forward)); err != nil {
+		joint, err := rowsOfP(ctx, w.reread, p, block)
+		if err != nil {
 			return nil, err
 		}
-		if err := inRange(p.Object(block), joint.Columns, 0, p.Rows); err != nil {
+		forward := shard.Affinities{First: p.First(block)}
+		if err := task.Conditional(p).Get(ctx, w.reread, block, &forward); err != nil {
 			return nil, err
 		}
-		return force.NewMixture(affinity.Rows(joint), affinity.Rows(forward), p.Rows), nil
+		return force.NewMixture(joint, affinity.Rows(forward), p.Rows), nil
 	})
 }
 

@@ -111,7 +111,7 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 	case t.Regroup != nil:
 		name, err = "regroup", w.regroup(ctx, t.Regroup, t.Block)
 	case t.Tune != nil:
-		name, err = "tune", w.tune(ctx, t.Tune, &r)
+		name, err = "tune", w.tune(ctx, t.Tune, t.Block, &r)
 	case t.Search != nil:
 		name, err = "search", w.search(ctx, t.Search, t.Block)
 	case t.Nearest != nil:

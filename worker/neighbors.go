@@ -36,23 +36,41 @@ func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
 	return &knn.Index{Kernels: w.kernels, Pool: w.pool, Cells: cells, BlockRows: t.Rows.BlockRows, Load: load}, err
 }
 
-func (w *work) tune(ctx context.Context, t *task.Tune, r *task.Result) error {
+func (w *work) tune(ctx context.Context, t *task.Tune, half int, r *task.Result) error {
 	index, err := w.index(ctx, t.Index)
 	if err != nil {
 		return err
 	}
-	rows := random.Sample(2, t.Index.Rows.Rows, tuneRows)
-	sample, err := t.Index.Rows.Pick(ctx, w.store, w.pool, rows)
+	var q knn.Queries
+	for i, row := range random.Sample(2, t.Index.Rows.Rows, tuneRows) {
+		if i%2 == half {
+			q.Self = append(q.Self, row)
+		}
+	}
+	sample, err := t.Index.Rows.Pick(ctx, w.store, w.pool, q.Self)
 	if err != nil {
 		return err
 	}
-	var halves [2]knn.Queries
-	for i, row := range rows {
-		half := &halves[i%2]
-		half.Self, half.Rows = append(half.Self, row), append(half.Rows, sample.Values[i*sample.Width:][:sample.Width]...)
+	q.Rows = sample.Values
+	found, err := index.Search(ctx, q, t.K, cmp.Or(t.Budget, t.Index.Rows.Rows))
+	switch {
+	case err != nil:
+		return err
+	case half == 0:
+		r.Budget = index.Budget(q, found)
+		return nil
+	case t.Budget == 0:
+		return shard.Put(ctx, w.store, t.Exact, (*shard.Neighbors)(&found))
 	}
-	r.Budget, r.Recall, err = index.Tune(ctx, halves[0], halves[1], t.K)
-	return err
+	var exact shard.Neighbors
+	if err := shard.Get(ctx, w.store, t.Exact, &exact); err != nil {
+		return err
+	}
+	if err := cmp.Or(same(t.Exact, "neighbours a row", exact.K, t.K), same(t.Exact, "neighbours", len(exact.IDs), len(found.IDs))); err != nil {
+		return err
+	}
+	r.Recall = knn.Recall(found, knn.Lists(exact))
+	return nil
 }
 
 func (w *work) search(ctx context.Context, t *task.Search, block int) error {

@@ -10,16 +10,54 @@ import (
 )
 
 func (w *work) train(ctx context.Context, t *task.Train) error {
-	cells := knn.CellCount(t.Rows.Rows)
-	sample, err := t.Rows.Pick(ctx, w.store, w.pool, random.Sample(0, t.Rows.Rows, cells*knn.SamplePerCell))
+	from := t.Rows
+	if t.After != nil {
+		from = t.Sample
+	}
+	sample, err := from.Pick(ctx, w.store, w.pool, random.Sample(0, from.Rows, t.Sample.Rows))
 	if err != nil {
 		return err
 	}
-	centres, err := knn.Train(ctx, w.kernels, w.pool, sample.Values, sample.Width, cells)
+	centres := shard.Points{Width: sample.Width}
+	if t.After != nil {
+		err = w.improve(ctx, &centres, sample, t.After)
+	} else {
+		centres.Values = knn.Seed(sample.Values, sample.Width, knn.CellCount(t.Rows.Rows))
+		err = w.pool.Try(t.Sample.Blocks(), func(block int) error {
+			rows := sample.Values[t.Sample.First(block)*sample.Width : t.Sample.First(block+1)*sample.Width]
+			return shard.Put(ctx, w.store, t.Sample.Object(block), &shard.Points{Width: sample.Width, Values: rows})
+		})
+	}
 	if err != nil {
 		return err
 	}
-	return shard.Put(ctx, w.store, t.Out, &shard.Points{Width: sample.Width, Values: centres})
+	if t.Last {
+		centres.Values = knn.Order(centres.Values, centres.Width)
+	}
+	return shard.Put(ctx, w.store, t.Out, &centres)
+}
+
+// improve reads the centres of an Assign over the sample, and moves them to their rows' means.
+func (w *work) improve(ctx context.Context, centres *shard.Points, sample shard.Points, t *task.Assign) error {
+	if err := shard.Get(ctx, w.store, t.Centres, centres); err != nil {
+		return err
+	}
+	if err := same(t.Centres, "columns", centres.Width, sample.Width); err != nil {
+		return err
+	}
+	nearest := make([]uint32, t.Out.Rows)
+	err := w.pool.Try(t.Out.Blocks(), func(block int) error {
+		var part shard.Indices
+		if err := t.Out.Get(ctx, w.store, block, &part); err != nil {
+			return err
+		}
+		copy(nearest[t.Out.First(block):], part)
+		return inRange(t.Out.Object(block), part, 0, shard.Len(centres))
+	})
+	if err == nil {
+		knn.Improve(centres.Values, sample.Values, sample.Width, nearest)
+	}
+	return err
 }
 
 func (w *work) assign(ctx context.Context, t *task.Assign, block int) error {

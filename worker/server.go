@@ -3,9 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/sneq/sneq/internal/monitor"
@@ -72,67 +70,4 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	err = w.forces(ctx, f, b.y, &b.sums)
 	s.counts.Call(ctx, err)
 	return task.EncodeReply(message, task.Result{Traffic: w.store.Traffic()}, err, b.sums.Body(f)...)
-}
-
-// A trail is locked while a call moves or reads it.
-type trail struct {
-	sync.Mutex
-	*task.Trail
-}
-
-// positions puts those that a call carries into y.
-func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows []uint32, body []byte) error {
-	f := call.Forces
-	if call.Trail != "" {
-		t, err := cached(ctx, w.cache, trails, fmt.Sprintf("trail %s %d %s", call.Trail, f.Width(), f.Blocks()), func() (*trail, error) {
-			far, err := task.NewTrail(call, f.Width()*len(rows), body)
-			return &trail{Trail: far}, err
-		})
-		if err != nil {
-			return err
-		}
-		t.Lock()
-		defer t.Unlock()
-		if body, err = t.Follow(call, body); err != nil {
-			return err
-		}
-	}
-	return task.DecodePositions(y, f.Width(), rows, body)
-}
-
-// A readSet is the rows whose positions a run of blocks reads.
-type readSet struct {
-	set  task.RowSet
-	rows []uint32
-}
-
-func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
-
-func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
-	return cached(ctx, w.cache, guides, f.Blocks(), func() (*readSet, error) {
-		var (
-			set    task.RowSet
-			serial sync.Mutex
-		)
-		err := w.pool.Try(f.End-f.First, func(i int) error {
-			edges, err := w.edges(ctx, f, f.First+i)
-			if err != nil {
-				return err
-			}
-			serial.Lock()
-			defer serial.Unlock()
-			if set == nil { // only now is the number of rows more than a claim
-				set = task.NewRowSet(f.P.Rows)
-			}
-			edges.Reads(set.Add)
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
-		for row := 0; f.Exact && row < f.P.Rows; row++ {
-			set.Add(uint32(row))
-		}
-		return &readSet{set, set.Rows()}, nil
-	})
 }

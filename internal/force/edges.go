@@ -63,16 +63,11 @@ func newTile(p affinity.Rows, n int) simd.Tile {
 	return t
 }
 
-// Reads calls visit for every row whose position Attract reads, some more than once.
-func (e *Edges) Reads(visit func(row uint32)) {
+// Reads calls visit with the rows at the far ends of the edges, some more than once.
+func (e *Edges) Reads(visit func(rows []uint32)) {
 	for _, t := range e.tiles {
-		for i := range t.Ends {
-			visit(uint32(t.First + i))
-		}
 		for g := range t.Groups {
-			for _, row := range &t.Groups[g].Columns {
-				visit(row)
-			}
+			visit(t.Groups[g].Columns[:])
 		}
 	}
 }

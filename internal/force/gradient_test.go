@@ -120,7 +120,12 @@ func TestHubRowsLongerThanATile(t *testing.T) {
 			attract := func(pool *par.Pool) (got []float32, cost float64) {
 				for _, block := range blocks {
 					edges, dst, read := NewEdges(pool, block, n), stale(block.Len()*dims), stale(len(y))
-					edges.Reads(func(row uint32) { copy(read[int(row)*dims:][:dims], y[int(row)*dims:]) })
+					copy(read[block.First*dims:][:len(dst)], y[block.First*dims:])
+					edges.Reads(func(rows []uint32) {
+						for _, row := range rows {
+							copy(read[int(row)*dims:][:dims], y[int(row)*dims:])
+						}
+					})
 					edges.Attract(k, pool, dst, read, dims)
 					got, cost = append(got, dst...), cost+edges.Cost(k, pool, read, dims)
 				}

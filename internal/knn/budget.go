@@ -1,9 +1,6 @@
 package knn
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // A budget is given in candidates for each neighbour. It is at least leastBudget. Up to dearBudget
 // it aims for goodRecall, and beyond that only for fairRecall, as each further point costs more
@@ -13,24 +10,9 @@ const (
 	goodRecall, fairRecall  = 0.98, 0.96
 )
 
-// Tune picks the least budget at which the trial queries find enough of their k nearest rows. It
-// returns that budget, and the recall that it gives on the check queries, which had no part in the choice.
-func (ix *Index) Tune(ctx context.Context, trial, check Queries, k int) (budget int, recall float64, err error) {
-	all := ix.Cells.rows()
-	exact, err := ix.Search(ctx, trial, k, all)
-	if err != nil {
-		return 0, 0, err
-	}
-	budget = min(suffices(ix.needs(trial, exact), k), all)
-
-	if exact, err = ix.Search(ctx, check, k, all); err != nil {
-		return 0, 0, err
-	}
-	found, err := ix.Search(ctx, check, k, budget)
-	if err != nil {
-		return 0, 0, err
-	}
-	return budget, Recall(found, exact), nil
+// Budget returns the least budget at which some queries find enough of their exact lists.
+func (ix *Index) Budget(q Queries, exact Lists) int {
+	return min(suffices(ix.needs(q, exact), exact.K), ix.Cells.rows())
 }
 
 func suffices(needs []int, k int) int {

@@ -36,10 +36,15 @@ type table struct {
 func newTable(t *testing.T, k simd.Kernels, threads int, rows []float32, width, cells, blockRows int) table {
 	t.Helper()
 	pool := par.NewPool(threads)
-	centres, err := Train(t.Context(), k, pool, rows, width, cells)
-	if err != nil {
-		t.Fatal(err)
+	centres := Seed(rows, width, cells)
+	for range Rounds {
+		nearest, err := Assign(t.Context(), k, pool, rows, centres, width)
+		if err != nil {
+			t.Fatal(err)
+		}
+		Improve(centres, rows, width, nearest)
 	}
+	centres = Order(centres, width)
 	nearest, err := Assign(t.Context(), k, pool, rows, centres, width)
 	if err != nil {
 		t.Fatal(err)

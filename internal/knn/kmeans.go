@@ -10,11 +10,8 @@ import (
 	"github.com/sneq/sneq/internal/simd"
 )
 
-const (
-	// SamplePerCell is how many rows Train needs for each cell.
-	SamplePerCell = 24
-	lloydRounds   = 5
-)
+// Rounds is how many times k-means assigns its sample and moves its centres.
+const Rounds = 5
 
 var infinity = float32(math.Inf(1))
 
@@ -24,23 +21,28 @@ func CellCount(rows int) int {
 	return max(rows/max(int(math.Sqrt(float64(rows))/4), 64), 1)
 }
 
-// Train returns k-means centres for a sample, ordered so that near centres are close in the order.
-func Train(ctx context.Context, kernels simd.Kernels, pool *par.Pool, sample []float32, width, cells int) ([]float32, error) {
-	n := len(sample) / width
+// SampleRows returns how many of a table's rows k-means needs.
+func SampleRows(rows int) int { return min(24*CellCount(rows), rows) }
+
+// Seed returns the first centres for a sample.
+func Seed(sample []float32, width, cells int) []float32 {
 	centres := make([]float32, 0, cells*width)
-	for _, row := range random.Sample(1, n, cells) {
+	for _, row := range random.Sample(1, len(sample)/width, cells) {
 		centres = append(centres, sample[row*width:][:width]...)
 	}
-	for range lloydRounds {
-		nearest, err := Assign(ctx, kernels, pool, sample, centres, width)
-		if err != nil {
-			return nil, err
-		}
-		moveToMeans(centres, width, nearest, func(i int) []float32 { return sample[i*width:][:width] })
-	}
+	return centres
+}
+
+// Improve moves each centre to the mean of the rows that Assign gave it.
+func Improve(centres, sample []float32, width int, nearest []uint32) {
+	moveToMeans(centres, width, nearest, func(i int) []float32 { return sample[i*width:][:width] })
+}
+
+// Order returns the centres in an order that keeps near ones close.
+func Order(centres []float32, width int) []float32 {
 	ordered := slices.Collect(slices.Chunk(centres, width))
 	bisect(ordered)
-	return slices.Concat(ordered...), nil
+	return slices.Concat(ordered...)
 }
 
 // moveToMeans is Lloyd's step. A centre with no rows stays where it is.

@@ -66,10 +66,9 @@ func TestTunedRecall(t *testing.T) {
 	}
 	for _, kernels := range sets {
 		tb := newTable(t, kernels, 2, blobs(1, n, width, fine), width, CellCount(n), 1024)
-		budget, reported, err := tb.Tune(t.Context(), tb.own(0, n/250), tb.own(1, n/250), k)
-		if err != nil {
-			t.Fatal(err)
-		}
+		trial, check := tb.own(0, n/250), tb.own(1, n/250)
+		budget := tb.Budget(trial, tb.search(t, trial, k, n))
+		reported := Recall(tb.search(t, check, k, budget), tb.search(t, check, k, n))
 		q := tb.own(2, n/250)
 		exact := bruteForce(tb.rows, width, q, k)
 		recall := func(budget int) (share float64) {
@@ -133,7 +132,7 @@ func TestSearchFailures(t *testing.T) {
 	}
 	lost := errors.New("lost")
 	tb.Load = func(int) (*Block, error) { return nil, lost }
-	if _, _, err := tb.Tune(t.Context(), tb.own(0, 2), tb.own(1, 2), 5); !errors.Is(err, lost) {
+	if _, err := tb.Search(t.Context(), tb.own(0, 2), 5, 50); !errors.Is(err, lost) {
 		t.Errorf("a lost block gave %v", err)
 	}
 }

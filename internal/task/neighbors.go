@@ -1,11 +1,23 @@
 package task
 
-import "github.com/sneq/sneq/internal/shard"
+import (
+	"github.com/sneq/sneq/internal/knn"
+	"github.com/sneq/sneq/internal/shard"
+)
 
-// Train writes k-means centres for a sample of the rows.
+// Train writes k-means centres for a sample of the rows. The first one writes that sample too, and each later one
+// improves the centres of an Assign over it. The Last puts them in order.
 type Train struct {
-	Rows Table  `json:"rows"`
-	Out  string `json:"out"`
+	Rows   Table   `json:"rows"`
+	Sample Table   `json:"sample"`
+	After  *Assign `json:"after,omitempty"`
+	Last   bool    `json:"last,omitempty"`
+	Out    string  `json:"out"`
+}
+
+// Sample returns the table that holds the k-means sample of some rows.
+func Sample(prefix string, rows Table) Table {
+	return Table{Prefix: prefix, Rows: knn.SampleRows(rows.Rows), BlockRows: LeastBlockRows}
 }
 
 // Assign writes the nearest centre of each row.
@@ -40,10 +52,13 @@ type Index struct {
 	Cells string `json:"cells"`
 }
 
-// Tune finds the budget at which a sample of the rows finds enough of its K neighbours.
+// Tune searches one of two samples of the rows for their K neighbours. Block 0 finds the budget at which its
+// sample finds enough of them. Block 1 writes its exact lists or, given a Budget, finds its recall of those.
 type Tune struct {
-	Index Index `json:"index"`
-	K     int   `json:"k"`
+	Index  Index  `json:"index"`
+	K      int    `json:"k"`
+	Exact  string `json:"exact"`
+	Budget int    `json:"budget,omitempty"`
 }
 
 // Search writes the K nearest reference rows of each query. If the queries are the reference

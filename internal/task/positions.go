@@ -16,8 +16,12 @@ type RowSet []byte
 // NewRowSet returns an empty set.
 func NewRowSet(rows int) RowSet { return make(RowSet, (rows+7)/8) }
 
-// Add puts a row in the set.
-func (s RowSet) Add(row uint32) { s[row/8] |= 1 << (row % 8) }
+// Add puts rows in the set.
+func (s RowSet) Add(rows ...uint32) {
+	for _, row := range rows {
+		s[row/8] |= 1 << (row % 8)
+	}
+}
 
 // Rows lists the set in order.
 func (s RowSet) Rows() (rows []uint32) {

@@ -31,14 +31,15 @@ var rules = map[string]rule{
 	"Project.Axes": among("project/*/axes.arrow", "model/*/axes.arrow"),
 	"Project.Out":  among("project/*/rows"), "Project.Leading": among("project/*/leading"),
 
-	"Train.Rows": unsorted, "Train.Out": among(attempt + "centres*.arrow"),
-	"Assign.Rows": unsorted, "Assign.Centres": among(attempt + "centres*.arrow"), "Assign.Out": among(attempt + "nearest"),
+	"Train.Rows": unsorted, "Train.Sample": among(attempt + "sample"), "Train.Out": among(attempt + "centres*.arrow"),
+	"Assign.Rows":    among("project/*/rows", "sample/*/rows", attempt+"sample"),
+	"Assign.Centres": among(attempt + "centres*.arrow"), "Assign.Out": among(attempt + "nearest*"),
 	"Deal.Rows": unsorted, "Deal.Places": among("partition/*/places"), "Deal.Out": among(attempt + "dealt"),
 	"Batches.From": among(attempt+"dealt*", attempt+"partial*"), "Batches.Spans": within(0, math.MaxInt64),
 	"Regroup.Out": among("partition/*/rows"),
 
 	"Index.Rows": among("partition/*/rows", "model/*/rows"), "Index.Cells": among("partition/*/cells.arrow", "model/*/cells.arrow"),
-	"Tune.K":         neighbours,
+	"Tune.K": neighbours, "Tune.Exact": among(attempt + "exact.arrow"), "Tune.Budget": within(0, maxRows),
 	"Search.Queries": among("partition/*/rows", "project/*/rows"), "Search.K": neighbours, "Search.Budget": within(1, maxRows),
 	"Search.Out":   among("neighbors/*/lists", "lookup/*/lists"),
 	"Nearest.Base": within(0, 1), "Nearest.K": neighbours, "Nearest.Out": among("neighbors/*/lists"),
@@ -91,7 +92,7 @@ func agrees(kind any, block int) bool {
 	case *Project:
 		return spans(t.Out, t.Input.Values) && has(t.Out, t.Leading) && (t.Reduce || !t.Input.Sparse)
 	case *Train:
-		return block == 0
+		return block == 0 && t.Sample == Sample(t.Sample.Prefix, t.Rows) && (t.After == nil || has(t.Sample, t.After.Out))
 	case *Assign:
 		return has(t.Rows, t.Out)
 	case *Deal:
@@ -99,7 +100,7 @@ func agrees(kind any, block int) bool {
 	case *Regroup:
 		return dealt(t.Out, t.Dealt)
 	case *Tune:
-		return block == 0 && t.K < t.Index.Rows.Rows
+		return (block == 1 || block == 0 && t.Budget == 0) && t.K < t.Index.Rows.Rows
 	case *Search:
 		return has(t.Queries, t.Out) && t.K <= t.Index.Rows.Rows
 	case *Nearest:
