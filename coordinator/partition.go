@@ -63,11 +63,11 @@ func (s *partition) train(ctx context.Context) (string, error) {
 	train := task.Train{Rows: rows, Sample: task.Sample(s.scratch("sample"), rows)}
 	for round := 0; ; round++ {
 		train.Out, train.Last = s.scratch(fmt.Sprintf("centres-%d.arrow", round)), round == knn.Rounds
-		if _, err := s.each(ctx, "k-means", 1, same(task.Task{Train: &train})); err != nil || train.Last {
+		if _, err := s.each(ctx, fmt.Sprint("k-means: centres ", round), 1, same(task.Task{Train: &train})); err != nil || train.Last {
 			return train.Out, err
 		}
 		train.After = &task.Assign{Rows: train.Sample, Centres: train.Out, Out: train.Sample.At(s.scratch(fmt.Sprint("nearest-", round)))}
-		if _, err := s.each(ctx, "k-means", train.Sample.Blocks(), same(task.Task{Assign: train.After})); err != nil {
+		if _, err := s.each(ctx, fmt.Sprint("k-means: round ", round+1), train.Sample.Blocks(), same(task.Task{Assign: train.After})); err != nil {
 			return "", err
 		}
 	}
