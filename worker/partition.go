@@ -12,7 +12,11 @@ import (
 func (w *work) train(ctx context.Context, t *task.Train) error {
 	from := t.Rows
 	if t.After != nil {
+		// A sample's blocks have one size whatever its rows, so only its last one bears out their number.
 		from = t.Sample
+		if err := from.Get(ctx, w.store, from.Blocks()-1, &shard.Points{}); err != nil {
+			return err
+		}
 	}
 	sample, err := from.Pick(ctx, w.store, w.pool, random.Sample(0, from.Rows, t.Sample.Rows))
 	if err != nil {
