@@ -117,7 +117,9 @@ func TestDamagedScratchIsMadeAgain(t *testing.T) {
 		}
 		return nil
 	})
-	wantSame(t, run(t, c, oneBlock()), undisturbed(t, oneBlock()))
+	j := oneBlock()
+	j.Options.Search = "lists"
+	wantSame(t, run(t, c, j), undisturbed(t, j))
 	for name, puts := range seen {
 		if puts < 2 {
 			t.Errorf("%s was not made again", name)
