@@ -11,81 +11,70 @@ import (
 
 // A Pool lends threads to loops. The goroutine that calls a loop counts as one of them.
 type Pool struct {
-	threads int
-	spare   chan struct{}
+	size    int
+	threads threads
 }
 
 // NewPool returns a pool of at least one thread.
 func NewPool(threads int) *Pool {
-	p := &Pool{threads: max(threads, 1)}
-	p.spare = make(chan struct{}, 1<<30) // empty elements take no memory, and a send never blocks
-	for range p.threads - 1 {
-		p.spare <- struct{}{}
-	}
+	p := &Pool{size: max(threads, 1)}
+	p.threads.spare, p.threads.repaid.L = p.size-1, &p.threads.mu
 	return p
 }
 
 // Threads returns the size of the pool.
-func (p *Pool) Threads() int { return p.threads }
+func (p *Pool) Threads() int { return p.size }
 
 // For calls body for each index below n, on the caller's thread and on any that
 // are or become spare. A panic in body is raised again in the caller.
 func (p *Pool) For(n int, body func(i int)) {
-	if n <= 1 || p.threads == 1 {
+	if n <= 1 || p.size == 1 {
 		for i := range n {
 			body(i)
 		}
 		return
 	}
-	var (
-		next     atomic.Int64
-		busy     atomic.Int64
-		helpers  sync.WaitGroup
-		panicked atomic.Pointer[any]
-	)
-	drain := func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				panicked.Store(&cause)
-				next.Store(int64(n))
-			}
-		}()
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-			body(int(i))
-		}
+	l := &loop{n: n, body: body}
+	l.next.Store(1)
+	p.threads.post(l)
+	l.drainFrom(0)
+	if p.threads.withdraw(l) {
+		p.Lend(l.helpers.Wait) // to the loops nested in the last indices
 	}
-	drained := make(chan struct{})
-	for range min(n, p.threads) - 1 {
-		helpers.Go(func() {
-			select {
-			case <-p.spare:
-				busy.Add(1)
-				drain()
-				busy.Add(-1)
-				p.spare <- struct{}{}
-			case <-drained:
-			}
-		})
-	}
-	drain()
-	close(drained)
-	if busy.Load() > 0 {
-		p.Lend(helpers.Wait) // to the loops nested in the last indices
-	} else {
-		helpers.Wait()
-	}
-	if cause := panicked.Load(); cause != nil {
+	if cause := l.panicked.Load(); cause != nil {
 		panic(*cause)
+	}
+}
+
+// A loop is one call of For.
+type loop struct {
+	n        int
+	body     func(i int)
+	next     atomic.Int64
+	panicked atomic.Pointer[any]
+	helpers  sync.WaitGroup
+	helping  int // their number, under the lock of the threads
+}
+
+func (l *loop) left() int  { return max(l.n-int(l.next.Load()), 0) }
+func (l *loop) claim() int { return int(l.next.Add(1)) - 1 }
+
+// drainFrom runs an index that it has claimed, and then all that it can.
+func (l *loop) drainFrom(i int) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.panicked.Store(&cause)
+			l.next.Store(int64(l.n))
+		}
+	}()
+	for ; i < l.n; i = l.claim() {
+		l.body(i)
 	}
 }
 
 // Lend lets loops have the caller's thread while it waits. A body that waits for another must use it,
 // or it may sit on the very thread that the other needs.
-func (p *Pool) Lend(wait func()) {
-	p.spare <- struct{}{}
-	wait()
-	<-p.spare
-}
+func (p *Pool) Lend(wait func()) { p.threads.lend(wait) }
 
 // Try is For with a body that can fail. It starts no index after a failure, and returns the first.
 func (p *Pool) Try(n int, body func(i int) error) error {

@@ -46,8 +46,8 @@ func TestNestedLoopsStayWithinThePool(t *testing.T) {
 		leaves.Add(1)
 	}
 	nest(6)
-	if leaves.Load() != 4096 || len(p.spare) != 2 {
-		t.Errorf("%d of 4096 bodies ran, and %d of 2 threads came back", leaves.Load(), len(p.spare))
+	if leaves.Load() != 4096 || p.threads.spare != 2 {
+		t.Errorf("%d of 4096 bodies ran, and %d of 2 threads came back", leaves.Load(), p.threads.spare)
 	}
 }
 
