@@ -57,7 +57,7 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 	if o.Images > 1 {
 		s.options.Images, s.options.Proportions, s.options.Spring = o.Images, o.Proportions, o.Spring
 	}
-	r.add(&s.stage, "descent", 1, s.options, needs...)
+	r.add(&s.stage, "descent", 2, s.options, needs...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
 	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
 	held := p.edges

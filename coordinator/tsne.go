@@ -53,7 +53,7 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 		return err
 	}
 	rows := float64(t.layout.rows)
-	t.Pool.Ranges(len(dst), 1<<18, func(_, lo, hi int) {
+	t.Pool.Ranges(len(dst), 1024*simd.Period, func(_, lo, hi int) {
 		attraction, gradient := t.sums.Attraction[lo:hi], dst[lo:hi]
 		if phase.Rounded { // as it already is, if it came in a message
 			simd.Round(gradient, attraction, nil)

@@ -101,7 +101,7 @@ func (d *Descent) recentre(s *State, summaries []summary, rounded bool) bool {
 	for i := range by {
 		by[i] = float32(-mean[i%d.Dims])
 	}
-	d.Pool.Ranges(d.coordinates(s), 8*chunk, func(_, lo, hi int) {
+	d.Pool.Ranges(d.coordinates(s), chunk, func(_, lo, hi int) {
 		d.Kernels.Shift(s.Y[lo:hi], &by)
 		if rounded {
 			simd.Round(s.Y[lo:hi], s.Y[lo:hi], d.before[lo:hi])

@@ -1,6 +1,8 @@
 package force
 
 import (
+	"slices"
+
 	"github.com/sneq/sneq/internal/elementary"
 	"github.com/sneq/sneq/internal/par"
 	"github.com/sneq/sneq/internal/simd"
@@ -28,12 +30,21 @@ func (e *Edges) eachTile(pool *par.Pool, dst, y []float32, dims int, visit func(
 // Cost returns the block's share of Σ pᵢⱼ log(pᵢⱼ / w). KL(P‖Q) is that sum plus log Z.
 func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int) float64 {
 	alpha := tailOf(kernels)
-	return e.sum(pool, y, dims, func(p, squared float64) float64 {
-		if alpha == 1 {
-			return p * elementary.Log(p*(1+squared))
+	if alpha != 1 {
+		return e.sum(pool, y, dims, func(p, squared float64) float64 {
+			return p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
+		})
+	}
+	_ = y[e.n*dims-1]
+	n, costs := float64(len(y)/dims), make([]float64, len(e.tiles))
+	pool.For(len(e.tiles), func(i int) {
+		rows := make([]float32, len(e.tiles[i].Ends)*dims)
+		kernels.Strain(rows, y, dims, &e.tiles[i], float32(1/n))
+		for row := range slices.Chunk(rows, dims) {
+			costs[i] += float64(row[0])
 		}
-		return p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
 	})
+	return Total(costs) / n
 }
 
 // sum adds up a function of each edge's pᵢⱼ and squared length.

@@ -66,13 +66,26 @@ func (t *Tile) parts(dst, y []float32, dims int) (sums, own []float32, groups *[
 	return dst[:values], y[dims*t.First:][:values], &t.Groups[:t.Ends[len(t.Ends)-1]][0].Columns
 }
 
-var attractKernels = [...]func(dst, y, own []float32, ends []uint32, groups *[Lanes]uint32, floor float32){1: attract1AVX2, attract2AVX2, attract3AVX2}
+type edgeKernel func(dst, y, own []float32, ends []uint32, groups *[Lanes]uint32, setting float32)
 
-func (avx2) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
+var (
+	attractKernels = [...]edgeKernel{1: attract1AVX2, attract2AVX2, attract3AVX2}
+	strainKernels  = [...]edgeKernel{1: strain1AVX2, strain2AVX2, strain3AVX2}
+)
+
+func (k edgeKernel) sum(dst, y []float32, dims int, t *Tile, setting float32) {
 	if len(t.Ends) > 0 {
 		sums, own, groups := t.parts(dst, y, dims)
-		attractKernels[dims](sums, y, own, t.Ends, groups, floor)
+		k(sums, y, own, t.Ends, groups, setting)
 	}
+}
+
+func (avx2) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
+	attractKernels[dims].sum(dst, y, dims, t, floor)
+}
+
+func (avx2) Strain(dst, y []float32, dims int, t *Tile, scale float32) {
+	strainKernels[dims].sum(dst, y, dims, t, scale)
 }
 
 func (avx2) Repel(t *Targets, dims int, sources []Source, self int) {

@@ -549,6 +549,66 @@ DATA laneNumbers<>+24(SB)/4, $0x00000006
 DATA laneNumbers<>+28(SB)/4, $0x00000007
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
 
+DATA rootHalf<>+0(SB)/4, $(0.70710677)
+DATA rootHalf<>+4(SB)/4, $(0.70710677)
+DATA rootHalf<>+8(SB)/4, $(0.70710677)
+DATA rootHalf<>+12(SB)/4, $(0.70710677)
+DATA rootHalf<>+16(SB)/4, $(0.70710677)
+DATA rootHalf<>+20(SB)/4, $(0.70710677)
+DATA rootHalf<>+24(SB)/4, $(0.70710677)
+DATA rootHalf<>+28(SB)/4, $(0.70710677)
+GLOBL rootHalf<>(SB), RODATA|NOPTR, $32
+
+DATA logOfTwo<>+0(SB)/4, $(0.6931472)
+DATA logOfTwo<>+4(SB)/4, $(0.6931472)
+DATA logOfTwo<>+8(SB)/4, $(0.6931472)
+DATA logOfTwo<>+12(SB)/4, $(0.6931472)
+DATA logOfTwo<>+16(SB)/4, $(0.6931472)
+DATA logOfTwo<>+20(SB)/4, $(0.6931472)
+DATA logOfTwo<>+24(SB)/4, $(0.6931472)
+DATA logOfTwo<>+28(SB)/4, $(0.6931472)
+GLOBL logOfTwo<>(SB), RODATA|NOPTR, $32
+
+DATA artanh7<>+0(SB)/4, $(0.2857143)
+DATA artanh7<>+4(SB)/4, $(0.2857143)
+DATA artanh7<>+8(SB)/4, $(0.2857143)
+DATA artanh7<>+12(SB)/4, $(0.2857143)
+DATA artanh7<>+16(SB)/4, $(0.2857143)
+DATA artanh7<>+20(SB)/4, $(0.2857143)
+DATA artanh7<>+24(SB)/4, $(0.2857143)
+DATA artanh7<>+28(SB)/4, $(0.2857143)
+GLOBL artanh7<>(SB), RODATA|NOPTR, $32
+
+DATA artanh5<>+0(SB)/4, $(0.4)
+DATA artanh5<>+4(SB)/4, $(0.4)
+DATA artanh5<>+8(SB)/4, $(0.4)
+DATA artanh5<>+12(SB)/4, $(0.4)
+DATA artanh5<>+16(SB)/4, $(0.4)
+DATA artanh5<>+20(SB)/4, $(0.4)
+DATA artanh5<>+24(SB)/4, $(0.4)
+DATA artanh5<>+28(SB)/4, $(0.4)
+GLOBL artanh5<>(SB), RODATA|NOPTR, $32
+
+DATA artanh3<>+0(SB)/4, $(0.6666667)
+DATA artanh3<>+4(SB)/4, $(0.6666667)
+DATA artanh3<>+8(SB)/4, $(0.6666667)
+DATA artanh3<>+12(SB)/4, $(0.6666667)
+DATA artanh3<>+16(SB)/4, $(0.6666667)
+DATA artanh3<>+20(SB)/4, $(0.6666667)
+DATA artanh3<>+24(SB)/4, $(0.6666667)
+DATA artanh3<>+28(SB)/4, $(0.6666667)
+GLOBL artanh3<>(SB), RODATA|NOPTR, $32
+
+DATA artanh1<>+0(SB)/4, $(2.0)
+DATA artanh1<>+4(SB)/4, $(2.0)
+DATA artanh1<>+8(SB)/4, $(2.0)
+DATA artanh1<>+12(SB)/4, $(2.0)
+DATA artanh1<>+16(SB)/4, $(2.0)
+DATA artanh1<>+20(SB)/4, $(2.0)
+DATA artanh1<>+24(SB)/4, $(2.0)
+DATA artanh1<>+28(SB)/4, $(2.0)
+GLOBL artanh1<>(SB), RODATA|NOPTR, $32
+
 // func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·attract1AVX2(SB), NOSPLIT, $0-108
@@ -616,6 +676,99 @@ group:
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPS       X2, X3, X3
 	VEXTRACTPS   $0x00, X3, (AX)
+	ADDQ         $0x04, AX
+	ADDQ         $0x04, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func strain1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·strain1AVX2(SB), NOSPLIT, $0-108
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS weightBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VXORPS       Y2, Y2, Y2
+
+group:
+	PREFETCHT1   4096(DI)
+	MOVL         (DI), R10
+	VBROADCASTSS (CX)(R10*4), Y3
+	MOVL         4(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x02, Y4, Y3, Y3
+	MOVL         8(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x04, Y4, Y3, Y3
+	MOVL         12(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x08, Y4, Y3, Y3
+	MOVL         16(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x10, Y4, Y3, Y3
+	MOVL         20(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x20, Y4, Y3, Y3
+	MOVL         24(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x40, Y4, Y3, Y3
+	MOVL         28(DI), R10
+	VBROADCASTSS (CX)(R10*4), Y4
+	VBLENDPS     $0x80, Y4, Y3, Y3
+	VPMOVZXWD    32(DI), Y4
+	VPSLLD       $0x0c, Y4, Y4
+	VPOR         Y0, Y4, Y4
+	VMOVUPS      ones<>+0(SB), Y5
+	VSUBPS       Y3, Y1, Y3
+	VFMADD231PS  Y3, Y3, Y5
+	VBROADCASTSS scale+104(FP), Y3
+	VMULPS       Y3, Y4, Y3
+	VMULPS       Y3, Y5, Y3
+	VPSUBD       rootHalf<>+0(SB), Y3, Y5
+	VPSRAD       $0x17, Y5, Y5
+	VPSLLD       $0x17, Y5, Y6
+	VPSUBD       Y6, Y3, Y3
+	VADDPS       ones<>+0(SB), Y3, Y6
+	VSUBPS       ones<>+0(SB), Y3, Y3
+	VDIVPS       Y6, Y3, Y3
+	VMULPS       Y3, Y3, Y6
+	VMOVUPS      artanh7<>+0(SB), Y7
+	VFMADD213PS  artanh5<>+0(SB), Y6, Y7
+	VFMADD213PS  artanh3<>+0(SB), Y6, Y7
+	VFMADD213PS  artanh1<>+0(SB), Y6, Y7
+	VMULPS       Y7, Y3, Y3
+	VCVTDQ2PS    Y5, Y5
+	VFMADD231PS  logOfTwo<>+0(SB), Y5, Y3
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y2, Y2, Y1
+	VUNPCKHPS    Y2, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x44, Y1, Y1, Y2
+	VSHUFPS      $0xee, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VEXTRACTPS   $0x00, X2, (AX)
 	ADDQ         $0x04, AX
 	ADDQ         $0x04, DX
 	ADDQ         $0x04, BX
@@ -742,6 +895,105 @@ group:
 	VEXTRACTF128 $0x01, Y2, X3
 	VADDPS       X2, X3, X3
 	VMOVSD       X3, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func strain2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·strain2AVX2(SB), NOSPLIT, $0-108
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS weightBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+
+group:
+	PREFETCHT1   4096(DI)
+	MOVL         (DI), R10
+	VBROADCASTSD (CX)(R10*8), Y5
+	MOVL         4(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x02, Y6, Y5, Y5
+	MOVL         16(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x04, Y6, Y5, Y5
+	MOVL         20(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	VBLENDPD     $0x08, Y6, Y5, Y5
+	MOVL         8(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	MOVL         12(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x02, Y7, Y6, Y6
+	MOVL         24(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x04, Y7, Y6, Y6
+	MOVL         28(DI), R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBLENDPD     $0x08, Y7, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y5, Y7
+	VSHUFPS      $0xdd, Y6, Y5, Y5
+	VPMOVZXWD    32(DI), Y6
+	VPSLLD       $0x0c, Y6, Y6
+	VPOR         Y0, Y6, Y6
+	VMOVUPS      ones<>+0(SB), Y8
+	VSUBPS       Y7, Y1, Y7
+	VFMADD231PS  Y7, Y7, Y8
+	VSUBPS       Y5, Y2, Y5
+	VFMADD231PS  Y5, Y5, Y8
+	VBROADCASTSS scale+104(FP), Y7
+	VMULPS       Y7, Y6, Y7
+	VMULPS       Y7, Y8, Y7
+	VPSUBD       rootHalf<>+0(SB), Y7, Y8
+	VPSRAD       $0x17, Y8, Y8
+	VPSLLD       $0x17, Y8, Y9
+	VPSUBD       Y9, Y7, Y7
+	VADDPS       ones<>+0(SB), Y7, Y9
+	VSUBPS       ones<>+0(SB), Y7, Y7
+	VDIVPS       Y9, Y7, Y7
+	VMULPS       Y7, Y7, Y9
+	VMOVUPS      artanh7<>+0(SB), Y10
+	VFMADD213PS  artanh5<>+0(SB), Y9, Y10
+	VFMADD213PS  artanh3<>+0(SB), Y9, Y10
+	VFMADD213PS  artanh1<>+0(SB), Y9, Y10
+	VMULPS       Y10, Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VFMADD231PS  logOfTwo<>+0(SB), Y8, Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VFMADD231PS  Y6, Y5, Y4
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y4, Y3, Y1
+	VUNPCKHPS    Y4, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	VSHUFPS      $0x44, Y1, Y1, Y2
+	VSHUFPS      $0xee, Y1, Y1, Y1
+	VADDPS       Y1, Y2, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VMOVSD       X2, (AX)
 	ADDQ         $0x08, AX
 	ADDQ         $0x08, DX
 	ADDQ         $0x04, BX
@@ -923,6 +1175,153 @@ group:
 	VADDPS       X2, X3, X3
 	VMOVSD       X3, (AX)
 	VEXTRACTPS   $0x02, X3, 8(AX)
+	ADDQ         $0x0c, AX
+	ADDQ         $0x0c, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+// func strain3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·strain3AVX2(SB), NOSPLIT, $0-108
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    own_base+48(FP), DX
+	MOVQ    ends_base+72(FP), BX
+	MOVQ    groups+96(FP), SI
+	MOVQ    SI, DI
+	VMOVUPS weightBias<>+0(SB), Y0
+	MOVQ    ends_len+80(FP), R8
+	TESTQ   R8, R8
+	JZ      row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VBROADCASTSS 8(DX), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+
+group:
+	PREFETCHT1   4096(DI)
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y7
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x02, Y8, Y7, Y7
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x04, Y8, Y7, Y7
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	VBLENDPD     $0x08, Y8, Y7, Y7
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y8
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x02, Y9, Y8, Y8
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x04, Y9, Y8, Y8
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSD (CX)(R10*4), Y9
+	VBLENDPD     $0x08, Y9, Y8, Y8
+	VSHUFPS      $0x88, Y8, Y7, Y9
+	VSHUFPS      $0xdd, Y8, Y7, Y7
+	MOVL         (DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y8
+	MOVL         4(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x02, Y10, Y8, Y8
+	MOVL         8(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x04, Y10, Y8, Y8
+	MOVL         12(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x08, Y10, Y8, Y8
+	MOVL         16(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x10, Y10, Y8, Y8
+	MOVL         20(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x20, Y10, Y8, Y8
+	MOVL         24(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x40, Y10, Y8, Y8
+	MOVL         28(DI), R10
+	LEAQ         (R10)(R10*2), R10
+	VBROADCASTSS 8(CX)(R10*4), Y10
+	VBLENDPS     $0x80, Y10, Y8, Y8
+	VPMOVZXWD    32(DI), Y10
+	VPSLLD       $0x0c, Y10, Y10
+	VPOR         Y0, Y10, Y10
+	VMOVUPS      ones<>+0(SB), Y11
+	VSUBPS       Y9, Y1, Y9
+	VFMADD231PS  Y9, Y9, Y11
+	VSUBPS       Y7, Y2, Y7
+	VFMADD231PS  Y7, Y7, Y11
+	VSUBPS       Y8, Y3, Y8
+	VFMADD231PS  Y8, Y8, Y11
+	VBROADCASTSS scale+104(FP), Y9
+	VMULPS       Y9, Y10, Y9
+	VMULPS       Y9, Y11, Y9
+	VPSUBD       rootHalf<>+0(SB), Y9, Y11
+	VPSRAD       $0x17, Y11, Y11
+	VPSLLD       $0x17, Y11, Y12
+	VPSUBD       Y12, Y9, Y9
+	VADDPS       ones<>+0(SB), Y9, Y12
+	VSUBPS       ones<>+0(SB), Y9, Y9
+	VDIVPS       Y12, Y9, Y9
+	VMULPS       Y9, Y9, Y12
+	VMOVUPS      artanh7<>+0(SB), Y13
+	VFMADD213PS  artanh5<>+0(SB), Y12, Y13
+	VFMADD213PS  artanh3<>+0(SB), Y12, Y13
+	VFMADD213PS  artanh1<>+0(SB), Y12, Y13
+	VMULPS       Y13, Y9, Y9
+	VCVTDQ2PS    Y11, Y11
+	VFMADD231PS  logOfTwo<>+0(SB), Y11, Y9
+	VFMADD231PS  Y10, Y9, Y4
+	VFMADD231PS  Y10, Y7, Y5
+	VFMADD231PS  Y10, Y8, Y6
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y5, Y4, Y1
+	VUNPCKHPS    Y5, Y4, Y2
+	VADDPS       Y2, Y1, Y1
+	VUNPCKLPS    Y6, Y6, Y2
+	VUNPCKHPS    Y6, Y6, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y1, Y3
+	VSHUFPS      $0xee, Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPS       X1, X2, X2
+	VMOVSD       X2, (AX)
+	VEXTRACTPS   $0x02, X2, 8(AX)
 	ADDQ         $0x0c, AX
 	ADDQ         $0x0c, DX
 	ADDQ         $0x04, BX

@@ -29,16 +29,25 @@ func decayAVX2(dst []float64, values []float64, factor float64)
 func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
+func strain1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+
+//go:noescape
 func repel1AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
 
 //go:noescape
 func attract2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
+func strain2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+
+//go:noescape
 func repel2AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
 
 //go:noescape
 func attract3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+
+//go:noescape
+func strain3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 
 //go:noescape
 func repel3AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)

@@ -1,6 +1,10 @@
 package simd
 
-import "math"
+import (
+	"math"
+
+	"github.com/sneq/sneq/internal/elementary"
+)
 
 // An EdgeGroup is eight edges of one row of P. Spare edges point at the row itself.
 type EdgeGroup struct {
@@ -75,4 +79,21 @@ func attractAny(dst, y []float32, i int, groups []EdgeGroup, floor float32) {
 		}
 	}
 	copy(dst, sum[:])
+}
+
+func (portable) Strain(dst, y []float32, dims int, t *Tile, scale float32) {
+	start := uint32(0)
+	for i, end := range t.Ends {
+		own, sum := y[dims*(t.First+i):][:dims], 0.0
+		for _, group := range t.Groups[start:end] {
+			for e, j := range &group.Columns {
+				p, inverse := group.Weights[e].Value(), float32(1)
+				for axis, v := range y[dims*int(j):][:dims] {
+					inverse += (own[axis] - v) * (own[axis] - v)
+				}
+				sum += float64(p) * elementary.Log(float64(scale*p*inverse))
+			}
+		}
+		dst[dims*i], start = float32(sum), end
+	}
 }

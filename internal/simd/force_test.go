@@ -67,6 +67,31 @@ func TestAttract(t *testing.T) {
 	})
 }
 
+func TestStrain(t *testing.T) {
+	const n = 70_000
+	try(t, 1e-6, func(tr *trial) {
+		for dims := 1; dims <= 3; dims++ {
+			y := tr.normals(dims * n)
+			for rows, scale := range []float32{1, 1e-9, 1.0 / 3, 1.0 / n, 1} {
+				tile, dst, start := tr.tile(rows, n), tr.normals(rows*dims), uint32(0)
+				tr.Strain(dst, y, dims, tile, scale)
+				for i, end := range tile.Ends {
+					want := 0.0
+					for _, group := range tile.Groups[start:end] {
+						for e, j := range group.Columns {
+							_, w := offset(y[(tile.First+i)*dims:][:dims], y[int(j)*dims:])
+							p := float64(group.Weights[e].Value())
+							want += p * math.Log(float64(scale)*p/w)
+						}
+					}
+					expect(tr, dst[i*dims], want)
+					start = end
+				}
+			}
+		}
+	})
+}
+
 func TestRepel(t *testing.T) {
 	try(t, 1e-5, func(tr *trial) {
 		for _, n := range []int{0, 1, 7, 8, 9, 100} {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -19,6 +20,35 @@ func attract(dims int, weightBias Mem) {
 	floor := splat("floor")
 	eachEdge(dims, weightBias, func(own, d []VecVirtual, p VecVirtual) { VDIVPS(offsets(own, d, floor), p, p) })
 	finish()
+}
+
+func strain(dims int, weightBias, ones Mem, log func(x VecVirtual)) {
+	function(fmt.Sprint("strain", dims), "func("+tileParameters+", scale float32)")
+	eachEdge(dims, weightBias, func(own, d []VecVirtual, p VecVirtual) {
+		inverse := offsets(own, d, ones)
+		VMULPS(mul(p, splat("scale")), inverse, d[0])
+		log(d[0])
+	})
+	finish()
+}
+
+// logarithm declares the constants of elementary.Log in single precision, and returns what emits it, in place.
+func logarithm(ones Mem) func(x VecVirtual) {
+	rootHalf, ln2 := repeated("rootHalf", F32(1/math.Sqrt2)), repeated("logOfTwo", F32(math.Ln2))
+	var series polynomial
+	for power := 7; power > 0; power -= 2 {
+		series = append(series, repeated(fmt.Sprint("artanh", power), F32(2/float32(power))))
+	}
+	return func(x VecVirtual) {
+		k, exponent := binary(VPSUBD, x, rootHalf), YMM()
+		VPSRAD(U8(23), k, k)
+		VPSLLD(U8(23), k, exponent)
+		VPSUBD(exponent, x, x)
+		VDIVPS(add(x, ones), sub(x, ones), x)
+		VMULPS(series.evaluate(mul(x, x)), x, x)
+		VCVTDQ2PS(k, k)
+		VFMADD231PS(ln2, k, x)
+	}
 }
 
 // eachEdge emits the loops over a tile. For each eight edges, weigh gets the row's position, its

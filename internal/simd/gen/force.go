@@ -12,8 +12,10 @@ func forceKernels() {
 	ones := repeated("ones", F32(1))
 	bias := repeated("weightBias", U32(96<<23))
 	lanes := constant[U32]("laneNumbers", 0, 1, 2, 3, 4, 5, 6, 7)
+	log := logarithm(ones)
 	for dims := 1; dims <= 3; dims++ {
 		attract(dims, bias)
+		strain(dims, bias, ones, log)
 		repel(dims, ones, lanes)
 	}
 }
