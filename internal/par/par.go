@@ -5,6 +5,7 @@
 package par
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -19,6 +20,7 @@ type Pool struct {
 func NewPool(threads int) *Pool {
 	p := &Pool{size: max(threads, 1)}
 	p.threads.spare, p.threads.repaid.L = p.size-1, &p.threads.mu
+	p.threads.crowded = p.size > runtime.GOMAXPROCS(0)
 	return p
 }
 
@@ -34,7 +36,7 @@ func (p *Pool) For(n int, body func(i int)) {
 		}
 		return
 	}
-	l := &loop{n: n, body: body}
+	l := &loop{n: n, body: body, places: p.size - 1}
 	l.next.Store(1)
 	p.threads.post(l)
 	l.drainFrom(0)
@@ -54,9 +56,13 @@ type loop struct {
 	panicked atomic.Pointer[any]
 	helpers  sync.WaitGroup
 	helping  int // their number, under the lock of the threads
+	// places is the most helpers. It bounds the bodies in hand, and so their memory, even while they Lend.
+	places int
 }
 
-func (l *loop) left() int  { return max(l.n-int(l.next.Load()), 0) }
+// vacancies returns how many more helpers the loop can use.
+func (l *loop) vacancies() int { return max(min(l.n-int(l.next.Load()), l.places-l.helping), 0) }
+
 func (l *loop) claim() int { return int(l.next.Add(1)) - 1 }
 
 // drainFrom runs an index that it has claimed, and then all that it can.

@@ -74,6 +74,27 @@ func TestAThreadThatIsDoneHelpsTheOthers(t *testing.T) {
 	}
 }
 
+func TestALoopWhoseBodiesLendHasNoMoreInHandThanThreads(t *testing.T) {
+	for _, threads := range []int{1, 2, 5} {
+		synctest.Test(t, func(t *testing.T) {
+			p, loaded := NewPool(threads), make(chan struct{})
+			var started atomic.Int64
+			go p.For(30, func(int) {
+				started.Add(1)
+				p.Lend(func() { <-loaded })
+			})
+			synctest.Wait()
+			if n := int(started.Load()); n != threads {
+				t.Errorf("%d threads had %d bodies in hand", threads, n)
+			}
+			close(loaded)
+			if synctest.Wait(); started.Load() != 30 {
+				t.Errorf("%d threads ran %d of 30 bodies", threads, started.Load())
+			}
+		})
+	}
+}
+
 func TestAPanicReachesTheCallerAndFreesTheThreads(t *testing.T) {
 	for culprit := range 3 {
 		synctest.Test(t, func(t *testing.T) {

@@ -23,6 +23,8 @@ type threads struct {
 	watching int
 	// changes tells them when to look again.
 	changes atomic.Uint64
+	// crowded is set for more threads than CPUs, where keeping watch would hold up work.
+	crowded bool
 }
 
 // post offers a loop to the helpers.
@@ -65,11 +67,11 @@ func (t *threads) release() {
 
 func (t *threads) free() int { return t.spare - t.owed }
 
-// staff starts helpers until every unclaimed index has one, with some extra, or every free thread has.
+// staff starts helpers until every vacancy has one, with some extra, or every free thread has.
 func (t *threads) staff(extra int) {
 	wanted := extra
 	for _, l := range t.open {
-		wanted += l.left()
+		wanted += l.vacancies()
 	}
 	for ; t.watching < min(wanted, t.free()); t.watching++ {
 		go t.help()
@@ -79,15 +81,17 @@ func (t *threads) staff(extra int) {
 
 func (t *threads) help() {
 	t.mu.Lock()
-	defer t.mu.Unlock()
+	defer func() {
+		t.watching--
+		t.mu.Unlock()
+	}()
 	for t.watching <= t.free() {
-		if i := slices.IndexFunc(t.open, func(l *loop) bool { return l.left() > 0 }); i >= 0 {
+		if i := slices.IndexFunc(t.open, func(l *loop) bool { return l.vacancies() > 0 }); i >= 0 {
 			t.join(t.open[i])
-		} else if !t.watch() {
+		} else if t.crowded || !t.watch() {
 			break
 		}
 	}
-	t.watching--
 }
 
 // join works in a loop until it has no index left. It lets go of the lock meanwhile.

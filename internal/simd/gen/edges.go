@@ -52,7 +52,7 @@ func logarithm(ones Mem) func(x VecVirtual) {
 }
 
 // eachEdge emits the loops over a tile. For each eight edges, weigh gets the row's position, its
-// neighbours' and their p. It leaves own - neighbour in d, and in p the factor that d is summed by.
+// neighbours' and their p. It leaves in d what to sum, which for a force is own - neighbour, and in p its factor.
 func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVirtual)) {
 	dst, y, row, ends, groups := base("dst"), base("y"), base("own"), base("ends"), word("groups")
 	group, bias := copyOf(groups), load(weightBias)
