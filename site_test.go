@@ -18,6 +18,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/sneq/sneq/internal/services"
 )
 
 // A process is a program that a test has started. It is killed when the test ends.
@@ -80,14 +82,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
-}
+func freeAddress(t *testing.T) string { return "127.0.0.1:" + services.FreePort(t) }
 
 // A site is a nats-server, workers and a prefix of a bucket. Each process reaches S3 through a proxy of its own,
 // where a trap can hold a request. So a fault strikes at an exact point of the job, however busy the machine is.

@@ -34,7 +34,7 @@ func startCluster(t *testing.T) cluster {
 	for _, name := range []string{"kubectl", "etcd", "kube-apiserver", "kube-controller-manager"} {
 		services.Program(t, name)
 	}
-	c, port, token := cluster{t.TempDir()}, freePort(t), rand.Text()
+	c, port, token := cluster{t.TempDir()}, services.FreePort(t), rand.Text()
 	file := func(name string, content []byte) string {
 		check(t, os.WriteFile(filepath.Join(c.folder, name), content, 0o600))
 		return filepath.Join(c.folder, name)
@@ -45,7 +45,7 @@ func startCluster(t *testing.T) cluster {
 	check(t, err)
 	keyFile, config := file("key", pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der})), file("config", fmt.Appendf(nil, kubeconfig, port, token))
 
-	etcd, peer := "http://127.0.0.1:"+freePort(t), "http://127.0.0.1:"+freePort(t)
+	etcd, peer := "http://127.0.0.1:"+services.FreePort(t), "http://127.0.0.1:"+services.FreePort(t)
 	start(t, []string{"etcd", "--listen-client-urls=" + etcd, "--advertise-client-urls=" + etcd,
 		"--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer, "--initial-cluster=default=" + peer})
 	server := start(t, []string{"kube-apiserver", "--etcd-servers=" + etcd, "--secure-port=" + port, "--cert-dir=" + c.folder,

@@ -106,7 +106,7 @@ func (h *host) run(t *testing.T, workload, jobUID string, more ...string) *proce
 	container := pod.at("spec.containers").items()[0]
 	moved, ports := append(h.mount(t, pod, container), "0.0.0.0", "127.0.0.1"), map[string]string{}
 	for _, port := range container.at("ports").items() {
-		free := freePort(t)
+		free := services.FreePort(t)
 		ports[port.at("name").String()], moved = free, append(moved, port.at("containerPort").String(), free)
 	}
 	var command []string

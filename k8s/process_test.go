@@ -2,8 +2,6 @@ package k8s
 
 import (
 	"bytes"
-	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -97,11 +95,4 @@ func await(t *testing.T, what string, done func() bool) {
 func answers(port, path string) bool {
 	response, err := (&http.Client{Timeout: 5 * time.Second}).Get("http://127.0.0.1:" + port + path)
 	return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-}
-
-func freePort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer listener.Close()
-	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }

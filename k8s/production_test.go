@@ -17,7 +17,7 @@ import (
 // secureNATS starts a server that needs TLS and a user's JWT. It returns the address, and a maker of credentials.
 func secureNATS(t *testing.T, certificates services.Certificates) (address string, newUser func() natstest.User) {
 	account, newUser := natstest.NewAccount(t)
-	address, config := "127.0.0.1:"+freePort(t), filepath.Join(t.TempDir(), "nats.conf")
+	address, config := "127.0.0.1:"+services.FreePort(t), filepath.Join(t.TempDir(), "nats.conf")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, "listen: %q\ntls {cert_file: %q, key_file: %q, timeout: 30}\n%s", address, certificates.Cert, certificates.Key, account), 0o600))
 	start(t, []string{"nats-server", "--config", config, "--jetstream", "--store_dir", t.TempDir()}).untilLogged(t, "Server is ready")
 	return address, newUser

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -22,10 +21,7 @@ import (
 func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
 	t.Helper()
 	program := Program(t, "minio")
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, free.Close())
-	host, certificates, key, secret := free.Addr().String(), NewCertificates(t), rand.Text()[:16], rand.Text()
+	host, certificates, key, secret := "127.0.0.1:"+FreePort(t), NewCertificates(t), rand.Text()[:16], rand.Text()
 
 	server := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", host, "--certs-dir", filepath.Dir(certificates.Cert), t.TempDir())
 	server.Env = []string{
