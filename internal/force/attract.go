@@ -35,11 +35,9 @@ func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int
 			return p * (elementary.Log(p) + alpha*elementary.Log1p(squared/alpha))
 		})
 	}
-	_ = y[e.n*dims-1]
 	n, costs := float64(len(y)/dims), make([]float64, len(e.tiles))
-	pool.For(len(e.tiles), func(i int) {
-		rows := make([]float32, len(e.tiles[i].Ends)*dims)
-		kernels.Strain(rows, y, dims, &e.tiles[i], float32(1/n))
+	e.eachTile(pool, make([]float32, e.rows*dims), y, dims, func(i int, t *simd.Tile, rows []float32) {
+		kernels.Strain(rows, y, dims, t, float32(1/n))
 		for row := range slices.Chunk(rows, dims) {
 			costs[i] += float64(row[0])
 		}

@@ -12,8 +12,8 @@ const tileEdges = 1 << 16
 // Edges is a block of P's rows, laid out for the attraction kernel at 6 bytes an edge.
 // It is read-only, and so safe to share.
 type Edges struct {
-	first, n int
-	tiles    []simd.Tile
+	first, rows, n int
+	tiles          []simd.Tile
 }
 
 // NewEdges lays out the rows of p, which are part of a matrix over n rows. It keeps n × pᵢⱼ, and
@@ -25,7 +25,7 @@ func NewEdges(pool *par.Pool, p affinity.Rows, n int) *Edges {
 			cuts = append(cuts, row)
 		}
 	}
-	e := &Edges{p.First, n, make([]simd.Tile, len(cuts)-1)}
+	e := &Edges{p.First, p.Len(), n, make([]simd.Tile, len(cuts)-1)}
 	pool.For(len(e.tiles), func(i int) {
 		part := p
 		part.First, part.Offsets = p.First+cuts[i], p.Offsets[cuts[i]:cuts[i+1]+1]
