@@ -1,6 +1,8 @@
 package shard
 
 import (
+	"slices"
+
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
@@ -28,7 +30,7 @@ func setPrimitive[T number](dst *[]T, a arrow.Array) bool {
 		return false
 	}
 	if *dst = nil; a.Len() > 0 {
-		*dst = arrow.GetValues[T](a.Data(), 1)
+		*dst = slices.Clip(arrow.GetValues[T](a.Data(), 1))
 	}
 	return true
 }
@@ -87,7 +89,7 @@ func lists[T number](name string, offsets *[]int64, values *[]T) column {
 	return column{name, get, func(a arrow.Array) bool {
 		list, ok := a.(*array.LargeList)
 		if ok {
-			*offsets = list.Offsets()[:list.Len()+1]
+			*offsets = slices.Clip(list.Offsets()[:list.Len()+1])
 		}
 		return ok && setPrimitive(values, list.ListValues())
 	}}

@@ -158,17 +158,18 @@ func encode(shards ...Shard) ([]byte, []Span, error) {
 	return buffer.Bytes(), spans, nil
 }
 
-// Decode undoes Encode. It fails if data is corrupt or of another kind.
+// Decode undoes Encode. It fails if data is corrupt or of another kind. The numbers in s then share data's memory.
 func Decode(data []byte, s Shard) error {
 	if err := verify(data); err != nil {
 		return err
 	}
-	reader, err := ipc.NewReaderFromMessageReader(&messages{data[magicSize:]})
+	file := &messages{rest: data[magicSize:]}
+	reader, err := ipc.NewReaderFromMessageReader(file, ipc.WithAllocator(file))
 	if err != nil {
 		return err
 	}
 	kind, columns := s.layout()
-	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
+	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() || len(file.buffers) > 0 {
 		return cmp.Or(reader.Err(), fmt.Errorf("it is not a shard of %s", kind))
 	}
 	r := reader.Record()
