@@ -28,7 +28,7 @@ func (ix *Index) needs(q Queries, exact Lists) []int {
 		var s search
 		s.start(ix, q, lo, hi, exact.K, ix.Cells.rows())
 		before := make([]int, ix.Cells.count())
-		s.eachProbe(func(query, cell, seen int) {
+		s.eachProbe(s.budget, func(query, cell, seen int) {
 			if before[cell] = seen; seen+ix.Cells.size(cell) < ix.Cells.rows() {
 				return
 			}

@@ -115,10 +115,7 @@ func (s *search) start(ix *Index, q Queries, lo, hi, k, budget int) {
 func (s *search) query(i int) []float32 { return s.queries.Rows[i*s.Cells.width:][:s.Cells.width] }
 
 func (s *search) run(ctx context.Context) error {
-	s.eachProbe(func(query, cell, seen int) {
-		askers := &s.askers[simd.Bit(seen > 2*s.k)][cell]
-		*askers = append(*askers, uint8(query))
-	})
+	s.ask()
 	var block *Block
 	loaded := -1
 	for _, wave := range s.askers {
@@ -148,9 +145,28 @@ func (s *search) run(ctx context.Context) error {
 	return nil
 }
 
-// eachProbe visits each query's cells, nearest first, until they hold its budget of rows.
+// ask fills in the askers. An exact search takes every cell, and so ranks only those of the first wave.
+func (s *search) ask() {
+	ranked, exact := s.budget, s.budget == s.Cells.rows()
+	if exact {
+		ranked = min(2*s.k+1, s.budget)
+	}
+	s.eachProbe(ranked, func(query, cell, seen int) {
+		askers := &s.askers[simd.Bit(seen > 2*s.k)][cell]
+		*askers = append(*askers, uint8(query))
+	})
+	for cell := 0; exact && cell < s.Cells.count(); cell++ {
+		for query := range s.best {
+			if !slices.Contains(s.askers[0][cell], uint8(query)) {
+				s.askers[1][cell] = append(s.askers[1][cell], uint8(query))
+			}
+		}
+	}
+}
+
+// eachProbe visits each query's cells, nearest first, until they hold a budget of rows.
 // It tells visit how many rows the query's earlier cells hold.
-func (s *search) eachProbe(visit func(query, cell, seen int)) {
+func (s *search) eachProbe(budget int, visit func(query, cell, seen int)) {
 	n, m := len(s.best), simd.Padded(s.Cells.count())
 	// reach is how far past its nearest cell a query's last one lay. The next query tries a little
 	// more than that before it ranks every cell, which changes nothing but the time.
@@ -164,13 +180,13 @@ func (s *search) eachProbe(visit func(query, cell, seen int)) {
 			distances, rank, seen := s.distances[q*m:][:m], 0, 0
 			least := s.Kernels.Min(distances)
 			limit := min(least+1.3*reach, math.MaxFloat32)
-			for wanted := 4 + 5*s.budget*s.Cells.count()/(4*s.Cells.rows()); seen < s.budget; wanted, limit = 2*wanted, math.MaxFloat32 {
+			for wanted := 4 + 5*budget*s.Cells.count()/(4*s.Cells.rows()); seen < budget; wanted, limit = 2*wanted, math.MaxFloat32 {
 				s.cells.reset(m)
 				s.cells.limit = limit
 				s.cells.offer(s.Kernels, distances, 0)
 				s.cells.tighten(s.Kernels, &s.sorter, wanted)
 				s.sorter.sort(s.Kernels, &s.cells)
-				for ; rank < s.cells.n && seen < s.budget; rank++ {
+				for ; rank < s.cells.n && seen < budget; rank++ {
 					cell := int(s.cells.ids[rank])
 					visit(lo+q, cell, seen)
 					seen, reach = seen+s.Cells.size(cell), s.cells.distances[rank]-least
