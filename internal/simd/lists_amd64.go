@@ -18,19 +18,25 @@ func (avx2) Sort(keys []uint64) {
 	var (
 		unsorted      [mostRanked]uint64
 		uppers, ranks [mostRanked]uint32
-		tied          [mostRanked]uint16
-		anyTied       uint16
 	)
 	for i, key := range keys {
 		unsorted[i], uppers[i] = key, uint32(key>>32)
 	}
 	rankAVX2(&ranks[0], uppers[:len(keys)], (len(keys)+rankedTogether-1)/rankedTogether)
+	total := 0
+	for i, rank := range ranks[:len(keys)] {
+		keys[rank] = unsorted[i]
+		total += int(rank)
+	}
+	if 2*total == len(keys)*(len(keys)-1) {
+		return // every pair was counted, so none is tied
+	}
+	var tied [mostRanked]uint16
 	for i, rank := range ranks[:len(keys)] {
 		keys[rank+uint32(tied[rank])] = unsorted[i]
-		anyTied |= tied[rank]
 		tied[rank]++
 	}
-	for next := 1; anyTied != 0 && next < len(keys); next++ {
+	for next := 1; next < len(keys); next++ {
 		for i := next; i > 0 && keys[i-1] > keys[i]; i-- {
 			keys[i], keys[i-1] = keys[i-1], keys[i]
 		}
