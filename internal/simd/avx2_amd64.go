@@ -11,7 +11,7 @@ func native() []Kernels {
 	switch x := cpu.X86; {
 	case !x.HasAVX2 || !x.HasFMA || !x.HasPOPCNT:
 		return nil
-	case x.HasAVX512F:
+	case x.HasAVX512F && x.HasAVX512VL:
 		return []Kernels{avx512{}}
 	}
 	return []Kernels{avx2{}}

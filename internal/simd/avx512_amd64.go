@@ -1,7 +1,7 @@
 package simd
 
-// avx512 is the avx2 set with its search loops and its sum of Gaussians in wider registers. It gives the same bytes, and so
-// has the same name: workers with and without AVX-512 serve one job.
+// avx512 is the avx2 set with its busiest loops in AVX-512. It gives the same bytes, and so has the same name:
+// workers with and without AVX-512 serve one job.
 type avx512 struct{ avx2 }
 
 func (avx512) Distances(dst []float32, queries *[Queries][]float32, panels []float32) {
@@ -21,6 +21,14 @@ func (k avx512) Keep(kept []float32, ids []uint32, values []float32, first uint3
 		return k.avx2.Keep(kept, ids, values, first, limit)
 	}
 	return keepAVX512(kept[:len(values)], ids[:len(values)], values, first, limit)
+}
+
+func (avx512) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
+	kernel := attractKernels[dims]
+	if dims == 2 {
+		kernel = attract2AVX512
+	}
+	kernel.sum(dst, y, dims, t, floor)
 }
 
 var wideRingKernels = [...]ringKernel{1: ring1AVX512, ring2AVX512, ring3AVX512}

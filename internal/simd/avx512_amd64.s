@@ -298,6 +298,103 @@ vector_end:
 	VZEROUPPER
 	RET
 
+DATA weightBias<>+0(SB)/4, $0x30000000
+DATA weightBias<>+4(SB)/4, $0x30000000
+DATA weightBias<>+8(SB)/4, $0x30000000
+DATA weightBias<>+12(SB)/4, $0x30000000
+DATA weightBias<>+16(SB)/4, $0x30000000
+DATA weightBias<>+20(SB)/4, $0x30000000
+DATA weightBias<>+24(SB)/4, $0x30000000
+DATA weightBias<>+28(SB)/4, $0x30000000
+GLOBL weightBias<>(SB), RODATA|NOPTR, $32
+
+// func attract2AVX512(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+// Requires: AVX, AVX2, AVX512F, AVX512VL, FMA3, MMX+
+TEXT ·attract2AVX512(SB), NOSPLIT, $0-108
+	MOVL         $0x00000002, AX
+	KMOVW        AX, K1
+	MOVL         $0x00000004, AX
+	KMOVW        AX, K2
+	MOVL         $0x00000008, AX
+	KMOVW        AX, K3
+	VBROADCASTSS floor+104(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	MOVQ         own_base+48(FP), DX
+	MOVQ         ends_base+72(FP), BX
+	MOVQ         groups+96(FP), SI
+	MOVQ         SI, DI
+	VMOVUPS      weightBias<>+0(SB), Y1
+	MOVQ         ends_len+80(FP), R8
+	TESTQ        R8, R8
+	JZ           row_end
+
+row:
+	MOVL         (BX), R9
+	IMUL3Q       $0x30, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (DX), Y2
+	VBROADCASTSS 4(DX), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+
+group:
+	PREFETCHT1   4096(DI)
+	MOVQ         (DI), R11
+	MOVL         R11, R10
+	VBROADCASTSD (CX)(R10*8), Y6
+	SHRQ         $0x20, R11
+	VBROADCASTSD (CX)(R11*8), K1, Y6
+	MOVQ         8(DI), R11
+	MOVL         R11, R10
+	VBROADCASTSD (CX)(R10*8), Y7
+	SHRQ         $0x20, R11
+	VBROADCASTSD (CX)(R11*8), K1, Y7
+	MOVQ         16(DI), R11
+	MOVL         R11, R10
+	VBROADCASTSD (CX)(R10*8), K2, Y6
+	SHRQ         $0x20, R11
+	VBROADCASTSD (CX)(R11*8), K3, Y6
+	MOVQ         24(DI), R11
+	MOVL         R11, R10
+	VBROADCASTSD (CX)(R10*8), K2, Y7
+	SHRQ         $0x20, R11
+	VBROADCASTSD (CX)(R11*8), K3, Y7
+	VSHUFPS      $0x88, Y7, Y6, Y8
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VPMOVZXWD    32(DI), Y7
+	VPSLLD       $0x0c, Y7, Y7
+	VPOR         Y1, Y7, Y7
+	VMOVUPS      Y0, Y9
+	VSUBPS       Y8, Y2, Y8
+	VFMADD231PS  Y8, Y8, Y9
+	VSUBPS       Y6, Y3, Y6
+	VFMADD231PS  Y6, Y6, Y9
+	VDIVPS       Y9, Y7, Y7
+	VFMADD231PS  Y7, Y8, Y4
+	VFMADD231PS  Y7, Y6, Y5
+	ADDQ         $0x30, DI
+	CMPQ         DI, R9
+	JB           group
+	VUNPCKLPS    Y5, Y4, Y2
+	VUNPCKHPS    Y5, Y4, Y3
+	VADDPS       Y3, Y2, Y2
+	VSHUFPS      $0x44, Y2, Y2, Y3
+	VSHUFPS      $0xee, Y2, Y2, Y2
+	VADDPS       Y2, Y3, Y2
+	VEXTRACTF128 $0x01, Y2, X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)
+	ADDQ         $0x08, AX
+	ADDQ         $0x08, DX
+	ADDQ         $0x04, BX
+	DECQ         R8
+	JNZ          row
+
+row_end:
+	VZEROUPPER
+	RET
+
 DATA wideRing<>+0(SB)/4, $(1.0)
 DATA wideRing<>+4(SB)/4, $(0.6931472)
 DATA wideRing<>+8(SB)/4, $(0.2402265)

@@ -36,7 +36,9 @@ func TestAVX512GivesTheBytesOfAVX2(t *testing.T) {
 			k.Ring(l, dims, bells)
 			values = slices.Concat(values, l.Force[0][:], l.Force[1][:], l.Force[2][:], l.Z[:], l.Peak[:])
 		}
-		return values, ids
+		tile, y, pulls := tr.tile(40, 100), tr.normals(2*100), tr.normals(2*40)
+		k.Attract(pulls, y, 2, tile, 1)
+		return append(values, pulls...), ids
 	}
 	wideValues, wideIDs := results(avx512{})
 	if values, ids := results(avx2{}); !slices.Equal(values, wideValues) || !slices.Equal(ids, wideIDs) {

@@ -14,6 +14,9 @@ func productsAVX512(dst []float32, queries *[4][]float32, panels []float32, m in
 func keepAVX512(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int
 
 //go:noescape
+func attract2AVX512(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
+
+//go:noescape
 func ring1AVX512(listeners *float32, bells *[3]float32, n int)
 
 //go:noescape

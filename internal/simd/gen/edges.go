@@ -15,16 +15,24 @@ const groupBytes = 48
 // tileParameters begin the signature of every kernel that eachEdge serves. own is the tile's first row of y.
 const tileParameters = "dst, y, own []float32, ends []uint32, groups *[8]uint32"
 
+const attractSignature = "func(" + tileParameters + ", floor float32)"
+
+func weightBias() Mem { return repeated("weightBias", U32(96<<23)) }
+
 func attract(dims int, weightBias Mem) {
-	function(fmt.Sprint("attract", dims), "func("+tileParameters+", floor float32)")
+	function(fmt.Sprint("attract", dims), attractSignature)
+	attractBody(dims, weightBias, neighbours)
+}
+
+func attractBody(dims int, weightBias Mem, positions gather) {
 	floor := splat("floor")
-	eachEdge(dims, weightBias, func(own, d []VecVirtual, p VecVirtual) { VDIVPS(offsets(own, d, floor), p, p) })
+	eachEdge(dims, weightBias, positions, func(own, d []VecVirtual, p VecVirtual) { VDIVPS(offsets(own, d, floor), p, p) })
 	finish()
 }
 
 func strain(dims int, weightBias, ones Mem, log func(x VecVirtual)) {
 	function(fmt.Sprint("strain", dims), "func("+tileParameters+", scale float32)")
-	eachEdge(dims, weightBias, func(own, d []VecVirtual, p VecVirtual) {
+	eachEdge(dims, weightBias, neighbours, func(own, d []VecVirtual, p VecVirtual) {
 		inverse := offsets(own, d, ones)
 		VMULPS(mul(p, splat("scale")), inverse, d[0])
 		log(d[0])
@@ -53,7 +61,7 @@ func logarithm(ones Mem) func(x VecVirtual) {
 
 // eachEdge emits the loops over a tile. For each eight edges, weigh gets the row's position, its
 // neighbours' and their p. It leaves in d what to sum, which for a force is own - neighbour, and in p its factor.
-func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVirtual)) {
+func eachEdge(dims int, weightBias Mem, positions gather, weigh func(own, d []VecVirtual, p VecVirtual)) {
 	dst, y, row, ends, groups := base("dst"), base("y"), base("own"), base("ends"), word("groups")
 	group, bias := copyOf(groups), load(weightBias)
 
@@ -66,7 +74,7 @@ func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVir
 
 		Label("group")
 		PREFETCHT1(at(group, 4096))
-		d, p := neighbours(dims, y, group), YMM()
+		d, p := positions(dims, y, group), YMM()
 		VPMOVZXWD(at(group, 32), p)
 		VPSLLD(U8(12), p, p)
 		VPOR(bias, p, p)
@@ -85,7 +93,9 @@ func eachEdge(dims int, weightBias Mem, weigh func(own, d []VecVirtual, p VecVir
 	})
 }
 
-// neighbours loads the positions that a group's edges lead to, a vector for each axis.
+// A gather loads the positions that a group's edges lead to, a vector for each axis.
+type gather func(dims int, y, group Register) []VecVirtual
+
 func neighbours(dims int, y, group Register) (axes []VecVirtual) {
 	position := func(e int) Mem {
 		column := GP64()

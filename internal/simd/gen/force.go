@@ -10,7 +10,7 @@ import (
 
 func forceKernels() {
 	ones := repeated("ones", F32(1))
-	bias := repeated("weightBias", U32(96<<23))
+	bias := weightBias()
 	lanes := constant[U32]("laneNumbers", 0, 1, 2, 3, 4, 5, 6, 7)
 	log := logarithm(ones)
 	for dims := 1; dims <= 3; dims++ {

@@ -119,7 +119,7 @@ func eachBell(listeners, bell Register, sums []VecVirtual, z, peak VecVirtual, w
 
 func (g gaussian) pull(dims int) {
 	function(fmt.Sprint("pull", dims), "func("+tileParameters+")")
-	eachEdge(dims, g.weightBias, func(own, d []VecVirtual, _ VecVirtual) {
+	eachEdge(dims, g.weightBias, neighbours, func(own, d []VecVirtual, _ VecVirtual) {
 		for axis := range d {
 			VSUBPS(d[axis], own[axis], d[axis])
 		}
@@ -130,7 +130,7 @@ func (g gaussian) pull(dims int) {
 func (g gaussian) tether(dims int) {
 	function(fmt.Sprint("tether", dims), "func("+tileParameters+", offset float32) float32")
 	total := zero()
-	eachEdge(dims, g.weightBias, func(own, d []VecVirtual, p VecVirtual) {
+	eachEdge(dims, g.weightBias, neighbours, func(own, d []VecVirtual, p VecVirtual) {
 		x := offsets(own, d, zero())
 		VFMADD132PS(g.log2, splat("offset"), x)
 		VMAXPS(g.low, x, x)

@@ -9,7 +9,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// wideKernels are AVX-512 forms of the loops that arithmetic bounds. Each lane does what it does under AVX2,
+// wideKernels are AVX-512 forms of the busiest loops. Each lane does what it does under AVX2,
 // in the same order, so they give the same bytes.
 func wideKernels() {
 	widePanelSums("distances", func(sum, rows, query VecVirtual) {
@@ -19,6 +19,7 @@ func wideKernels() {
 	})
 	widePanelSums("products", func(sum, rows, query VecVirtual) { VFMADD231PS(rows, query, sum) })
 	wideKeep()
+	wideAttract(weightBias())
 	terms := exp2Series()
 	constants := constant("wideRing", append(terms[:], 3<<22, -80, -math.MaxFloat32)...)
 	for dims := 1; dims <= 3; dims++ {
@@ -111,6 +112,33 @@ func wideKeep() {
 	})
 	Store(n, ReturnIndex(0))
 	finish()
+}
+
+// wideAttract is for a plane. It reads the columns two at a time, and merges their positions with masks.
+func wideAttract(weightBias Mem) {
+	wideFunction("attract2", attractSignature)
+	var masks [4]OpmaskVirtual
+	for lane := 1; lane < len(masks); lane++ {
+		bit := GP32()
+		masks[lane] = K()
+		MOVL(U32(1<<lane), bit)
+		KMOVW(bit, masks[lane])
+	}
+	attractBody(2, weightBias, func(_ int, y, group Register) []VecVirtual {
+		four := [2]VecVirtual{YMM(), YMM()}
+		for e := 0; e < 8; e += 2 {
+			first, second, to, lane := GP64(), GP64(), four[e/2%2], e/4*2
+			MOVQ(at(group, 4*e), second)
+			MOVL(second.As32(), first.As32())
+			if lane == 0 {
+				VBROADCASTSD(Mem{Base: y, Index: first, Scale: 8}, to)
+			} else {
+				VBROADCASTSD(Mem{Base: y, Index: first, Scale: 8}, masks[lane], to)
+			}
+			VBROADCASTSD(Mem{Base: y, Index: shifted(second, 32), Scale: 8}, masks[lane+1], to)
+		}
+		return []VecVirtual{shuffle(four[0], four[1], 0x88), shuffle(four[0], four[1], 0xDD)}
+	})
 }
 
 // wideRing takes the terms of exp2's series as constants, and then its shifter, the floor and the lowest float.
