@@ -2,6 +2,7 @@ package shard
 
 import (
 	"encoding/binary"
+	"errors"
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/apache/arrow/go/v15/arrow/memory"
@@ -13,7 +14,7 @@ const magicSize = 8
 
 // messages lends Arrow's reader a file in memory. That reader copies each buffer into what its allocator
 // gives, so messages is the allocator too, and gives the place where the buffer already lies.
-// A layout that Encode would not write panics, and the reader returns that as an error.
+// A length that is out of range panics, and the reader returns that as an error.
 type messages struct {
 	rest    []byte
 	buffers [][]byte // those of the last record batch that are still to be asked for
@@ -24,14 +25,14 @@ func (m *messages) Message() (*ipc.Message, error) {
 	end := prefix + int(binary.LittleEndian.Uint32(m.rest[4:]))
 	metadata, body := m.rest[prefix:end], m.rest[end:]
 	message := ipc.NewMessage(memory.NewBufferBytes(metadata), memory.NewBufferBytes(body))
-	if m.rest = body[message.BodyLen():]; message.Type() == ipc.MessageRecordBatch {
-		m.buffers = buffers(metadata, body[:message.BodyLen()])
+	if m.rest = body[message.BodyLen():]; message.Type() != ipc.MessageRecordBatch {
+		return message, nil
 	}
-	return message, nil
+	return message, m.findBuffers(metadata, body[:message.BodyLen()])
 }
 
-// buffers finds a record batch's buffers that are not empty, as Arrow's Message.fbs describes them.
-func buffers(metadata, body []byte) (found [][]byte) {
+// findBuffers notes a record batch's buffers that are not empty, as Arrow's Message.fbs describes them.
+func (m *messages) findBuffers(metadata, body []byte) error {
 	const (
 		headerField                    = 8     // of a Message
 		buffersField, compressionField = 8, 10 // of a RecordBatch
@@ -40,7 +41,7 @@ func buffers(metadata, body []byte) (found [][]byte) {
 	message, batch := flatbuffers.Table{Bytes: metadata, Pos: flatbuffers.GetUOffsetT(metadata)}, flatbuffers.Table{}
 	message.Union(&batch, flatbuffers.UOffsetT(message.Offset(headerField)))
 	if batch.Offset(compressionField) != 0 {
-		panic("it is compressed")
+		return errors.New("it is compressed")
 	}
 	list, end := flatbuffers.UOffsetT(batch.Offset(buffersField)), int64(0)
 	for i := range batch.VectorLen(list) {
@@ -49,20 +50,20 @@ func buffers(metadata, body []byte) (found [][]byte) {
 		if length == 0 {
 			continue
 		}
-		if offset < end || offset%8 != 0 || length > int64(len(body))-offset {
-			panic("its buffers are out of place")
+		if offset < end || offset%8 != 0 || length < 0 || length > int64(len(body))-offset {
+			return errors.New("its buffers are out of place")
 		}
 		end = offset + length
-		found = append(found, body[offset:end])
+		m.buffers = append(m.buffers, body[offset:end:end])
 	}
-	return found
+	return nil
 }
 
-// Allocate is asked for a buffer's length, rounded up to 64 bytes. The reader uses none of the excess.
-func (m *messages) Allocate(size int) []byte {
+// Allocate is asked for a buffer's length, rounded up. It leaves out the excess, which the reader never uses.
+func (m *messages) Allocate(int) []byte {
 	next := m.buffers[0]
 	m.buffers = m.buffers[1:]
-	return next[:size]
+	return next
 }
 
 func (*messages) Reallocate(size int, b []byte) []byte { return b[:size] }

@@ -2,11 +2,11 @@ package shard
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 )
 
@@ -41,26 +41,30 @@ func TestColumnsShareTheFileButNotEachOther(t *testing.T) {
 	}
 }
 
-func TestALayoutThatCannotBeSharedIsRefused(t *testing.T) {
-	place := func(offset, length int64) []byte {
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(offset)), uint64(length))
-	}
-	last := func(offset, length int64) []byte {
-		return bytes.Replace(written(t, twoEdges()), place(16, 8), place(offset, length), 1)
-	}
+// edited is written, with a run of 64-bit words replaced.
+func edited(t *testing.T, s Shard, from, to []int64) []byte {
+	t.Helper()
+	return bytes.ReplaceAll(written(t, s), arrow.GetBytes(from), arrow.GetBytes(to))
+}
+
+func TestAMalformedLayoutIsRefused(t *testing.T) {
+	last, lengthAndNulls := []int64{16, 8}, []int64{2, 0}
 	for name, c := range map[string]struct {
 		data []byte
+		into Shard
 		want string
 	}{
-		"compressed":  {written(t, twoEdges(), ipc.WithLZ4()), "compressed"},
-		"overlapping": {last(8, 8), "out of place"},
-		"unaligned":   {last(17, 4), "out of place"},
-		"too long":    {last(16, 16), "out of place"},
-		"negative":    {last(16, -8), "out of range"},
+		"compression":              {written(t, twoEdges(), ipc.WithLZ4()), &Edges{}, "it is compressed"},
+		"overlapping buffers":      {edited(t, twoEdges(), last, []int64{8, 8}), &Edges{}, "out of place"},
+		"an unaligned buffer":      {edited(t, twoEdges(), last, []int64{17, 4}), &Edges{}, "out of place"},
+		"a buffer past the body":   {edited(t, twoEdges(), last, []int64{16, 16}), &Edges{}, "out of place"},
+		"a negative length":        {edited(t, twoEdges(), last, []int64{16, -8}), &Edges{}, "out of place"},
+		"a column past its buffer": {edited(t, twoEdges(), lengthAndNulls, []int64{3, 0}), &Edges{}, "out of range"},
+		"a text past its buffer":   {edited(t, &Text{"abc", "de"}, []int64{0, 3, 5}, []int64{0, 99, 5}), &Text{}, "malformed"},
 	} {
 		seal(c.data)
-		if err := Decode(c.data, &Edges{}); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("a file that is %s gave %v", name, err)
+		if err := Decode(c.data, c.into); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("a file with %s gave %v", name, err)
 		}
 	}
 }

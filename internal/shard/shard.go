@@ -159,7 +159,12 @@ func encode(shards ...Shard) ([]byte, []Span, error) {
 }
 
 // Decode undoes Encode. It fails if data is corrupt or of another kind. The numbers in s then share data's memory.
-func Decode(data []byte, s Shard) error {
+func Decode(data []byte, s Shard) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // Arrow's arrays trust their offsets
+			err = fmt.Errorf("its columns are malformed: %v", cause)
+		}
+	}()
 	if err := verify(data); err != nil {
 		return err
 	}
@@ -169,7 +174,7 @@ func Decode(data []byte, s Shard) error {
 		return err
 	}
 	kind, columns := s.layout()
-	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() || len(file.buffers) > 0 {
+	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
 		return cmp.Or(reader.Err(), fmt.Errorf("it is not a shard of %s", kind))
 	}
 	r := reader.Record()

@@ -31,7 +31,7 @@ func (s *slot) Put(_ context.Context, _ string, data []byte) error {
 	return nil
 }
 
-func (s *slot) Get(context.Context, string) ([]byte, error) { return s.data, s.err }
+func (s *slot) Get(context.Context, string) ([]byte, error) { return slices.Clone(s.data), s.err }
 
 func must(t *testing.T, err error) {
 	t.Helper()

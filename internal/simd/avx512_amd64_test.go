@@ -36,8 +36,8 @@ func TestAVX512GivesTheBytesOfAVX2(t *testing.T) {
 			k.Ring(l, dims, bells)
 			values = slices.Concat(values, l.Force[0][:], l.Force[1][:], l.Force[2][:], l.Z[:], l.Peak[:])
 		}
-		tile, y, pulls := tr.tile(40, 100), tr.normals(2*100), tr.normals(2*40)
-		k.Attract(pulls, y, 2, tile, 1)
+		tile, y, pulls := tr.tile(40, 70000), tr.normals(2*70000), tr.normals(2*40)
+		k.Attract(pulls, y, 2, tile, 0.7)
 		return append(values, pulls...), ids
 	}
 	wideValues, wideIDs := results(avx512{})

@@ -26,11 +26,11 @@ type Object struct {
 	Modified time.Time
 }
 
-// Store is a set of named objects, safe for concurrent use.
+// Store is a set of named objects, safe for concurrent use. The bytes that it returns are the caller's to change.
 type Store interface {
 	// Put creates or replaces an object. Readers see all of data or none of it.
 	Put(ctx context.Context, name string, data []byte) error
-	// Get returns a whole object, or ErrNotFound. As with GetRange, the bytes are the caller's to change.
+	// Get returns a whole object, or ErrNotFound.
 	Get(ctx context.Context, name string) ([]byte, error)
 	// GetRange returns up to length bytes from offset, or ErrNotFound.
 	// A range past the end gives the bytes that exist, perhaps none.

@@ -63,6 +63,8 @@ func roundTrip(t *testing.T, s store.Store) {
 	const name = "a b/ü+%20=.arrow"
 	for _, want := range [][]byte{[]byte("first"), {}, bytes.Repeat([]byte("0123456"), 300_000)} {
 		must(t, s.Put(t.Context(), name, want))
+		scribbled, _ := s.Get(t.Context(), name)
+		clear(scribbled)
 		got, err := s.Get(t.Context(), name)
 		if err != nil || !bytes.Equal(got, want) || cap(got) != len(want) {
 			t.Fatalf("got %d bytes in room for %d, %v; want %d", len(got), cap(got), err, len(want))
