@@ -37,6 +37,7 @@ type ingestFacts struct {
 	Matrix      string       `json:"matrix,omitempty"`
 	SingleCell  bool         `json:"single_cell"`
 	HasFeatures bool         `json:"has_features"`
+	HasAliases  bool         `json:"has_aliases,omitempty"`
 	HasIDs      bool         `json:"has_ids"`
 	IDName      string       `json:"id_name"`
 	Labels      []labelFacts `json:"labels"`
@@ -51,7 +52,7 @@ type labelFacts struct {
 // names are all the text of a table.
 type names struct {
 	dataset.Annotations
-	features []string
+	features, aliases []string
 }
 
 // readInput ingests the job's input, and hands its annotations over.
@@ -146,13 +147,14 @@ func (s *ingest) read(ctx context.Context) error {
 	}
 	s.ingestFacts = ingestFacts{
 		Rows: int(table.Rows), Columns: table.Columns, BlockRows: w.out.BlockRows, Sparse: w.block.Sparse(), SingleCell: table.SingleCell,
-		Matrix: table.Matrix, HasFeatures: table.Features != nil, HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
+		Matrix: table.Matrix, HasFeatures: table.Features != nil, HasAliases: table.Aliases != nil,
+		HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
 	}
 	s.Values, s.valueFacts, s.disk = w.total()
 	for _, label := range table.Labels {
 		s.Labels = append(s.Labels, labelFacts{label.Name, label.Numeric})
 	}
-	s.names = &names{table.Annotations, table.Features}
+	s.names = &names{table.Annotations, table.Features, table.Aliases}
 	for name, part := range s.nameShards(s.names) {
 		if err := shard.Put(ctx, s.store, name, part); err != nil {
 			return err
@@ -166,6 +168,9 @@ func (s *ingest) nameShards(n *names) map[string]shard.Shard {
 	shards := map[string]shard.Shard{}
 	if s.HasFeatures {
 		shards[s.object("features.arrow")] = (*shard.Text)(&n.features)
+	}
+	if s.HasAliases {
+		shards[s.object("aliases.arrow")] = (*shard.Text)(&n.aliases)
 	}
 	if s.HasIDs {
 		shards[s.object("ids.arrow")] = (*shard.Text)(&n.IDs)

@@ -34,7 +34,7 @@ func (in *input) add(cmd *cobra.Command) {
 	f.StringVar(&in.labels, "labels", "", "colour by this `FILE|COLUMN` (default: the first text column after the ids)")
 	addLayoutFlags(cmd, o)
 	f.StringVar(&o.Use, "use", "", "read this `MATRIX` of a file that has several; sneq inspect lists them")
-	f.StringVar(&o.Genome, "genome", "", "keep the genes of this `GENOME`, in a 10x file that has several")
+	f.StringArrayVar(&o.Genomes, "genome", nil, "keep the genes of this `GENOME`, or all, in a 10x file that has several; may be repeated")
 	f.StringArrayVar(&o.FeatureTypes, "feature-type", nil, "keep the 10x features of this `TYPE`, or all; may be repeated (default: Gene Expression)")
 }
 

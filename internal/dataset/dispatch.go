@@ -82,7 +82,7 @@ func (f format) checkFlags(name string, o Options) error {
 		given bool
 	}{
 		{"--transpose", o.Transpose}, {"--id-column", o.IDColumn != ""}, {"--drop", len(o.Drop) > 0}, {"--labels", len(o.LabelColumns) > 0},
-		{"--use", o.Use != ""}, {"--genome", o.Genome != ""}, {"--feature-type", len(o.FeatureTypes) > 0},
+		{"--use", o.Use != ""}, {"--genome", o.Genome != "" || len(o.Genomes) > 0}, {"--feature-type", len(o.FeatureTypes) > 0},
 	} {
 		switch {
 		case !flag.given || slices.Contains(f.flags, flag.name):

@@ -30,6 +30,8 @@ type Options struct {
 	Use string `json:"use,omitempty"`
 	// Genome picks one of the genomes of a 10x file.
 	Genome string `json:"genome,omitempty"`
+	// Genomes are those of a 10x file whose genes are kept, or "all".
+	Genomes []string `json:"genomes,omitempty"`
 	// FeatureTypes are the kinds of 10x feature to keep, or "all". The default is gene expression.
 	FeatureTypes []string `json:"feature_types,omitempty"`
 	// Like says that the features must match another table's, and names the matrix that it came from.

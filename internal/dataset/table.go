@@ -25,6 +25,7 @@ const (
 type Table struct {
 	Rows     int64
 	Features []string // nil when the file names none
+	Aliases  []string // nil, or each feature's other name or "": a gene's id beside its symbol, or the reverse
 	Columns  int      // the length of each row
 	Matrix   string   // which of an .h5ad file's was read
 	Annotations
