@@ -31,6 +31,30 @@ func (o *outputs) add(cmd *cobra.Command) {
 	f.StringVar(&o.report, "report", "", "write the run's options, quality and timings to this JSON `FILE`")
 }
 
+// paths returns where the outputs' names are kept, in the order of their files.
+func (o *outputs) paths() []*string { return []*string{&o.table, &o.plot, &o.report} }
+
+func (o *outputs) names() (names []string) {
+	for _, path := range o.paths() {
+		names = append(names, *path)
+	}
+	return names
+}
+
+func (o *outputs) wanted() bool { return strings.Join(o.names(), "") != "" }
+
+func (o *outputs) wantPlot() bool { return o.plot != "" }
+
+// checkOutputs refuses, before any work, outputs that could not be written or would replace what the command reads.
+func checkOutputs(cmd *cobra.Command, paths, inputs []string) error {
+	return checkDestinations(cmd.Context(), paths, inputs)
+}
+
+// checkAll checks the outputs' formats and their places.
+func (o *outputs) checkAll(cmd *cobra.Command, inputs []string) error {
+	return o.check(cmd.Context(), inputs)
+}
+
 // check refuses, before any work, outputs that could not be written or would replace an input.
 func (o *outputs) check(ctx context.Context, inputs []string) error {
 	if err := o.checkFormats(""); err != nil {

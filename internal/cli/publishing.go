@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/publishing"
@@ -45,6 +47,12 @@ func digest(values ...any) (string, error) {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:16]), nil
+}
+
+// openSeries finds the results that this job has published.
+func (e *embed) openSeries(cmd *cobra.Command) error {
+	e.series.log = e.session.log
+	return e.series.open(cmd.Context())
 }
 
 // origin reads the input, and says what a result of this run would be made from. The latest

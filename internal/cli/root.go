@@ -32,6 +32,9 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started = true
+		if err := checkRepeats(cmd.Flags(), args); err != nil {
+			return err
+		}
 		return applyEnvironment(cmd.Flags())
 	}
 
