@@ -41,6 +41,20 @@ func (m *Meter) Put(ctx context.Context, name string, data []byte) error {
 	return err
 }
 
+// Create implements Store.
+func (m *Meter) Create(ctx context.Context, name string, data []byte) error {
+	err := m.inner.Create(ctx, name, data)
+	m.count(data, err)
+	return err
+}
+
+// Swap implements Store.
+func (m *Meter) Swap(ctx context.Context, name string, old, data []byte) error {
+	err := m.inner.Swap(ctx, name, old, data)
+	m.count(data, err)
+	return err
+}
+
 // Get implements Store.
 func (m *Meter) Get(ctx context.Context, name string) ([]byte, error) {
 	data, err := m.inner.Get(ctx, name)

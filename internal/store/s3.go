@@ -32,12 +32,17 @@ func (s *s3) Put(ctx context.Context, name string, data []byte) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
+	err := s.patience.retry(ctx, func() error { return s.put(ctx, name, data, minio.PutObjectOptions{}) })
+	return failure(s, "write", name, err)
+}
+
+// put makes one attempt.
+func (s *s3) put(ctx context.Context, name string, data []byte, options minio.PutObjectOptions) error {
 	// Objects carry their own checksum, so hashing them again would only cost time.
-	options := minio.PutObjectOptions{DisableContentSha256: true, PartSize: partSize}
-	return failure(s, "write", name, s.patience.retry(ctx, func() error {
-		_, err := s.client.PutObject(ctx, s.bucket, s.prefix+name, bytes.NewReader(data), int64(len(data)), options)
-		return err
-	}))
+	options.DisableContentSha256 = true
+	options.PartSize = partSize
+	_, err := s.client.PutObject(ctx, s.bucket, s.prefix+name, bytes.NewReader(data), int64(len(data)), options)
+	return err
 }
 
 func (s *s3) Get(ctx context.Context, name string) ([]byte, error) {

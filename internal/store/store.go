@@ -19,6 +19,9 @@ import (
 // ErrNotFound matches, through errors.Is, the error from reading an object that does not exist.
 var ErrNotFound = errors.New("no such object")
 
+// ErrChanged matches the error from a Swap that found other contents than it expected, or none.
+var ErrChanged = errors.New("another writer has changed it")
+
 // Object describes one stored object.
 type Object struct {
 	Name     string
@@ -30,6 +33,12 @@ type Object struct {
 type Store interface {
 	// Put creates or replaces an object. Readers see all of data or none of it.
 	Put(ctx context.Context, name string, data []byte) error
+	// Create puts a small object if its name is free, and else fails with fs.ErrExist.
+	// Of several callers at once, exactly one succeeds, even if their data is the same.
+	Create(ctx context.Context, name string, data []byte) error
+	// Swap replaces a small object if it still holds old, and else fails with ErrChanged.
+	// A nil old expects no object. It is atomic against Create and Swap, but not against Put or Delete.
+	Swap(ctx context.Context, name string, old, data []byte) error
 	// Get returns a whole object, or ErrNotFound.
 	Get(ctx context.Context, name string) ([]byte, error)
 	// GetRange returns up to length bytes from offset, or ErrNotFound.

@@ -26,6 +26,7 @@ func TestConformance(t *testing.T) {
 	checks := map[string]func(*testing.T, store.Store){
 		"round trip": roundTrip, "missing": missing, "ranges": ranges, "listing": listing,
 		"bad names": badNames, "racing puts": racingPuts, "cancelled": cancelled,
+		"conditions": conditions, "racing creates": racingCreates, "racing swaps": racingSwaps,
 	}
 	for kind, location := range kinds {
 		for name, check := range checks {
@@ -134,7 +135,7 @@ func everything(ctx context.Context, s store.Store, name string) []error {
 	_, get := s.Get(ctx, name)
 	_, getRange := s.GetRange(ctx, name, 0, 1)
 	_, list := s.List(ctx, name+"/")
-	return []error{get, getRange, list, s.Put(ctx, name, nil), s.Delete(ctx, name)}
+	return []error{get, getRange, list, s.Put(ctx, name, nil), s.Delete(ctx, name), s.Create(ctx, name, nil), s.Swap(ctx, name, nil, nil)}
 }
 
 func badNames(t *testing.T, s store.Store) {
@@ -185,7 +186,7 @@ func TestMeterCountsBytesAndRequests(t *testing.T) {
 	if meter.Put(t.Context(), "..", []byte("refused")) == nil {
 		t.Error("the meter hid an error")
 	}
-	if got, want := meter.Traffic(), (store.Traffic{Bytes: 5 + 5 + 1, Requests: 7}); got != want || meter.String() != inner.String() {
+	if got, want := meter.Traffic(), (store.Traffic{Bytes: 5 + 5 + 1, Requests: 9}); got != want || meter.String() != inner.String() {
 		t.Errorf("%s: got %+v, want %+v", meter, got, want)
 	}
 }
