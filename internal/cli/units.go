@@ -15,8 +15,14 @@ var errRange = errors.New("out of range")
 // A size is a flag such as 500MB. Its bytes are nil until it is given.
 type size struct{ bytes *int64 }
 
-func (s *size) Type() string   { return "size" }
-func (s *size) String() string { return "" }
+func (s *size) Type() string { return "size" }
+
+func (s *size) String() string {
+	if s.bytes == nil {
+		return ""
+	}
+	return strconv.FormatInt(*s.bytes, 10)
+}
 
 func (s *size) Set(text string) error {
 	bytes, err := humanize.ParseBytes(text)
@@ -29,8 +35,14 @@ func (s *size) Set(text string) error {
 // An age is a flag such as 12h or 30d. Its duration is nil until it is given.
 type age struct{ duration *time.Duration }
 
-func (a *age) Type() string   { return "age" }
-func (a *age) String() string { return "" }
+func (a *age) Type() string { return "age" }
+
+func (a *age) String() string {
+	if a.duration == nil {
+		return ""
+	}
+	return a.duration.String()
+}
 
 func (a *age) Set(text string) error {
 	if number, inDays := strings.CutSuffix(text, "d"); inDays {
