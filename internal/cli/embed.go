@@ -67,7 +67,7 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if !e.dryRun || e.outputs != (outputs{}) {
+	if !e.dryRun || e.outputs.wanted() {
 		if err := e.outputs.checkFormats(e.model); err != nil {
 			return err
 		}
@@ -92,27 +92,26 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 
 // names returns the outputs' paths, in the order of roles.
 func (e *embed) names() []string {
-	return []string{e.outputs.table, e.outputs.plot, e.outputs.report, e.model}
+	return append(e.outputs.names(), e.model)
 }
 
 // describe settles the run's date and outputs, and opens what it reads.
 func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 	ctx, publishes := cmd.Context(), e.series.location != ""
 	dated := strings.Contains(strings.Join(e.names(), " "), datePlaceholder)
-	e.series.log = e.session.log
-	if err := e.series.open(ctx); err != nil {
+	if err := e.openSeries(cmd); err != nil {
 		return j, err
 	}
 	if !e.dryRun && (publishes || dated) {
 		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.args, e.names(), e.options.Options)); err != nil {
 			return j, err
 		}
-		if err := fillDate(e.series.attempt.Date, &e.outputs.table, &e.outputs.plot, &e.outputs.report, &e.model); err != nil {
+		if err := fillDate(e.series.attempt.Date, append(e.outputs.paths(), &e.model)...); err != nil {
 			return j, err
 		}
 	}
 	if !publishes && (!e.dryRun || !dated) {
-		if err := checkDestinations(ctx, e.names(), append(e.input.files(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
+		if err := checkOutputs(cmd, e.names(), append(e.input.files(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
 			return j, err
 		}
 	}

@@ -52,7 +52,7 @@ same rows make a sheet, or a page that switches between them.`,
 }
 
 func (p *plotter) run(cmd *cobra.Command, paths []string) error {
-	if err := p.check(cmd.Context(), paths); err != nil {
+	if err := p.check(cmd, paths); err != nil {
 		return err
 	}
 	shown, err := p.display.open(cmd.ErrOrStderr())
@@ -74,11 +74,11 @@ func (p *plotter) run(cmd *cobra.Command, paths []string) error {
 	return err
 }
 
-func (p *plotter) check(ctx context.Context, paths []string) error {
+func (p *plotter) check(cmd *cobra.Command, paths []string) error {
 	if p.output == "" {
 		return invalid.Errorf("the picture has nowhere to go; give -o map.png, or -o map.html")
 	}
-	if err := cmp.Or(plot.CheckPath(p.output), p.input.prepare(ctx, nil)); err != nil {
+	if err := cmp.Or(plot.CheckPath(p.output), p.input.prepare(cmd.Context(), nil)); err != nil {
 		return err
 	}
 	switch {
@@ -88,7 +88,7 @@ func (p *plotter) check(ctx context.Context, paths []string) error {
 	case len(p.reports) != len(paths):
 		return invalid.Errorf("the maps number %d and the reports %d; give --report once for each map, in their order", len(paths), len(p.reports))
 	}
-	return checkDestinations(ctx, []string{p.output}, slices.Concat(paths, p.reports, p.input.files()))
+	return checkOutputs(cmd, []string{p.output}, slices.Concat(paths, p.reports, p.input.files()))
 }
 
 // read takes the ids and labels from the first map that has any.

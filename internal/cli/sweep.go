@@ -71,7 +71,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 			return invalid.Errorf("cannot make the output folder: %w; choose a path in a folder that you can write to", err)
 		}
 	}
-	if err := checkDestinations(cmd.Context(), []string{within(s.folder, "scores.csv")}, nil); err != nil {
+	if err := checkOutputs(cmd, s.knownPaths(), s.inputs()); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return s.options.job(cmd, &s.session, &s.input) }
@@ -84,6 +84,27 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 		}
 		return s.write(cmd, results)
 	})
+}
+
+func (s *sweep) inputs() []string {
+	return append(s.input.files(), s.options.start, s.options.neighborIDs)
+}
+
+func (s *sweep) mapName(perplexity float64, seed int64) string {
+	return fmt.Sprintf("perplexity-%v-seed-%d.%s", perplexity, seed, s.format)
+}
+
+// knownPaths returns the outputs that can be named before the work. The default perplexity follows from the table.
+func (s *sweep) knownPaths() (paths []string) {
+	for _, name := range []string{"scores.csv", "sheet.png", "index.html", "reports.json"} {
+		paths = append(paths, within(s.folder, name))
+	}
+	for _, perplexity := range s.perplexities {
+		for _, seed := range s.seeds {
+			paths = append(paths, within(s.folder, s.mapName(perplexity, seed)))
+		}
+	}
+	return paths
 }
 
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
@@ -102,7 +123,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	scores := [][]string{{"perplexity", "seed", "kl", "neighbor_preservation", "rank_correlation", "label_agreement", "map"}}
 	for _, r := range results {
 		perplexity, seed, q := fmt.Sprint(r.Report.Options.Perplexity[0]), fmt.Sprint(r.Report.Options.Seed), r.Report.Quality
-		name := fmt.Sprintf("perplexity-%s-seed-%s.%s", perplexity, seed, s.format)
+		name := s.mapName(r.Report.Options.Perplexity[0], r.Report.Options.Seed)
 		add(name, func(w io.Writer) error {
 			return dataset.WriteMap(w, name, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: d.Annotations}.WithImages(r.Images))
 		})
@@ -119,7 +140,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	for _, f := range files {
 		paths = append(paths, f.path)
 	}
-	if err := checkDestinations(cmd.Context(), paths, append(s.input.files(), s.options.start, s.options.neighborIDs)); err != nil {
+	if err := checkOutputs(cmd, paths, s.inputs()); err != nil {
 		return err
 	}
 	if _, err := publish(cmd.Context(), cmd.OutOrStdout(), files); err != nil {
