@@ -48,7 +48,7 @@ share of their vote, and is flagged as unfamiliar if it lies far from all of the
 }
 
 func (t *transform) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.check(cmd.Context(), append(t.input.files(), args[0]))); err != nil {
+	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.checkAll(cmd, append(t.input.files(), args[0]))); err != nil {
 		return err
 	}
 	m, err := model.Open(cmd.Context(), args[0])
@@ -79,7 +79,7 @@ func (t *transform) write(cmd *cobra.Command, m *model.File, placed *coordinator
 		d.colour = len(d.Labels)
 	}
 	d.Labels = slices.Concat(d.Labels, verdicts(placed))
-	if t.outputs.plot != "" {
+	if t.outputs.wantPlot() {
 		var known shard.Known
 		if err := m.Get(model.Known, &known); err != nil {
 			return err
