@@ -37,7 +37,7 @@ func TestJobSchema(t *testing.T) {
 		must(t, err)
 		must(t, validate(t, "job", text))
 	}
-	for _, bad := range []string{`{"perplexty": 5}`, `{"iterations": "many"}`, `{"plot": ["a", "b"]}`, `{"version": 2}`} {
+	for _, bad := range []string{`{"perplexty": 5}`, `{"iterations": "many"}`, `{"report": ["a", "b"]}`, `{"version": 2}`} {
 		if validate(t, "job", []byte(bad)) == nil {
 			t.Errorf("%s passes for a job", bad)
 		}

@@ -66,6 +66,9 @@ func NewPin(s store.Store, source string, log *slog.Logger) *Pin {
 	return p
 }
 
+// Name returns the pin's object. No other job has one of that name, so a store that has it is this job's.
+func (p *Pin) Name() string { return pinFolder + p.id + ".json" }
+
 // Scratch returns the folder for the job's scratch objects.
 func (p *Pin) Scratch() string { return scratchFolder + p.id + "/" }
 
@@ -80,7 +83,7 @@ func (p *Pin) Add(ctx context.Context, entry string) {
 }
 
 func (p *Pin) write(ctx context.Context) {
-	p.check(ctx, shard.PutJSON(ctx, p.store, pinFolder+p.id+".json", p.held))
+	p.check(ctx, shard.PutJSON(ctx, p.store, p.Name(), p.held))
 }
 
 func (p *Pin) check(ctx context.Context, err error) {
@@ -97,7 +100,7 @@ func (p *Pin) Release(ctx context.Context, complete []string) {
 	for _, entry := range complete {
 		err = errors.Join(err, shard.PutJSON(ctx, p.store, entry+"/"+usedName, used{p.held.Source}))
 	}
-	p.check(ctx, errors.Join(err, p.store.Delete(ctx, pinFolder+p.id+".json")))
+	p.check(ctx, errors.Join(err, p.store.Delete(ctx, p.Name())))
 }
 
 // livePins returns the source of the job that holds each pinned entry or scratch folder, and the pins of dead jobs.

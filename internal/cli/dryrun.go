@@ -7,7 +7,9 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
 
+	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
 )
 
@@ -26,6 +28,18 @@ func writeTable(w io.Writer, rows [][]string, lines ...string) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// dryRun writes what a job would do, and starts no workers.
+func (s *session) dryRun(cmd *cobra.Command, describe func() (coordinator.Job, error)) error {
+	s.settings.NATS, s.settings.Workers = "", 0
+	return s.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
+		plan, err := coordinator.DryRun(cmd.Context(), c, j)
+		if err != nil {
+			return err
+		}
+		return writePlan(cmd.OutOrStdout(), plan, c.StoreLimit)
+	})
 }
 
 func writePlan(w io.Writer, p *job.Plan, limit int64) error {

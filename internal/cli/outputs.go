@@ -22,17 +22,30 @@ import (
 const standardStream = "-"
 
 // outputs are the files of one map. Those that are not wanted are empty.
-type outputs struct{ table, plot, report string }
+type outputs struct {
+	table, report string
+	plots         fileList
+}
 
 func (o *outputs) add(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVarP(&o.table, "output", "o", "", "write the `MAP` as .csv, .tsv, .npy, .parquet or .arrow; - is CSV on standard output")
-	f.StringVar(&o.plot, "plot", "", "draw the map in this .png, .svg or .html `FILE`")
+	f.Var(&o.plots, "plot", "draw the map in this .png, .svg or .html `FILE`; may be repeated")
 	f.StringVar(&o.report, "report", "", "write the run's options, quality and timings to this JSON `FILE`")
 }
 
-// paths returns where the outputs' names are kept, in the order of their files.
-func (o *outputs) paths() []*string { return []*string{&o.table, &o.plot, &o.report} }
+// paths returns where the outputs' names are kept: the table, the first plot, the report, and the other plots.
+func (o *outputs) paths() []*string {
+	paths := []*string{&o.table, new(string), &o.report}
+	for i := range o.plots {
+		if i == 0 {
+			paths[1] = &o.plots[i]
+		} else {
+			paths = append(paths, &o.plots[i])
+		}
+	}
+	return paths
+}
 
 func (o *outputs) names() (names []string) {
 	for _, path := range o.paths() {
@@ -43,28 +56,18 @@ func (o *outputs) names() (names []string) {
 
 func (o *outputs) wanted() bool { return strings.Join(o.names(), "") != "" }
 
-func (o *outputs) wantPlot() bool { return o.plot != "" }
-
-// checkOutputs refuses, before any work, outputs that could not be written or would replace what the command reads.
-func checkOutputs(cmd *cobra.Command, paths, inputs []string) error {
-	return checkDestinations(cmd.Context(), paths, inputs)
-}
+func (o *outputs) wantPlot() bool { return len(o.plots) > 0 }
 
 // checkAll checks the outputs' formats and their places.
 func (o *outputs) checkAll(cmd *cobra.Command, inputs []string) error {
-	return o.check(cmd.Context(), inputs)
-}
-
-// check refuses, before any work, outputs that could not be written or would replace an input.
-func (o *outputs) check(ctx context.Context, inputs []string) error {
 	if err := o.checkFormats(""); err != nil {
 		return err
 	}
-	return checkDestinations(ctx, []string{o.table, o.plot, o.report}, inputs)
+	return checkOutputs(cmd, o.names(), inputs)
 }
 
 func (o *outputs) checkFormats(model string) error {
-	if *o == (outputs{}) && model == "" {
+	if !o.wanted() && model == "" {
 		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
 	}
 	if o.table != "" {
@@ -72,26 +75,28 @@ func (o *outputs) checkFormats(model string) error {
 			return err
 		}
 	}
-	if o.plot != "" {
-		return plot.CheckPath(o.plot)
+	for _, path := range o.plots {
+		if err := plot.CheckPath(path); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func checkDestinations(ctx context.Context, paths, inputs []string) error {
+// checkOutputs refuses, before any work, outputs that could not be written or would replace what the command reads.
+func checkOutputs(cmd *cobra.Command, paths, inputs []string) error {
 	for i, path := range paths {
-		same := func(other string) bool { return sameFile(path, other) }
 		switch {
 		case path == "":
-		case slices.ContainsFunc(paths[:i], same):
+		case slices.ContainsFunc(paths[:i], func(other string) bool { return sameFile(path, other) }):
 			return invalid.Errorf("%s is given for two outputs; give each its own", path)
+		case reads(cmd, path, inputs):
+			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", outputName(path))
 		case path == standardStream:
-		case slices.ContainsFunc(inputs, same):
-			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", path)
 		case strings.Contains(path, datePlaceholder):
 			return invalid.Errorf("%s has %s, which only sneq embed fills in; write the date out", path, datePlaceholder)
 		case store.IsRemote(path):
-			if err := checkRemote(ctx, path); err != nil {
+			if err := checkRemote(cmd.Context(), path); err != nil {
 				return err
 			}
 		default:
@@ -101,6 +106,13 @@ func checkDestinations(ctx context.Context, paths, inputs []string) error {
 		}
 	}
 	return nil
+}
+
+func outputName(path string) string {
+	if path == standardStream {
+		return "standard output"
+	}
+	return path
 }
 
 // within returns a name's path in a folder or under an S3 prefix, whose double slash filepath.Join would lose.
@@ -123,15 +135,20 @@ type file struct {
 	write func(io.Writer) error
 }
 
-// files returns the outputs of a drawing's one map.
-func (o *outputs) files(d drawing, report any) []file {
-	return []file{
-		{o.table, func(w io.Writer) error {
-			return dataset.WriteMap(w, o.table, dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations}.WithImages(d.maps[0].images))
-		}},
-		{o.plot, func(w io.Writer) error { return d.write(w, o.plot) }},
-		{o.report, func(w io.Writer) error { return writeJSON(w, report) }},
+// files returns the outputs of a drawing's one map, in the order of paths.
+func (o *outputs) files(d drawing, report any) (files []file) {
+	for _, path := range o.paths() {
+		write := func(w io.Writer) error { return d.write(w, *path) }
+		switch path {
+		case &o.table:
+			m := dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations}
+			write = func(w io.Writer) error { return dataset.WriteMap(w, o.table, m.WithImages(d.maps[0].images)) }
+		case &o.report:
+			write = func(w io.Writer) error { return writeJSON(w, report) }
+		}
+		files = append(files, file{*path, write})
 	}
+	return files
 }
 
 func writeJSON(w io.Writer, value any) error {
@@ -153,7 +170,7 @@ func publish(ctx context.Context, stdout io.Writer, files []file) (string, error
 		switch {
 		case f.path == "":
 		case f.path == standardStream:
-			names, err = append(names, "standard output"), f.write(stdout)
+			names, err = append(names, outputName(f.path)), f.write(stdout)
 		case store.IsRemote(f.path):
 			var upload func() error
 			upload, err = stageRemote(ctx, f)

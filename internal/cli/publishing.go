@@ -21,8 +21,14 @@ const (
 	reportRole = "report"
 )
 
-// roles name embed's files in a published result, in their order.
-var roles = []string{mapRole, "plot", reportRole, "model"}
+// roles name embed's files in a published result, in their order. The plots after the first are plot2, plot3 and so on.
+func roles(files int) []string {
+	names := []string{mapRole, "plot", reportRole}
+	for n := 2; len(names) < files-1; n++ {
+		names = append(names, fmt.Sprint("plot", n))
+	}
+	return append(names, "model")
+}
 
 // publishedOptions are all that shapes a result beside its input.
 type publishedOptions struct {
@@ -134,7 +140,7 @@ func (s *series) publish(ctx context.Context, origin publishing.Origin, report j
 		if err := f.write(&data); err != nil {
 			return err
 		}
-		contents[roles[i]] = publishing.Content{Name: f.path, Data: data.Bytes()}
+		contents[roles(len(files))[i]] = publishing.Content{Name: f.path, Data: data.Bytes()}
 	}
 	return s.put(ctx, origin, contents)
 }

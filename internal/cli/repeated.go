@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/pflag"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -26,4 +29,24 @@ func checkRepeats(flags *pflag.FlagSet, commandLine []string) error {
 		seen[f.Name] = f.Value.String()
 		return nil
 	})
+}
+
+// A fileList is a flag that may be repeated. It passes over a name that is empty, or that it has already.
+type fileList []string
+
+func (l *fileList) Type() string             { return "stringArray" }
+func (l *fileList) String() string           { return strings.Join(*l, ",") }
+func (l *fileList) GetSlice() []string       { return *l }
+func (l *fileList) Append(path string) error { return l.Set(path) }
+
+func (l *fileList) Set(path string) error {
+	if path != "" && !slices.Contains(*l, path) {
+		*l = append(*l, path)
+	}
+	return nil
+}
+
+func (l *fileList) Replace(paths []string) error {
+	*l = paths
+	return nil
 }
