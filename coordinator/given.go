@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/pca"
@@ -17,6 +18,24 @@ type given struct {
 	base int
 	// neighbors is how many a row has.
 	neighbors int
+}
+
+// takePairwise gives the maps the metric of a graph if the input is one, as an AnnData file's obsp/distances is.
+func (r *run) takePairwise(maps []job.Options) error {
+	if !dataset.Pairwise(r.table.Matrix) || maps[0].Given() {
+		return nil
+	}
+	if maps[0].Metric == "cosine" {
+		return invalid.Errorf("%s holds distances already; leave out --metric cosine", r.table.Matrix)
+	}
+	for i := range maps {
+		maps[i].Metric = job.Graph
+		if err := maps[i].Check(); err != nil {
+			return err
+		}
+	}
+	r.note(r.table.Matrix + " is read as a neighbour graph, as with --metric graph")
+	return nil
 }
 
 // readGiven checks an input of distances, and returns how many neighbours its rows have.

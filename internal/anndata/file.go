@@ -15,7 +15,7 @@ import (
 type File struct {
 	// Obs has a row for each cell.
 	Obs *Frame
-	// Matrices are the names that Matrix takes: X, layers/NAME, raw and obsm/NAME, as far as the file has them.
+	// Matrices are the names that Matrix takes: X, layers/NAME, raw, obsm/NAME and obsp/NAME, as far as the file has them.
 	Matrices []string
 
 	root *hdf5.Object
@@ -41,7 +41,10 @@ func Open(root *hdf5.Object) (f *File, err error) {
 	} else if !errors.Is(err, hdf5.ErrMissing) {
 		return nil, err
 	}
-	return f, f.list("obsm")
+	if err := f.list("obsm"); err != nil {
+		return nil, err
+	}
+	return f, f.list("obsp")
 }
 
 // rawPrefix starts the paths of raw's X and var, which had no group of their own before version 0.7.
@@ -75,23 +78,24 @@ func (f *File) list(mapping string) error {
 	return nil
 }
 
-// Features returns the names of a matrix's columns, or nil for an array in obsm, which has none.
-func (f *File) Features(m *Matrix) ([]string, error) {
+// Features returns the names of a matrix's columns, or nil for an array in obsm or obsp, which has none.
+// If the columns are genes, it also returns their annotations.
+func (f *File) Features(m *Matrix) (names []string, genes *Frame, err error) {
 	if !m.Genes {
-		return m.names, nil
+		return m.names, nil, nil
 	}
 	path := "var"
 	if m.Name == "raw" {
 		path = f.rawPrefix() + path
 	}
-	genes, err := f.frame(path)
-	if err != nil {
-		return nil, err
+	if genes, err = f.frame(path); err != nil {
+		return nil, nil, err
 	}
 	if genes.Rows != m.Columns {
-		return nil, inconsistent(genes.object, "it names %d genes, but %.200q has %d columns", genes.Rows, m.Name, m.Columns)
+		return nil, nil, inconsistent(genes.object, "it names %d genes, but %.200q has %d columns", genes.Rows, m.Name, m.Columns)
 	}
-	return genes.Index()
+	names, err = genes.Index()
+	return names, genes, err
 }
 
 // attributeTexts returns nil for an attribute that is not there.

@@ -20,7 +20,7 @@ type Matrix struct {
 	Name          string
 	Rows, Columns int64
 	Layout        string
-	// Genes is set if the columns are genes, as they are everywhere but in obsm.
+	// Genes is set if the columns are genes, as they are everywhere but in obsm and obsp.
 	Genes bool
 	// Read fills dst with the values of a Dense matrix that start at from, in row-major order.
 	Read func(dst []float64, from int64) error
@@ -33,7 +33,7 @@ type Matrix struct {
 // Matrix opens one of f.Matrices, and reads none of its values. One that is not a table of numbers matches
 // hdf5.ErrUnsupported.
 func (f *File) Matrix(name string) (*Matrix, error) {
-	m := &Matrix{Name: name, Layout: Dense, Genes: !strings.HasPrefix(name, "obsm/")}
+	m := &Matrix{Name: name, Layout: Dense, Genes: !strings.HasPrefix(name, "obsm/") && !strings.HasPrefix(name, "obsp/")}
 	if err := f.open(m); err != nil {
 		return nil, err
 	}

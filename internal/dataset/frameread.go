@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/escape"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -92,7 +93,7 @@ func (f *frame) newTextColumns(idColumn int, labelColumns []int, names []string)
 
 func (c *textColumns) add(g group) error {
 	if c.idColumn >= 0 {
-		if err := c.cells(g, c.idColumn, func(id string) { c.ids = append(c.ids, strings.Clone(id)) }); err != nil {
+		if err := c.cells(g, c.idColumn, func(id string) { c.ids = append(c.ids, strings.Clone(escape.String(id))) }); err != nil {
 			return err
 		}
 	}

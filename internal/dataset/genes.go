@@ -13,12 +13,12 @@ const geneExpression = "Gene Expression"
 // A geneList describes the features of a 10x matrix.
 type geneList struct {
 	names []string
-	// types and genomes have an entry for each name, or are nil. A feature of no genome, such as an antibody, has "".
-	types, genomes []string
+	// These have an entry for each name, or are nil. A feature of no genome, such as an antibody, has "".
+	ids, types, genomes []string
 }
 
-// choose returns the features that the options keep, for emitFunc.selecting, and sets t's Features, Columns and
-// SingleCell. Without --feature-type these are the genes, or all features if they are of one type.
+// choose returns the features that the options keep, for emitFunc.selecting, and sets t's Features, Aliases, Columns
+// and SingleCell. Without --feature-type these are the genes, or all features if they are of one type.
 func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err error) {
 	types, err := chooseTypes(file, opts.FeatureTypes, namesOf(tally(g.types)))
 	if err != nil {
@@ -37,27 +37,51 @@ func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err e
 	if otherTypes != nil {
 		t.notef("features of type %s are kept, and these are left out: %s; --feature-type changes that", quoteList(types, 10), spellCounts(tally(otherTypes)))
 	}
-	if genomes = namesOf(tally(genomes)); genomes == nil && opts.Genome != "" {
+	if genomes = namesOf(tally(genomes)); genomes == nil && len(opts.Genomes) > 0 {
 		genomes = namesOf(tally(g.genomes))
 	}
-	genome, err := chooseGenome(file, opts.Genome, genomes)
+	chosen, err := chooseGenomes(file, opts.Genomes, genomes)
 	if err != nil {
 		return nil, err
 	}
 	if len(genomes) > 1 {
-		keep = slices.DeleteFunc(keep, func(j int) bool { return g.genomes[j] != genome && g.genomes[j] != "" })
+		keep = slices.DeleteFunc(keep, func(j int) bool { return g.genomes[j] != "" && !slices.Contains(chosen, g.genomes[j]) })
 	}
 	if len(keep) == 0 {
 		return nil, invalid.Errorf("%s has no features to use; check the file, --genome and --feature-type", file)
 	}
-	t.Features, t.Columns, t.SingleCell = make([]string, len(keep)), len(keep), true
-	for place, j := range keep {
-		t.Features[place] = g.names[j]
-	}
+	t.Features, t.Columns, t.SingleCell = pick(g.names, keep), len(keep), true
+	t.Aliases = aliasesOf(t.Features, pick(g.ids, keep))
 	if renamed := makeUnique(t.Features); renamed > 0 {
 		t.notef("repeats of a feature's name gain -1, -2 and so on: %d", renamed)
 	}
 	return keep, nil
+}
+
+// pick returns the values at these places, or nil if there are no values.
+func pick(values []string, places []int) []string {
+	if values == nil {
+		return nil
+	}
+	picked := make([]string, len(places))
+	for i, place := range places {
+		picked[i] = values[place]
+	}
+	return picked
+}
+
+// aliasesOf returns the others where they differ from the names, or nil if none does.
+func aliasesOf(names, others []string) (aliases []string) {
+	for j, other := range others {
+		if other == "" || other == names[j] {
+			continue
+		}
+		if aliases == nil {
+			aliases = make([]string, len(names))
+		}
+		aliases[j] = other
+	}
+	return aliases
 }
 
 // chooseTypes returns nil to keep every feature.
@@ -88,20 +112,28 @@ func chooseTypes(file string, wanted, present []string) (types []string, err err
 	return types, nil
 }
 
-// chooseGenome returns the one of a file's genomes that is wanted, or its only one, or "" if it names none.
-func chooseGenome(file, want string, genomes []string) (string, error) {
-	switch found := matchName(genomes, want); {
-	case want == "" && len(genomes) > 1:
-		return "", invalid.Errorf("%s has the genes of %d genomes (%s); choose one with --genome", file, len(genomes), quoteList(genomes, 10))
-	case want == "":
-		return strings.Join(genomes, ""), nil
-	case len(genomes) == 0:
-		return "", invalid.Errorf("%s does not give its features' genomes; leave out --genome", file)
-	case found == nil:
-		return "", unknownName(file, "--genome", want, genomes)
-	default:
-		return genomes[found[0]], nil
+// chooseGenomes returns those of a file's genomes that are wanted, in the file's order. Its only one needs no flag.
+func chooseGenomes(file string, wanted, present []string) ([]string, error) {
+	if len(wanted) == 0 && len(present) > 1 {
+		return nil, invalid.Errorf("%s has the genes of %d genomes (%s); choose one with --genome, or keep them with --genome all",
+			file, len(present), quoteList(present, 10))
 	}
+	if len(wanted) == 0 || slices.Contains(wanted, "all") {
+		return present, nil
+	}
+	if len(present) == 0 {
+		return nil, invalid.Errorf("%s does not give its features' genomes; leave out --genome", file)
+	}
+	var places []int
+	for _, want := range wanted {
+		found := matchName(present, want)
+		if found == nil {
+			return nil, unknownName(file, "--genome", want, present)
+		}
+		places = append(places, found[0])
+	}
+	slices.Sort(places)
+	return pick(present, slices.Compact(places)), nil
 }
 
 // makeUnique renames repeats as anndata's var_names_make_unique does, and returns how many.

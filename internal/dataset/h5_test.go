@@ -65,7 +65,7 @@ func optionsOf(flags string) Options {
 	case "--use":
 		return Options{Use: value}
 	case "--genome":
-		return Options{Genome: value}
+		return Options{Genomes: strings.Fields(value)}
 	case "--feature-type":
 		return Options{FeatureTypes: []string{value}}
 	}
@@ -123,6 +123,66 @@ func TestH5adColumnFlags(t *testing.T) {
 	}
 }
 
+func TestAliases(t *testing.T) {
+	for _, c := range []struct {
+		file string
+		opts Options
+		want string
+	}{
+		{"graph.h5ad", Options{}, "G1 ENSG00000000001"},
+		{"graph.h5ad", Options{Drop: []string{"G0"}}, "G2 ENSG00000000002"},
+		{"graph.h5ad", Options{Use: "raw"}, "ENSG00000000001 G1"},
+		{"ranger2.h5", Options{}, "G1 IDG1"},
+		{"ranger3-two.h5", optionsOf("--genome mouse"), "G5 IDG5"},
+	} {
+		table, _ := readH5(t, c.file, c.opts)
+		equal(t, "aliases", len(table.Aliases), table.Columns)
+		equal(t, c.file, table.Features[1]+" "+table.Aliases[1], c.want)
+	}
+	table, _ := readH5(t, "dense.h5ad", Options{})
+	equal(t, "aliases of a file with none", table.Aliases, nil)
+}
+
+func TestSeveralGenomes(t *testing.T) {
+	for _, file := range []string{"ranger2-two.h5", "ranger3-two.h5"} {
+		human, want := readH5(t, file, optionsOf("--genome human"))
+		mouse, mouseRows := readH5(t, file, optionsOf("--genome mouse"))
+		for i := range want {
+			want[i] = append(want[i], mouseRows[i]...)
+		}
+		for _, flag := range []string{"--genome all", "--genome mouse human", "--genome human mouse Human"} {
+			table, rows := readH5(t, file, optionsOf(flag))
+			equal(t, file+" "+flag, rows, want)
+			equal(t, "ids", table.IDs, human.IDs)
+			equal(t, "aliases", table.Aliases, append(human.Aliases, mouse.Aliases...))
+		}
+	}
+
+	// The mouse's first barcode is the human's second, and its second is its own.
+	_, human := readH5(t, "ranger2-apart.h5", optionsOf("--genome human"))
+	_, mouse := readH5(t, "ranger2-apart.h5", optionsOf("--genome mouse"))
+	table, rows := readH5(t, "ranger2-apart.h5", optionsOf("--genome all"))
+	none := make([]float64, 7)
+	equal(t, "the last id", table.IDs[12:], []string{"NEW-1"})
+	equal(t, "a human cell", rows[0], append(human[0], none...))
+	equal(t, "a cell in both", rows[1], append(human[1], mouse[0]...))
+	equal(t, "a mouse cell", rows[12], append(none, mouse[1]...))
+}
+
+func TestOneGenomeNameForAllGenes(t *testing.T) {
+	_, want := readH5(t, "dense.h5ad", Options{})
+	for _, opts := range []Options{{}, optionsOf("--genome human")} {
+		_, rows := readH5(t, "ranger3-one-name.h5", opts)
+		equal(t, "rows", rows, want)
+	}
+}
+
+func TestH5adGraph(t *testing.T) {
+	table, rows := readH5(t, "graph.h5ad", Options{Use: "distances"})
+	equal(t, "row 3", rows[2], []float64{3, 1.5, 0, 1.5, 3, 0, 0, 0, 0, 0, 0, 0})
+	equal(t, "table", []any{table.Matrix, table.SingleCell, table.Features, table.IDs[2]}, []any{"obsp/distances", false, []string(nil), "CELL02-1"})
+}
+
 func TestH5IsKnownByItsContent(t *testing.T) {
 	_, want := readH5(t, "dense.h5ad", Options{})
 	for name, content := range map[string]string{
@@ -150,16 +210,17 @@ func TestH5Refusals(t *testing.T) {
 		{"bad-code.h5ad", Options{}, "row 2 has the code 3, but there are 3 categories"},
 		{"plain.h5", Options{}, `with ["table"], but neither AnnData nor`},
 		{"full.h5ad", Options{Use: "X_umap"}, `choose from "X", "layers/counts"`},
+		{"graph.h5ad", Options{Use: "obsp/connectivities"}, `give --use "obsp/distances"`},
 		{"full.h5ad", Options{Use: "obsm/words"}, `text in column "word"`},
 		{"full.h5ad", Options{Use: "obsm/cube"}, "an array of 3 dimensions"},
 		{"full.h5ad", Options{LabelColumns: []string{"leiden"}}, `choose from "type", "cluster"`},
 		{"full.h5ad", Options{Drop: []string{"leiden"}}, "for --drop"},
-		{"full.h5ad", Options{Genome: "human"}, "an AnnData file, to which --genome does not apply"},
+		{"full.h5ad", optionsOf("--genome human"), "an AnnData file, to which --genome does not apply"},
 		{"ranger3.h5", Options{Use: "X"}, "a Cell Ranger file, to which --use does not apply"},
 		{"ranger3.h5", Options{LabelColumns: []string{"leiden"}}, "give --labels a file"},
 		{"ranger2-two.h5", Options{}, `2 genomes ("human", "mouse")`},
 		{"ranger3-two.h5", Options{}, `2 genomes ("human", "mouse")`},
-		{"ranger2.h5", Options{Genome: "mouse"}, `choose from "human"`},
+		{"ranger2.h5", optionsOf("--genome mouse"), `choose from "human"`},
 	} {
 		t.Run(c.file+" "+c.want, func(t *testing.T) {
 			_, _, err := readString(c.file, h5Fixture(t, c.file), c.opts)
@@ -187,6 +248,7 @@ func TestInspectH5(t *testing.T) {
 	})
 	equal(t, "labels", c.Labels[:5], []LabelColumn{{"type", false, 3}, {"cluster", false, 2}, {"note", false, 0}, {"doublet", false, 0}, {"depth", true, 0}})
 	equal(t, "matrices left out", len(c.Notes), 2)
+	equal(t, "a graph", inspect("graph.h5ad").Matrices[3], Matrix{"obsp/distances", 12, 12, "csr", false})
 	equal(t, "genomes", inspect("ranger2-two.h5").Genomes, []Count{{"human", 7}, {"mouse", 7}})
 	equal(t, "types", inspect("ranger3.h5").FeatureTypes, []Count{{"Gene Expression", 5}, {"Antibody Capture", 2}})
 }
@@ -202,7 +264,7 @@ func FuzzH5(f *testing.F) {
 		src := sourceOf(t.Context(), "fuzz.h5", content)
 		_, err := inspectHDF5(t.Context(), src, Options{})
 		errs := []error{err}
-		for _, opts := range []Options{{}, {Use: "X"}, {Use: "raw"}, {Use: "protein"}, {Genome: "human"}} {
+		for _, opts := range []Options{{}, {Use: "X"}, {Use: "raw"}, {Use: "protein"}, optionsOf("--genome human")} {
 			var rows int64
 			table, err := readHDF5(t.Context(), src, opts, func(matrix.Row) error { rows++; return nil })
 			if errs = append(errs, err); err == nil {

@@ -16,7 +16,10 @@ import (
 const principalComponents = "obsm/X_pca"
 
 // Fitted reports whether a matrix of that name was fitted to its own file's rows, so that another file's does not match it.
-func Fitted(matrix string) bool { return strings.HasPrefix(matrix, "obsm/") }
+func Fitted(matrix string) bool { return strings.HasPrefix(matrix, "obsm/") || Pairwise(matrix) }
+
+// Pairwise reports whether a matrix of that name has a value for each pair of rows, such as their distance.
+func Pairwise(matrix string) bool { return strings.HasPrefix(matrix, "obsp/") }
 
 type annDataFile struct {
 	name string
@@ -29,6 +32,10 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 	if err != nil {
 		return nil, err
 	}
+	if Pairwise(name) && strings.HasSuffix(name, "connectivities") {
+		return nil, invalid.Errorf("%s %s holds similarities, and sneq maps distances; give --use %s",
+			f.name, flagValue(name), flagValue(strings.TrimSuffix(name, "connectivities")+"distances"))
+	}
 	m, err := f.Matrix(name)
 	if err != nil {
 		return nil, err
@@ -38,9 +45,11 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 		return nil, err
 	}
 	t.Matrix, t.Rows, t.Columns, t.SingleCell = name, m.Rows, int(m.Columns), m.Genes
-	if t.Features, err = f.Features(m); err != nil {
+	features, genes, err := f.Features(m)
+	if err != nil {
 		return nil, err
 	}
+	t.Features, t.Aliases = features, otherNames(features, genes)
 	if emit, opts.Drop, err = f.dropFeatures(t, opts.Drop, emit); err != nil {
 		return nil, err
 	}
@@ -66,7 +75,7 @@ func (f annDataFile) usual(opts Options) string {
 
 func (f annDataFile) choose(opts Options, t *Table) (string, error) {
 	if len(f.Matrices) == 0 {
-		return "", invalid.Errorf("%s has no matrix in X, layers, raw or obsm; save the object again with its values", f.name)
+		return "", invalid.Errorf("%s has no matrix in X, layers, raw, obsm or obsp; save the object again with its values", f.name)
 	}
 	if opts.Use != "" {
 		return f.find(opts.Use)

@@ -33,10 +33,7 @@ func (f annDataFile) dropFeatures(t *Table, drop []string, emit emitFunc) (_ emi
 		return nil, nil, invalid.Errorf("%s has no features left; give fewer to --drop", f.name)
 	}
 	emit = emit.selecting(keep, t.Columns)
-	for place, j := range keep {
-		t.Features[place] = t.Features[j]
-	}
-	t.Features, t.Columns = t.Features[:len(keep)], len(keep)
+	t.Features, t.Aliases, t.Columns = pick(t.Features, keep), pick(t.Aliases, keep), len(keep)
 	return emit, rest, nil
 }
 

@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sneq/sneq/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
@@ -47,12 +48,9 @@ type rangerMatrix struct {
 
 // matrix opens the group of a genome, which version 3 ignores.
 func (f rangerFile) matrix(genome string) (m rangerMatrix, err error) {
-	lists := []struct {
-		path string
-		into *[]string
-	}{{"gene_names", &m.genes.names}, {"features/feature_type", &m.genes.types}, {"features/genome", &m.genes.genomes}}
+	names, ids := "gene_names", "genes"
 	if f.genomes == nil {
-		genome, lists[0].path = "matrix", "features/name"
+		genome, names, ids = "matrix", "features/name", "features/id"
 	}
 	if m.group, err = f.root.Get(genome); err != nil {
 		return m, err
@@ -68,12 +66,31 @@ func (f rangerFile) matrix(genome string) (m rangerMatrix, err error) {
 	if err := checkShape(m.name, m.rows, int(m.columns)); err != nil {
 		return m, err
 	}
-	for i, list := range lists {
-		if *list.into, err = m.list(list.path, m.columns); err != nil && (i == 0 || !errors.Is(err, hdf5.ErrMissing)) {
-			return m, err
-		}
+	if m.genes.names, err = m.list(names, m.columns); err != nil {
+		return m, err
 	}
-	return m, nil
+	m.genes.ids, _ = m.list(ids, m.columns) // the matrix can be read without them
+	if m.genes.types, err = m.property("features/feature_type"); err != nil {
+		return m, err
+	}
+	m.genes.genomes, err = m.property("features/genome")
+	return m, err
+}
+
+// property returns a value for each feature, or nil if the file has none. One value stands for all.
+func (m rangerMatrix) property(path string) ([]string, error) {
+	a, err := m.group.Dataset(path)
+	if errors.Is(err, hdf5.ErrMissing) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.Len() != 1 {
+		return m.list(path, m.columns)
+	}
+	one, err := a.Strings()
+	return slices.Repeat(one, int(m.columns)), err
 }
 
 func (m rangerMatrix) list(path string, length int64) ([]string, error) {
@@ -87,19 +104,42 @@ func (m rangerMatrix) list(path string, length int64) ([]string, error) {
 	return a.Strings()
 }
 
-func (f rangerFile) read(ctx context.Context, opts Options, emit emitFunc) (_ *Table, err error) {
-	var genome string
+func (m rangerMatrix) emitRows(ctx context.Context, emit emitFunc) error {
+	var vectors []vector
+	for _, path := range []string{"indptr", "indices", "data"} {
+		a, err := m.group.Dataset(path)
+		if err != nil {
+			return err
+		}
+		vectors = append(vectors, h5Vector(a))
+	}
+	return compressed{shape: m.shape, offsets: vectors[0], indices: vectors[1], values: vectors[2]}.emitRows(ctx, emit)
+}
+
+func (f rangerFile) read(ctx context.Context, opts Options, emit emitFunc) (t *Table, err error) {
+	groups := []string{""}
 	if f.genomes != nil {
-		if genome, err = chooseGenome(f.name, opts.Genome, f.genomes); err != nil {
+		if groups, err = chooseGenomes(f.name, opts.Genomes, f.genomes); err != nil {
 			return nil, err
 		}
-		opts.Genome = ""
+		opts.Genomes = nil
 	}
-	m, err := f.matrix(genome)
-	if err != nil {
-		return nil, err
+	matrices := make([]rangerMatrix, len(groups))
+	for i, genome := range groups {
+		if matrices[i], err = f.matrix(genome); err != nil {
+			return nil, err
+		}
 	}
-	t := &Table{Rows: m.rows}
+	m := matrices[0]
+	for _, want := range opts.LabelColumns {
+		if want != calledCells || !m.group.Has(calledCells) || len(matrices) > 1 {
+			return nil, invalid.Errorf("%s has no label column %s; give --labels a file", f.name, quote(want))
+		}
+	}
+	if len(matrices) > 1 {
+		return readGenomes(ctx, matrices, opts, emit)
+	}
+	t = &Table{Rows: m.rows}
 	keep, err := m.genes.choose(f.name, opts, t)
 	if err != nil {
 		return nil, err
@@ -114,21 +154,7 @@ func (f rangerFile) read(ctx context.Context, opts Options, emit emitFunc) (_ *T
 		}
 		t.Labels = []Label{NewLabel(calledCells, called)}
 	}
-	for _, want := range opts.LabelColumns {
-		if t.Labels == nil || want != calledCells {
-			return nil, invalid.Errorf("%s has no label column %s; give --labels a file", f.name, quote(want))
-		}
-	}
-	var vectors []vector
-	for _, path := range []string{"indptr", "indices", "data"} {
-		a, err := m.group.Dataset(path)
-		if err != nil {
-			return nil, err
-		}
-		vectors = append(vectors, h5Vector(a))
-	}
-	c := compressed{shape: m.shape, offsets: vectors[0], indices: vectors[1], values: vectors[2]}
-	return t, c.emitRows(ctx, emit.selecting(keep, int(m.columns)))
+	return t, m.emitRows(ctx, emit.selecting(keep, int(m.columns)))
 }
 
 // inspect counts every feature, whatever the options would keep.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/transform"
-
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -33,7 +31,7 @@ func openMTX(src *source) (*mtxFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mtxFile{shape: shape{name: src.name}, text: bufio.NewReaderSize(decodeWith(in, transform.Nop), mtxLineBytes)}
+	m := &mtxFile{shape: shape{name: src.name}, text: bufio.NewReaderSize(decodeNumbers(in), mtxLineBytes)}
 	var banner, size []string
 	for size == nil {
 		line, err := m.nextLine()

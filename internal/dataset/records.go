@@ -13,17 +13,18 @@ import (
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/sneq/sneq/internal/escape"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// decodeText returns the input as UTF-8 with "\n" for every kind of line end.
+// decodeText returns the input as UTF-8 with "\n" for every kind of line end. Other bytes are escaped.
 func decodeText(r io.Reader) io.Reader {
-	return decodeWith(r, textunicode.UTF8.NewDecoder())
+	return transform.NewReader(decodeNumbers(r), escape.Transformer{})
 }
 
-// decodeWith takes the decoder for input with no byte-order mark. A file of only numbers needs none.
-func decodeWith(r io.Reader, unmarked transform.Transformer) io.Reader {
-	return &newlineReader{r: transform.NewReader(r, textunicode.BOMOverride(unmarked))}
+// decodeNumbers is decodeText for a file of only numbers, whose bytes need no check.
+func decodeNumbers(r io.Reader) io.Reader {
+	return &newlineReader{r: transform.NewReader(r, textunicode.BOMOverride(transform.Nop))}
 }
 
 // newlineReader rewrites CRLF and CR as LF, since encoding/csv does not end a line at a lone CR.
@@ -156,5 +157,5 @@ func trimCell(cell string) string {
 
 // tidyText gives one spelling to names and labels that look the same.
 func tidyText(cell string) string {
-	return norm.NFC.String(strings.ReplaceAll(trimCell(cell), "\u00a0", " "))
+	return norm.NFC.String(strings.ReplaceAll(trimCell(escape.String(cell)), "\u00a0", " "))
 }

@@ -85,8 +85,8 @@ func TestChooseGenes(t *testing.T) {
 		opts Options
 		want []string
 	}{
-		{Options{Genome: "hg19"}, []string{"A", "A-2", "A-1"}},
-		{Options{Genome: "MM10", FeatureTypes: []string{"all"}}, []string{"B", "CD3"}},
+		{Options{Genomes: []string{"hg19"}}, []string{"A", "A-2", "A-1"}},
+		{Options{Genomes: []string{"MM10"}, FeatureTypes: []string{"all"}}, []string{"B", "CD3"}},
 		{Options{FeatureTypes: []string{"antibody capture"}}, []string{"CD3"}},
 	} {
 		var table Table
@@ -96,7 +96,7 @@ func TestChooseGenes(t *testing.T) {
 	}
 	for says, opts := range map[string]Options{
 		"choose one with --genome":      {},
-		`choose from "hg19", "mm10"`:    {Genome: "rat"},
+		`choose from "hg19", "mm10"`:    {Genomes: []string{"hg19", "rat"}},
 		`choose from "Gene Expression"`: {FeatureTypes: []string{"Peaks"}},
 	} {
 		_, err := g.choose("f", opts, &Table{})

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/sneq/sneq/internal/escape"
 )
 
 // spell returns one element as text.
@@ -36,7 +37,7 @@ func (a *Array) spell(raw []byte) (string, error) {
 	if t.spacePadded {
 		raw = bytes.TrimRight(raw, " ")
 	}
-	return strings.ToValidUTF8(string(raw), "\uFFFD"), nil
+	return escape.String(string(raw)), nil
 }
 
 func (t *datatype) spellNumber(raw []byte) string {
