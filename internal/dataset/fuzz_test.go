@@ -67,12 +67,14 @@ func FuzzLabels(f *testing.F) {
 		if withIDs {
 			ids = threeIDs
 		}
-		l, err := readLabels(t.Context(), "k.csv", strings.NewReader(content), 3, ids)
+		found, err := readLabels(t.Context(), "k.csv", strings.NewReader(content), 3, ids)
 		if err != nil {
 			refused(t, err, "k.csv")
 			return
 		}
-		equal(t, "codes", len(l.Codes), 3)
+		for _, l := range found.Labels {
+			equal(t, "codes", len(l.Codes), 3)
+		}
 	})
 }
 

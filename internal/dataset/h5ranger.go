@@ -69,7 +69,10 @@ func (f rangerFile) matrix(genome string) (m rangerMatrix, err error) {
 	if m.genes.names, err = m.list(names, m.columns); err != nil {
 		return m, err
 	}
-	m.genes.ids, _ = m.list(ids, m.columns) // the matrix can be read without them
+	// The matrix can be read without the ids.
+	if listed, err := m.list(ids, m.columns); err == nil {
+		m.genes.ids = listed
+	}
 	if m.genes.types, err = m.property("features/feature_type"); err != nil {
 		return m, err
 	}

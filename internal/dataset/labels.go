@@ -14,35 +14,53 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// ReadLabels reads a label file for a table with these rows: one label a line, with or without a
-// header line; a NumPy array of one column; or a CSV or TSV of id and label, which is matched by id
-// when ids is not nil and taken in order otherwise. A label without a header is named after the file.
+// FileLabels is what a label file says of a table's rows.
+type FileLabels struct {
+	Labels []Label
+	Chosen int      // the label to colour by
+	Notes  []string // the automatic choices
+}
+
+func oneLabel(l Label, err error) (FileLabels, error) { return FileLabels{Labels: []Label{l}}, err }
+
+// ReadLabels returns the label to colour by.
 func ReadLabels(ctx context.Context, path string, rows int, ids []string) (Label, error) {
+	found, err := ReadLabelFile(ctx, path, rows, ids)
+	if err != nil {
+		return Label{}, err
+	}
+	return found.Labels[found.Chosen], nil
+}
+
+// ReadLabelFile reads labels for a table with these rows: one label a line, with or without a
+// header line; a NumPy array of one column; or a CSV or TSV of ids and labels, which is matched by id
+// when ids is not nil and taken in order otherwise. A label without a header is named after the file.
+func ReadLabelFile(ctx context.Context, path string, rows int, ids []string) (FileLabels, error) {
 	b, err := openBlob(ctx, path, nil)
 	if err != nil {
-		return Label{}, fmt.Errorf("the label file: %w", err)
+		return FileLabels{}, fmt.Errorf("the label file: %w", err)
 	}
 	defer b.Close()
 	return readLabels(ctx, path, io.NewSectionReader(b.Reader(ctx), 0, b.Size()), rows, ids)
 }
 
-func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []string) (Label, error) {
+func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []string) (FileLabels, error) {
 	in, err := openInput(ctx, path, r, 0)
 	if err != nil {
-		return Label{}, err
+		return FileLabels{}, err
 	}
 	if f, err := formatOf(in); err != nil {
-		return Label{}, err
+		return FileLabels{}, err
 	} else if f.what != textFormat.what && f.magic != npyMagic {
-		return Label{}, invalid.Errorf("%s is %s, which cannot be a label file; save the ids and one label as CSV", path, f.what)
+		return FileLabels{}, invalid.Errorf("%s is %s, which cannot be a label file; save the ids and labels as CSV", path, f.what)
 	}
 	f := labelFile{path: path, rows: rows}
 	if bytes.HasPrefix(in.start, []byte(npyMagic)) {
-		return f.fromArray(ctx, in)
+		return oneLabel(f.fromArray(ctx, in))
 	}
 	head, rest, err := readHead(path, decodeText(in))
 	if err != nil {
-		return Label{}, err
+		return FileLabels{}, err
 	}
 	if m := sepLine.Find(head); m != nil {
 		head = head[len(m)-1:]
@@ -50,7 +68,7 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 	text := io.MultiReader(bytes.NewReader(head), rest)
 	delimiter, width := labelDelimiter(path, head)
 	if width < 2 {
-		return f.fromLines(text)
+		return oneLabel(f.fromLines(text))
 	}
 	var records []record
 	for reader := newRecordReader(path, text, delimiter, 0); ; {
@@ -58,13 +76,13 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 		if errors.Is(err, io.EOF) {
 			return f.fromTable(records, width, ids)
 		} else if err != nil {
-			return Label{}, err
+			return FileLabels{}, err
 		}
 		records = append(records, rec)
 	}
 }
 
-// labelFile is a label file and the number of rows that it must cover.
+// labelFile is a label file and the number of rows in the table.
 type labelFile struct {
 	path string
 	rows int

@@ -3,15 +3,16 @@ package dataset
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
 var threeIDs = []string{"007", "NA", "c"}
 
-func labelsFrom(t *testing.T, content string, ids []string) (Label, error) {
+func labelsFrom(t *testing.T, content string, ids []string) (FileLabels, error) {
 	path := filepath.Join(t.TempDir(), "kinds.txt")
 	must(t, os.WriteFile(path, []byte(content), 0o600))
-	return ReadLabels(t.Context(), path, 3, ids)
+	return ReadLabelFile(t.Context(), path, 3, ids)
 }
 
 func TestReadLabels(t *testing.T) {
@@ -32,34 +33,65 @@ func TestReadLabels(t *testing.T) {
 		"ids second":     {",type,cell\n0,T,c\n1,B,NA\n2,NK,007\n", threeIDs, "type=NK|B|T"},
 		"named label":    {"id;note;cluster\nc;x;1\nNA;y;2\n007;z;3\n", threeIDs, "cluster=3|2|1"},
 		"with remarks":   {"label,note\nT,x\nT,y\nT,z\n", threeIDs, "label=T|T|T"},
+		"R's default":    {"\"type\"\n\"c\" \"T cell\"\n\"NA\" \"B\"\n\"007\" \"NK\"\n", threeIDs, "type=NK|B|T cell"},
+		"in cp1251":      {"\xd2\n\xc2\n\xd2\n", nil, `kinds=\xD2|\xC2|\xD2`},
 		"repeated ids":   {"a,T\na,B\nb,T\n", []string{"a", "a", "b"}, "kinds=T|B|T"},
 		"table, no ids":  {",type\n0,T\n1,B\n2,T\n", nil, "type=T|B|T"},
 		"NumPy, gzipped": {gzipped(t, npyFile("|u1", false, "(3,)", []byte{7, 1, 7})), nil, "kinds=7|1|7"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			l, err := labelsFrom(t, c.content, c.ids)
+			found, err := labelsFrom(t, c.content, c.ids)
 			must(t, err)
+			l := found.Labels[found.Chosen]
 			equal(t, "label", l.Name+"="+spell(l), c.want)
 		})
 	}
 }
 
+func TestSeveralLabelsAndSomeRows(t *testing.T) {
+	const obs = ",donor,depth,kind\nc,d1,1.5,T\n007,d1,2.5,B\n"
+	for _, c := range []struct {
+		content string
+		ids     []string
+		want    string
+	}{
+		{obs + "NA,d1,,B\n", threeIDs, `donor=d1|d1|d1 depth:numbers=2.5||1.5 kind=B|B|T; the 3 columns of F are kept as labels, and "kind" is the one`},
+		{obs + "NA,d1,,B\n", nil, `donor=d1|d1|d1 depth:numbers=1.5|2.5| kind=T|B|B; the 3 columns of F are kept as labels, and "kind" is the one`},
+		{obs, threeIDs, `donor=d1||d1 depth:numbers=2.5||1.5 kind=B||T; the 3 columns of F are kept as labels, and "kind" is the one`},
+		{"c,T,1\n007,B,2\nNA,B,2\n", threeIDs, `kinds_2=B|B|T kinds_3=2|2|1; the 2 columns of F are kept as labels, and "kinds_2" is the one`},
+		{"id,kind\nNA,T\n", threeIDs, "kind=|T|; rows that F does not list get an empty label: 2 of 3"},
+		{"id,kind\nNA,T\nc,B\nother,X\n", threeIDs, "kind=|T|B; rows that F does not list get an empty label: 1 of 3"},
+	} {
+		found, err := readLabels(t.Context(), "kinds.csv", strings.NewReader(c.content), 3, c.ids)
+		must(t, err)
+		var labels []string
+		for _, l := range found.Labels {
+			labels = append(labels, l.Name+map[bool]string{true: ":numbers"}[l.Numeric]+"="+spell(l))
+		}
+		note := strings.NewReplacer("kinds.csv", "F", " to colour by", "").Replace(found.Notes[0])
+		equal(t, c.content, strings.Join(labels, " ")+"; "+note, c.want)
+	}
+}
+
 func TestLabelRefusals(t *testing.T) {
 	for content, says := range map[string]string{
-		"":                                 "0 labels",
-		"T\nB\n":                           "2 labels, but the table has 3 rows",
-		"T\nB\nT\nB\n":                     "4 labels",
-		"label\nT\nB\n":                    "2 labels",
-		"type\nT\n\nB\n":                   "blank lines",
-		"id,k\n7,T\nNA,B\nc,T\n":           `no label for id "007"`,
-		"007,T\nNA,B\nc,T\nc,B\n":          "lines 3 and 4",
-		"id,k,m\n007,T,x\nNA,B,y\nc,T,z\n": "3 columns",
+		"":                        "0 labels",
+		"T\nB\n":                  "2 labels, but the table has 3 rows",
+		"T\nB\nT\nB\n":            "4 labels",
+		"label\nT\nB\n":           "2 labels",
+		"type\nT\n\nB\n":          "blank lines",
+		"id,k\n7,T\nNA,B\nc,T\n":  `no label for id "007"`,
+		"007,T\nNA,B\nc,T\nc,B\n": "lines 3 and 4",
+		"id,k\nx,T\ny,B\nz,T\n":   "match: 0 of 3",
+		"id,k\nx,T\ny,B\nc,T\n":   "match: 1 of 3",
 	} {
 		_, err := labelsFrom(t, content, threeIDs)
 		refused(t, err, says)
 	}
-	_, err := labelsFrom(t, "k,note\nT,ok\nT,ok\nT,ok\n", nil)
-	refused(t, err, "2 columns")
-	_, err = ReadLabels(t.Context(), filepath.Join(t.TempDir(), "absent"), 3, nil)
+	_, err := labelsFrom(t, "id,k,note\nx,T,ok\ny,T,ok\n", nil)
+	refused(t, err, "2 lines under its first")
+	_, err = labelsFrom(t, "id,k\n1,T\n2,B\n3,T\n", []string{"0", "1", "2"})
+	refused(t, err, `no label for id "0", and lists "3"`)
+	_, err = ReadLabelFile(t.Context(), filepath.Join(t.TempDir(), "absent"), 3, nil)
 	refused(t, err, "absent")
 }

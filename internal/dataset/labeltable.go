@@ -2,16 +2,25 @@ package dataset
 
 import (
 	"bytes"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// quotedBySpaces matches a line as R's write.table leaves it: a quoted row name, and cells after single spaces.
+var quotedBySpaces = regexp.MustCompile(`(?m)^"[^"\n]*"( ("[^"\n]*"|[^\s",;]+))+$`)
+
 // labelDelimiter returns the delimiter that splits nearly every line alike, and into how many
 // columns. Width 1 means that the file is one label a line.
 func labelDelimiter(path string, head []byte) (delimiter rune, width int) {
-	for _, delimiter := range []rune{'\t', ';', ','} {
+	delimiters := []rune{'\t', ';', ','}
+	if 2*len(quotedBySpaces.FindAllIndex(head, -1)) > bytes.Count(head, []byte{'\n'}) {
+		delimiters = []rune{' '}
+	}
+	for _, delimiter := range delimiters {
 		records := newSample(path, head, delimiter).records
 		length, width := usualLength(records), 0
 		rows := slices.DeleteFunc(slices.Clone(records), func(rec record) bool { return len(rec.cells) != length })
@@ -31,42 +40,133 @@ func labelDelimiter(path string, head []byte) (delimiter rune, width int) {
 }
 
 // fromTable reads a file of ids and labels.
-func (f labelFile) fromTable(records []record, width int, ids []string) (Label, error) {
+func (f labelFile) fromTable(records []record, width int, ids []string) (FileLabels, error) {
+	for _, rec := range records {
+		if rec.filled() > width {
+			return FileLabels{}, invalid.Errorf("%s line %d has %d cells, but the others have %d; quote any label that holds the delimiter",
+				f.path, rec.line, len(rec.cells), width)
+		}
+	}
 	idColumn, first := findIDs(records, width, ids)
 	// A title has fewer cells than the header, and R leaves out the name of the first column.
 	at := max(0, slices.IndexFunc(records[:max(first, 0)], func(rec record) bool { return rec.filled() == width }))
 	if len(records[at].cells) == width-1 && first != 0 {
 		records[at].cells = append([]string{""}, records[at].cells...)
 	}
-	header := records[at]
-	labelColumn, ok := findLabel(header, width, idColumn)
-	byOrder := ids == nil
 	if first < 0 && profileOf(columnOf(records, 0)).isCategory() {
-		// The file has no ids, so its first column may be the label.
-		labelColumn, ok = findLabel(header, width, -1)
-		byOrder = true
+		idColumn = -1 // the file has no ids
 	}
-	if !ok {
-		return Label{}, invalid.Errorf("%s has %d columns (%s), and it is not clear which holds the labels; keep only the id and one label", f.path, width, quoteList(header.cells, 10))
+	columns := labelColumns(records[at], width, idColumn)
+	if ids == nil || idColumn < 0 {
+		return f.tableInOrder(records, columns)
 	}
-	values := make([]string, len(records))
-	for i, rec := range records {
-		if rec.filled() > width {
-			return Label{}, invalid.Errorf("%s line %d has %d cells, but the others have %d; quote any label that holds the delimiter", f.path, rec.line, len(rec.cells), width)
-		}
-		values[i] = tidyText(rec.cell(labelColumn))
-	}
-	if byOrder {
-		return f.inOrder(values)
-	}
-	name := f.defaultName()
+	var header record
 	if first > 0 {
-		if heading := tidyText(header.cell(labelColumn)); heading != "" && !slices.Contains(values[first:], heading) {
-			name = heading
-		}
-		records, values = records[first:], values[first:]
+		header = records[at]
+		at++
 	}
-	return f.byID(name, records, idColumn, values, ids)
+	return f.tableByID(header, records[at:], columns, idColumn, ids)
+}
+
+// labelColumns returns all but the ids and the index that pandas writes.
+func labelColumns(header record, width, idColumn int) []int {
+	return slices.DeleteFunc(firstIndices(width), func(j int) bool { return j == idColumn || j == 0 && width > 2 && header.cell(0) == "" })
+}
+
+func tidyColumn(records []record, j int) []string {
+	values := columnOf(records, j)
+	for i, value := range values {
+		values[i] = tidyText(value)
+	}
+	return values
+}
+
+// tableInOrder takes a record for each row. Several labels need a header.
+func (f labelFile) tableInOrder(records []record, columns []int) (FileLabels, error) {
+	if len(columns) == 1 {
+		return oneLabel(f.inOrder(tidyColumn(records, columns[0])))
+	}
+	if len(records) != f.rows+1 {
+		return FileLabels{}, invalid.Errorf("%s has %d lines under its first, but the table has %d rows, and there are no ids to match them by; "+
+			"give a header and then a line for each row", f.path, len(records)-1, f.rows)
+	}
+	var labels []Label
+	for _, j := range columns {
+		values := tidyColumn(records, j)
+		labels = append(labels, NewLabel(f.nameOf(values[0], values[1:], j, columns), values[1:]))
+	}
+	return f.choose(labels), nil
+}
+
+// nameOf names a column by its heading, unless that is really one of its values.
+func (f labelFile) nameOf(heading string, values []string, j int, columns []int) string {
+	switch {
+	case heading != "" && !slices.Contains(values, heading):
+		return heading
+	case len(columns) == 1:
+		return f.defaultName()
+	}
+	return fmt.Sprintf("%s_%d", f.defaultName(), j+1)
+}
+
+// colourRank is lowest for the label that is best to colour by: one that is named like a label, and that varies.
+func colourRank(l Label) int {
+	levels := len(l.Levels)
+	if slices.Contains(l.Levels, "") {
+		levels--
+	}
+	isNamed, varies := labelNames[strings.ToLower(l.Name)], levels > 1
+	switch {
+	case varies && isNamed:
+		return 0
+	case varies && !l.Numeric && 2*levels <= len(l.Codes):
+		return 1
+	case isNamed:
+		return 2
+	case varies && !l.Numeric:
+		return 3
+	case varies:
+		return 4
+	}
+	return 5
+}
+
+// choose keeps all of a file's labels, and picks one to colour by.
+func (f labelFile) choose(labels []Label) FileLabels {
+	if len(labels) == 1 {
+		return FileLabels{Labels: labels}
+	}
+	found := FileLabels{Labels: labels}
+	for i := range labels {
+		labels[i] = markMeasurements(labels[i])
+		if colourRank(labels[i]) < colourRank(labels[found.Chosen]) {
+			found.Chosen = i
+		}
+	}
+	name := quote(labels[found.Chosen].Name)
+	found.Notes = []string{fmt.Sprintf("the %d columns of %s are kept as labels, and %s is the one to colour by", len(labels), f.path, name)}
+	return found
+}
+
+// markMeasurements sets Numeric for a column of text that holds numbers, unless they seem to name clusters.
+func markMeasurements(l Label) Label {
+	const mostClusters = 50
+	numbers, whole := 0, 0
+	for _, level := range l.Levels {
+		_, isNumber := (notation{}).parsePlain(level)
+		if !isNumber && level != "" {
+			return l
+		}
+		if isNumber {
+			numbers++
+		}
+		if isInteger(level) {
+			whole++
+		}
+	}
+	isClusters := whole == numbers && numbers <= mostClusters
+	l.Numeric = !isClusters && !labelNames[strings.ToLower(l.Name)]
+	return l
 }
 
 // findIDs returns the column with the most of the table's ids, and the first record that has one
@@ -91,48 +191,74 @@ func findIDs(records []record, width int, ids []string) (column, first int) {
 	return column, slices.IndexFunc(records, func(rec record) bool { return known[rec.cell(column)] })
 }
 
-// findLabel returns the one column beside the ids, or else the one that is named like a label.
-func findLabel(header record, width, idColumn int) (column int, ok bool) {
-	var others, named []int
-	for j := range width {
-		isIndex := j == 0 && width > 2 && header.cell(0) == "" // as pandas writes it
-		if j == idColumn || isIndex {
-			continue
+// tableByID looks up the table's ids among the records, which may cover more or fewer.
+func (f labelFile) tableByID(header record, records []record, columns []int, idColumn int, ids []string) (FileLabels, error) {
+	places, missing, err := f.placesOf(records, columns, idColumn, ids)
+	if err != nil {
+		return FileLabels{}, err
+	}
+	var labels []Label
+	for _, j := range columns {
+		values := tidyColumn(records, j)
+		b := newLabelBuilder(f.nameOf(tidyText(header.cell(j)), values, j, columns))
+		for _, place := range places {
+			if place < 0 {
+				b.add("")
+			} else {
+				b.add(values[place])
+			}
 		}
-		others = append(others, j)
-		if labelNames[strings.ToLower(header.cell(j))] {
-			named = append(named, j)
-		}
+		labels = append(labels, b.Label)
 	}
-	if len(others) > 1 {
-		others = named
+	found := f.choose(labels)
+	if missing > 0 {
+		found.Notes = append(found.Notes, fmt.Sprintf("rows that %s does not list get an empty label: %d of %d", f.path, missing, len(ids)))
 	}
-	if len(others) != 1 {
-		return 0, false
-	}
-	return others[0], true
+	return found, nil
 }
 
-// byID looks up the table's ids among the records, which may cover more.
-func (f labelFile) byID(name string, records []record, idColumn int, values, ids []string) (Label, error) {
-	if slices.Equal(columnOf(records, idColumn), ids) {
-		return NewLabel(name, values), nil // in the table's order, even a repeated id is clear
+// placesOf returns the record of each id, or -1, and how many have none.
+func (f labelFile) placesOf(records []record, columns []int, idColumn int, ids []string) (places []int, missing int, err error) {
+	listed := columnOf(records, idColumn)
+	if slices.Equal(listed, ids) {
+		return firstIndices(len(ids)), 0, nil // in the table's order, even a repeated id is clear
 	}
-	recordOf := make(map[string]int, len(records))
-	for i, rec := range records {
-		id := rec.cell(idColumn)
-		if earlier, ok := recordOf[id]; ok && values[earlier] != values[i] {
-			return Label{}, invalid.Errorf("%s lines %d and %d give id %s different labels; keep one, or list the rows in the table's order", f.path, records[earlier].line, rec.line, quote(id))
+	placeOf := make(map[string]int, len(records))
+	for i, id := range listed {
+		earlier, repeats := placeOf[id]
+		differs := func(j int) bool { return tidyText(records[earlier].cell(j)) != tidyText(records[i].cell(j)) }
+		if repeats && slices.ContainsFunc(columns, differs) {
+			return nil, 0, invalid.Errorf("%s lines %d and %d give id %s different labels; keep one, or list the rows in the table's order",
+				f.path, records[earlier].line, records[i].line, quote(id))
 		}
-		recordOf[id] = i
+		placeOf[id] = i
 	}
-	b := newLabelBuilder(name)
-	for row, id := range ids {
-		i, ok := recordOf[id]
-		if !ok {
-			return Label{}, invalid.Errorf("%s has no label for id %s (row %d of the table); its ids are like %s; add it, or give one label a line without ids", f.path, quote(id), row+1, quote(records[len(records)-1].cell(idColumn)))
+	var absent []string
+	used := make([]bool, len(listed))
+	for _, id := range ids {
+		place, ok := placeOf[id]
+		if ok {
+			used[place] = true
+		} else {
+			place, absent = -1, append(absent, id)
 		}
-		b.add(values[i])
+		places = append(places, place)
 	}
-	return b.Label, nil
+	spare := slices.DeleteFunc(listed, func(id string) bool { return used[placeOf[id]] })
+	return places, len(absent), f.checkOverlap(len(ids)-len(absent), absent, spare)
+}
+
+// checkOverlap takes the table's ids that the file lacks, and the reverse. Where there are both, the ids that match
+// may do so by chance: samples share some barcodes, and numbers may count from 0 in one file and from 1 in the other.
+func (f labelFile) checkOverlap(matched int, absent, spare []string) error {
+	if len(absent) == 0 || len(spare) == 0 {
+		return nil
+	}
+	areNumbers := slices.ContainsFunc(absent, isInteger) && slices.ContainsFunc(spare, isInteger)
+	if !areNumbers && matched > min(len(absent), len(spare)) {
+		return nil
+	}
+	return invalid.Errorf("%s has no label for id %s, and lists %s, which the table lacks; ids that match: %d of %d; "+
+		"write the ids as the table has them and leave out any others, or give one label a line without ids",
+		f.path, quote(absent[0]), quote(spare[len(spare)-1]), matched, matched+len(absent))
 }
