@@ -27,7 +27,9 @@ type Config struct {
 	CheckpointEvery time.Duration
 	// StoreLimit is the size that the store is pruned to after a job, or 0 for no limit.
 	StoreLimit int64
-	Log        *slog.Logger
+	// Memory refuses a job that cannot keep to it.
+	Memory Memory
+	Log    *slog.Logger
 	// Progress is called from one goroutine at a time.
 	Progress func(job.Progress)
 }

@@ -77,14 +77,7 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 	}
 	describe := func() (coordinator.Job, error) { return e.describe(cmd) }
 	if e.dryRun {
-		e.session.settings.NATS, e.session.settings.Workers = "", 0
-		return e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
-			plan, err := coordinator.DryRun(cmd.Context(), c, j)
-			if err != nil {
-				return err
-			}
-			return writePlan(cmd.OutOrStdout(), plan, c.StoreLimit)
-		})
+		return e.session.dryRun(cmd, describe)
 	}
 	err := e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error { return e.embed(cmd, c, j) })
 	return e.series.end(cmd.Context(), err)

@@ -77,6 +77,8 @@ type Plan struct {
 	Stages  []PlannedStage `json:"stages"`
 	// MemoryBytes is the peak of a run in one process.
 	MemoryBytes int64 `json:"memory_bytes"`
+	// LeastMemoryBytes is the least limit that the run can keep to, by reading shards again.
+	LeastMemoryBytes int64 `json:"least_memory_bytes"`
 	// DiskBytes is the most that the run adds to the store, scratch included.
 	DiskBytes int64 `json:"disk_bytes"`
 }
