@@ -23,6 +23,7 @@ var rules = map[string]rule{
 	"Stored.Table": among("ingest/*/values", attempt+"genes"), "Stored.SparseWidth": within(0, maxColumns),
 	"Recipe.Kind": among(job.Choices["recipe"]...), "Recipe.Cofactor": within(0, 1e6),
 	"Input.Selection": among("", "project/*/selection.arrow"),
+	"Input.HeldOut":   within(0, Folds),
 	"Frame.Mean":      among("project/*/mean.arrow", "model/*/mean.arrow"), "Frame.Scale": within(0, math.MaxFloat64),
 	"Tally.Out":   among(attempt + "tally"),
 	"Prepare.Out": among(attempt + "genes"),
