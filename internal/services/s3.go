@@ -49,6 +49,7 @@ func UseS3(t testing.TB, endpoint, key, secret string) {
 	noFile := filepath.Join(t.TempDir(), "none")
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", noFile)
 	t.Setenv("AWS_CONFIG_FILE", noFile)
+	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("AWS_ENDPOINT_URL", endpoint)
 	t.Setenv("AWS_REGION", region)
 	t.Setenv("AWS_ACCESS_KEY_ID", key)

@@ -15,10 +15,9 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
-// SecureS3 starts a MinIO of the test's own, with TLS from a private authority and one bucket, and
-// points the AWS_* variables at it. The function that it returns swaps the credentials for ones that
-// a policy confines. Without minio on PATH the test is skipped, or fails if CI is set.
-func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
+// MinIO starts a server of the test's own in a region, with TLS from a private authority, and points the AWS_* variables
+// at it. It returns the administrator's client. Without minio on PATH the test is skipped, or fails if CI is set.
+func MinIO(t testing.TB, region string) *minio.Client {
 	t.Helper()
 	program := Program(t, "minio")
 	host, certificates, key, secret := "127.0.0.1:"+FreePort(t), NewCertificates(t), rand.Text()[:16], rand.Text()
@@ -26,7 +25,7 @@ func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
 	server := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", host, "--certs-dir", filepath.Dir(certificates.Cert), t.TempDir())
 	server.Env = []string{
 		"HOME=" + t.TempDir(), "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
-		"MINIO_ROOT_USER=" + key, "MINIO_ROOT_PASSWORD=" + secret,
+		"MINIO_ROOT_USER=" + key, "MINIO_ROOT_PASSWORD=" + secret, "MINIO_SITE_REGION=" + region,
 	}
 	server.Stderr = t.Output()
 	must(t, server.Start())
@@ -38,13 +37,26 @@ func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
 	transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(authority)
 	client, err := minio.New(host, &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Secure: true, Region: region, Transport: transport, MaxRetries: 1})
 	must(t, err)
-	patiently(t, func() error { return client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}) })
+	patiently(t, func() error {
+		_, err := client.ListBuckets(t.Context())
+		return err
+	})
 	UseS3(t, "https://"+host, key, secret)
+	t.Setenv("AWS_REGION", region)
 	t.Setenv("AWS_CA_BUNDLE", certificates.CA)
+	return client
+}
+
+// SecureS3 starts a MinIO with one bucket. The function that it returns swaps the credentials for ones that a policy confines.
+func SecureS3(t testing.TB, bucket string) (confine func(policy string)) {
+	t.Helper()
+	client := MinIO(t, region)
+	patiently(t, func() error { return client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}) })
+	key, secret := os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY")
 
 	return func(policy string) {
 		session := credentials.STSAssumeRole{
-			Client: &http.Client{Transport: transport}, STSEndpoint: "https://" + host,
+			Client: client.CredContext().Client, STSEndpoint: client.EndpointURL().String(),
 			Options: credentials.STSAssumeRoleOptions{AccessKey: key, SecretKey: secret, Policy: policy, Location: region},
 		}
 		var value credentials.Value

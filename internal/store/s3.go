@@ -12,36 +12,35 @@ import (
 )
 
 const (
-	// partSize is large so that nearly every object goes up in one request. Parts are not buffered.
-	partSize = 512 << 20
+	// largestPut lets nearly every object go up in one request. A larger one goes in parts, each copied to be hashed.
+	largestPut = 512 << 20
+	partSize   = 64 << 20
 	// pastAnyEnd is larger than any object, and small enough for servers to add two of.
 	pastAnyEnd = 1 << 60
 )
 
 // s3 stores each object under a prefix of a bucket.
 type s3 struct {
-	client   *minio.Client
-	bucket   string
-	prefix   string // empty, or ends in a slash
-	patience patience
+	*bucket
+	prefix string // empty, or ends in a slash
 }
 
-func (s *s3) String() string { return strings.TrimSuffix("s3://"+s.bucket+"/"+s.prefix, "/") }
+func (s *s3) String() string { return strings.TrimSuffix("s3://"+s.name+"/"+s.prefix, "/") }
 
 func (s *s3) Put(ctx context.Context, name string, data []byte) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	err := s.patience.retry(ctx, func() error { return s.put(ctx, name, data, minio.PutObjectOptions{}) })
+	err := s.do(ctx, func(client *minio.Client) error { return s.put(ctx, client, name, data, minio.PutObjectOptions{}) })
 	return failure(s, "write", name, err)
 }
 
 // put makes one attempt.
-func (s *s3) put(ctx context.Context, name string, data []byte, options minio.PutObjectOptions) error {
-	// Objects carry their own checksum, so hashing them again would only cost time.
-	options.DisableContentSha256 = true
-	options.PartSize = partSize
-	_, err := s.client.PutObject(ctx, s.bucket, s.prefix+name, bytes.NewReader(data), int64(len(data)), options)
+func (s *s3) put(ctx context.Context, client *minio.Client, name string, data []byte, options minio.PutObjectOptions) error {
+	// A bucket with Object Lock demands a checksum, and MD5 is the one that every server takes. A second hash would only cost time.
+	options.SendContentMd5, options.DisableContentSha256 = true, true
+	options.DisableMultipart, options.PartSize = len(data) <= largestPut, partSize
+	_, err := client.PutObject(ctx, s.name, s.prefix+name, bytes.NewReader(data), int64(len(data)), options)
 	return err
 }
 
@@ -70,9 +69,8 @@ func (s *s3) get(ctx context.Context, name, byteRange string) ([]byte, error) {
 		options.Set("Range", byteRange)
 	}
 	var data []byte
-	err := s.patience.retry(ctx, func() error {
-		// Core makes exactly one request, and gives the size before the body.
-		body, info, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.prefix+name, options)
+	err := s.do(ctx, func(client *minio.Client) error {
+		body, info, err := s.open(ctx, client, name, options)
 		if err != nil {
 			return err
 		}
@@ -96,6 +94,18 @@ func (s *s3) get(ctx context.Context, name, byteRange string) ([]byte, error) {
 	return nil, failure(s, "read", name, err)
 }
 
+// open makes one attempt to start reading an object.
+func (s *s3) open(ctx context.Context, client *minio.Client, name string, options minio.GetObjectOptions) (
+	body io.ReadCloser, info minio.ObjectInfo, err error,
+) {
+	err = s.unmask(ctx, client, s.prefix+name, func() (err error) {
+		// Core makes exactly one request, and gives the size before the body.
+		body, info, _, err = minio.Core{Client: client}.GetObject(ctx, s.name, s.prefix+name, options)
+		return err
+	})
+	return body, info, err
+}
+
 func (s *s3) List(ctx context.Context, prefix string) ([]Object, error) {
 	if err := checkPrefix(prefix); err != nil {
 		return nil, err
@@ -117,9 +127,9 @@ func (s *s3) List(ctx context.Context, prefix string) ([]Object, error) {
 
 // listKeys returns the objects whose whole keys start with prefix.
 func (s *s3) listKeys(ctx context.Context, prefix string) (objects []Object, err error) {
-	err = s.patience.retry(ctx, func() error {
+	err = s.do(ctx, func(client *minio.Client) error {
 		objects = nil
-		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
+		for info := range client.ListObjectsIter(ctx, s.name, minio.ListObjectsOptions{Prefix: prefix, Recursive: true}) {
 			if info.Err != nil {
 				return info.Err
 			}
@@ -134,8 +144,10 @@ func (s *s3) Delete(ctx context.Context, name string) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	err := s.patience.retry(ctx, func() error {
-		return s.client.RemoveObject(ctx, s.bucket, s.prefix+name, minio.RemoveObjectOptions{})
+	err := s.do(ctx, func(client *minio.Client) error {
+		return s.unmask(ctx, client, s.prefix+name, func() error {
+			return client.RemoveObject(ctx, s.name, s.prefix+name, minio.RemoveObjectOptions{})
+		})
 	})
 	if answerIn(err).Code == minio.NoSuchKey {
 		return nil

@@ -24,8 +24,8 @@ func (s *s3) Swap(ctx context.Context, name string, old, data []byte) error {
 	}
 	writer := rand.Text()
 	changed, conditional := false, true
-	try := func() error {
-		held, info, err := s.peek(ctx, name, len(old)+1)
+	try := func(client *minio.Client) error {
+		held, info, err := s.peek(ctx, client, name, len(old)+1)
 		if err != nil {
 			return err
 		}
@@ -36,22 +36,22 @@ func (s *s3) Swap(ctx context.Context, name string, old, data []byte) error {
 		if changed {
 			return nil
 		}
-		options := minio.PutObjectOptions{UserMetadata: map[string]string{writerHeader: writer}, DisableMultipart: true}
+		options := minio.PutObjectOptions{UserMetadata: map[string]string{writerHeader: writer}}
 		if conditional && old == nil {
 			options.SetMatchETagExcept("*")
 		} else if conditional {
 			options.SetMatchETag(info.ETag)
 		}
-		return s.put(ctx, name, data, options)
+		return s.put(ctx, client, name, data, options)
 	}
-	err := s.patience.retry(ctx, try)
+	err := s.do(ctx, try)
 	if answerIn(err).StatusCode == http.StatusNotImplemented {
 		conditional = false
-		err = s.patience.retry(ctx, try)
+		err = s.do(ctx, try)
 	}
 	// The writer that came first may be an earlier attempt of this call, which arrived late. Another look tells.
 	if failedCondition(err) {
-		err = s.patience.retry(ctx, try)
+		err = s.do(ctx, try)
 	}
 	if changed || failedCondition(err) {
 		err = ErrChanged
@@ -65,8 +65,8 @@ func failedCondition(err error) bool {
 }
 
 // peek makes one attempt to read up to limit bytes of an object. They are nil if there is no object.
-func (s *s3) peek(ctx context.Context, name string, limit int) ([]byte, minio.ObjectInfo, error) {
-	body, info, _, err := minio.Core{Client: s.client}.GetObject(ctx, s.bucket, s.prefix+name, minio.GetObjectOptions{})
+func (s *s3) peek(ctx context.Context, client *minio.Client, name string, limit int) ([]byte, minio.ObjectInfo, error) {
+	body, info, err := s.open(ctx, client, name, minio.GetObjectOptions{})
 	if answerIn(err).Code == minio.NoSuchKey {
 		return nil, minio.ObjectInfo{}, nil
 	}

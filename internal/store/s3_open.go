@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"os"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -23,47 +21,33 @@ func openS3(ctx context.Context, location string, p patience) (Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.keys == nil {
+		return nil, invalid.Errorf("found no S3 credentials for %s; %s", s, howToSignIn)
+	}
 	if err := s.probe(ctx); err != nil {
 		return nil, cmp.Or(ctx.Err(), s.explain(err))
 	}
 	return s, nil
 }
 
-// connectS3 makes no request of the S3 server.
+// connectS3 gets any credentials, but makes no request of the S3 server.
 func connectS3(ctx context.Context, location string, p patience) (*s3, error) {
-	bucket, prefix, err := splitLocation(location)
+	name, prefix, err := splitLocation(location)
 	if err != nil {
 		return nil, err
 	}
-	endpoint, err := findEndpoint()
+	a, err := sharedAccount(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	trust, err := findTrust()
+	if err := a.signIn(ctx); err != nil {
+		return nil, err
+	}
+	b, err := a.bucket(name)
 	if err != nil {
 		return nil, err
 	}
-	creds, err := findCredentials(ctx, trust, p)
-	if err != nil {
-		return nil, err
-	}
-	secure := endpoint.Scheme == "https"
-	transport, err := p.transport(secure)
-	if err != nil {
-		return nil, err
-	}
-	transport.TLSClientConfig = cmp.Or(trust, transport.TLSClientConfig)
-	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:      creds,
-		Secure:     secure,
-		Transport:  transport,
-		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-		MaxRetries: 1, // patience.retry does the rest, and also covers a body that breaks off
-	})
-	if err != nil {
-		return nil, invalid.Errorf("AWS_ENDPOINT_URL does not name an S3 server: %w", err)
-	}
-	return &s3{client: client, bucket: bucket, prefix: prefix, patience: p}, nil
+	return &s3{b, prefix}, nil
 }
 
 func splitLocation(location string) (bucket, prefix string, err error) {
@@ -83,40 +67,25 @@ func splitLocation(location string) (bucket, prefix string, err error) {
 	return bucket, prefix + "/", nil
 }
 
-func findEndpoint() (*url.URL, error) {
-	u, err := url.Parse(cmp.Or(os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), "https://s3.amazonaws.com"))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
-		// The value stays out of the message, as it may hold a secret.
-		return nil, invalid.Errorf("AWS_ENDPOINT_URL is not a server's address; write http://HOST:PORT or https://HOST, with no user, password or path")
-	}
-	return u, nil
-}
-
 // probe lists one key. Unlike a HEAD of the bucket, that is refused with a reason,
 // and is allowed to credentials that are confined to the prefix.
 func (s *s3) probe(ctx context.Context) error {
-	return s.briefly(ctx, func(ctx context.Context) error {
-		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: s.prefix, MaxKeys: 1}) {
+	return s.briefly(ctx, func(ctx context.Context, client *minio.Client) error {
+		for info := range client.ListObjectsIter(ctx, s.name, minio.ListObjectsOptions{Prefix: s.prefix, MaxKeys: 1}) {
 			return info.Err
 		}
 		return ctx.Err()
 	})
 }
 
-// briefly makes a first request, which should fail soon if the server is not there.
-func (s *s3) briefly(ctx context.Context, op func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, s.patience.open)
-	defer cancel()
-	brief := s.patience
-	brief.attempts = 3
-	return brief.retry(ctx, func() error { return op(ctx) })
-}
-
 // explain turns a failed probe into its cause and cure.
 func (s *s3) explain(err error) error {
-	server := s.client.EndpointURL()
+	server := s.client.Load().EndpointURL()
+	_, signIn := errors.AsType[signInError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch answer := answerIn(err); {
+	case signIn:
+		return err
 	case untrusted:
 		return invalid.Errorf("the certificate of S3 at %s is not trusted (%w); name its authority's PEM file in AWS_CA_BUNDLE, and use a host name that it lists", server, err)
 	case errors.Is(err, http.ErrSchemeMismatch):
@@ -126,9 +95,11 @@ func (s *s3) explain(err error) error {
 	case transient(err):
 		return fmt.Errorf("cannot reach S3 at %s (%w); check AWS_ENDPOINT_URL and that the server is running", server, err)
 	case answer.Code == minio.NoSuchBucket:
-		return invalid.Errorf("there is no bucket %q at %s; create it, or name another", s.bucket, server)
+		return invalid.Errorf("there is no bucket %q at %s; create it, or name another", s.name, server)
 	case answer.Code == minio.AuthorizationHeaderMalformed || answer.Code == minio.InvalidRegion || answer.StatusCode == http.StatusMovedPermanently:
-		return invalid.Errorf("bucket %q at %s is in another region (%w); set AWS_REGION to %s", s.bucket, server, err, cmp.Or(answer.Region, "the bucket's"))
+		return invalid.Errorf("bucket %q at %s is in another region (%w); set AWS_REGION to %s", s.name, server, err, cmp.Or(answer.Region, "the bucket's"))
+	case answer.StatusCode == http.StatusForbidden && s.keys == nil:
+		return invalid.Errorf("%s at %s cannot be listed without credentials (%w); name the objects themselves, or %s", s, server, err, howToSignIn)
 	case answer.StatusCode == http.StatusForbidden || answer.StatusCode == http.StatusUnauthorized || strings.Contains(answer.Code, "Token"):
 		return invalid.Errorf("%s refused the credentials for %s (%w); check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, or the role, and that they may list the bucket", server, s, err)
 	default:

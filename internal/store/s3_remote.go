@@ -34,7 +34,8 @@ type Remote struct {
 // IsRemote reports whether a path is an s3:// address.
 func IsRemote(path string) bool { return strings.HasPrefix(strings.ToLower(path), "s3://") }
 
-// connectFor takes s3://BUCKET/KEY, where the key can be any text. S3 is configured as for Open.
+// connectFor takes s3://BUCKET/KEY, where the key can be any text. S3 is configured as for Open,
+// but with no credentials the requests go unsigned, as a public bucket allows.
 func connectFor(ctx context.Context, address string) (s *s3, key string, err error) {
 	location := address[len("s3://"):]
 	bucket, key, _ := strings.Cut(location, "/")
@@ -56,17 +57,21 @@ func OpenRemote(ctx context.Context, address string) (*Remote, error) {
 	if key == "" {
 		return nil, invalid.Errorf("%s names no object; write s3://BUCKET/KEY", address)
 	}
-	err = s.briefly(ctx, func(ctx context.Context) (err error) {
-		r.info, err = s.client.StatObject(ctx, s.bucket, key, minio.StatObjectOptions{})
-		return err
+	err = s.briefly(ctx, func(ctx context.Context, client *minio.Client) error {
+		return s.unmask(ctx, client, key, func() (err error) {
+			r.info, err = client.StatObject(ctx, s.name, key, minio.StatObjectOptions{})
+			return err
+		})
 	})
 	switch status := answerIn(err).StatusCode; {
 	case err == nil:
 		return r, nil
 	case status == http.StatusNotFound:
 		return nil, invalid.Errorf("cannot read %s: %w; check the address, and end it with / if it is a prefix", address, fs.ErrNotExist)
+	case status == http.StatusForbidden && s.keys == nil:
+		return nil, invalid.Errorf("cannot read %s without credentials: %w; check the address, or %s", address, fs.ErrPermission, howToSignIn)
 	case status == http.StatusForbidden:
-		return nil, invalid.Errorf("cannot read %s: %w; check the address, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", address, fs.ErrPermission)
+		return nil, invalid.Errorf("cannot read %s: %w; check the address, and that the keys, profile or role may read it", address, fs.ErrPermission)
 	}
 	return nil, cmp.Or(ctx.Err(), s.explain(err))
 }
@@ -87,21 +92,21 @@ func ListRemote(ctx context.Context, address string) (found []string, err error)
 	}
 	for _, o := range objects {
 		if !strings.HasSuffix(o.Name, "/") {
-			found = append(found, address[:len("s3://")]+s.bucket+"/"+o.Name)
+			found = append(found, address[:len("s3://")]+s.name+"/"+o.Name)
 		}
 	}
 	slices.Sort(found)
 	return found, nil
 }
 
-func (r *Remote) String() string { return "s3://" + r.s.bucket + "/" + r.key }
+func (r *Remote) String() string { return "s3://" + r.s.name + "/" + r.key }
 
 // Size returns the object's length in bytes.
 func (r *Remote) Size() int64 { return r.info.Size }
 
 // Version returns text that changes when the object does. An ETag need not be a hash, so the address is part of it.
 func (r *Remote) Version() string {
-	return fmt.Sprintf("%s %q %q %q %d", r.s.client.EndpointURL(), r, r.info.VersionID, r.info.ETag, r.info.Size)
+	return fmt.Sprintf("%s %q %q %q %d", r.s.client.Load().EndpointURL(), r, r.info.VersionID, r.info.ETag, r.info.Size)
 }
 
 // fetch fills p from offset, unless the object has been replaced.
@@ -111,8 +116,8 @@ func (r *Remote) fetch(ctx context.Context, p []byte, offset int64) error {
 		return err
 	}
 	replaced := false
-	err := r.s.patience.retry(ctx, func() error {
-		body, info, _, err := minio.Core{Client: r.s.client}.GetObject(ctx, r.s.bucket, r.key, options)
+	err := r.s.do(ctx, func(client *minio.Client) error {
+		body, info, _, err := minio.Core{Client: client}.GetObject(ctx, r.s.name, r.key, options)
 		if err != nil {
 			return err
 		}

@@ -57,6 +57,9 @@ func answerIn(err error) minio.ErrorResponse {
 
 // transient reports whether the request that failed with err may succeed if sent again.
 func transient(err error) bool {
+	if signIn, ok := errors.AsType[signInError](err); ok {
+		return signIn.passing
+	}
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return false
 	}
@@ -65,11 +68,20 @@ func transient(err error) bool {
 	case 0, http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
 		return true
 	case http.StatusBadRequest:
-		return answer.Code == "RequestTimeout" || answer.Code == "IncompleteBody"
+		return answer.Code == "RequestTimeout" || answer.Code == "IncompleteBody" || answer.Code == "BadDigest"
 	case http.StatusNotImplemented, http.StatusInsufficientStorage:
 		return false
 	}
 	return answer.StatusCode >= http.StatusInternalServerError
+}
+
+// baseDialer opens every connection, to S3 and for credentials. Tests confine it to loopback.
+var baseDialer net.Dialer
+
+func (p patience) dialer() net.Dialer {
+	dialer := baseDialer
+	dialer.Timeout = p.stall
+	return dialer
 }
 
 // transport returns an HTTP transport whose requests fail once they stall.
@@ -78,7 +90,7 @@ func (p patience) transport(secure bool) (*http.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	dialer := net.Dialer{Timeout: p.stall}
+	dialer := p.dialer()
 	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := dialer.DialContext(ctx, network, address)
 		if err != nil {

@@ -114,6 +114,8 @@ func TestOpenNamesTheMistake(t *testing.T) {
 		{location: "s3://bucket", variable: "AWS_ENDPOINT_URL", value: "key:hush@127.0.0.1", want: "http://HOST:PORT"},
 		{location: "s3://bucket", variable: "AWS_ACCESS_KEY_ID", want: "set both"},
 		{location: "s3://bucket", fault: refuse(http.StatusForbidden, "InvalidAccessKeyId"), want: "refused the credentials"},
+		{location: "s3://bucket", variable: "AWS_PROFILE", value: "nobody", want: "check AWS_PROFILE"},
+		{location: "s3://bucket", variable: "SNEQ_S3_ROLE", value: "maybe", want: "neither true nor false"},
 		{location: "s3://bucket", fault: refuse(http.StatusBadRequest, "AuthorizationHeaderMalformed"), want: "AWS_REGION to eu-west-2"},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -151,6 +153,15 @@ func TestCredentialsFile(t *testing.T) {
 	}
 	must(t, os.WriteFile(file, []byte(profile), 0o600))
 	must(t, open(t, location).Put(t.Context(), "x", []byte("x")))
+}
+
+func TestAServerWithoutTLSIsRefused(t *testing.T) {
+	location := fakeS3(t, nil)
+	t.Setenv("AWS_ENDPOINT_URL", strings.Replace(os.Getenv("AWS_ENDPOINT_URL"), "http:", "https:", 1))
+	_, err := store.Open(t.Context(), location)
+	if !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), "offers no TLS") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPrefixesAreSeparateStores(t *testing.T) {

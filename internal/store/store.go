@@ -56,9 +56,8 @@ type Store interface {
 // Open opens the store at location: a folder, which it creates, or s3://BUCKET/PREFIX.
 // A malformed location, a missing bucket and refused credentials match invalid.Err.
 //
-// S3 is configured by AWS_ENDPOINT_URL, AWS_REGION, AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY,
-// AWS_SESSION_TOKEN, AWS_CA_BUNDLE and the shared credentials file. No metadata address is
-// contacted unless SNEQ_S3_ROLE is true.
+// S3's credentials, region and endpoint come from the AWS_* variables and shared files, as for Amazon's own tools.
+// But an instance's or pod's role is used, and a metadata address contacted, only if SNEQ_S3_ROLE is true.
 func Open(ctx context.Context, location string) (Store, error) {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	switch {

@@ -21,6 +21,7 @@ func TestConformance(t *testing.T) {
 	kinds := map[string]func(*testing.T) string{
 		"folder":  (*testing.T).TempDir,
 		"fake":    func(t *testing.T) string { return fakeS3(t, nil) },
+		"ceph":    func(t *testing.T) string { return fakeS3(t, olderCeph) },
 		"service": func(t *testing.T) string { return services.S3(t) },
 	}
 	checks := map[string]func(*testing.T, store.Store){
