@@ -38,10 +38,11 @@ type writtenBlock struct {
 
 // valueFacts are what the options are checked against.
 type valueFacts struct {
-	// Min and Max count the zeros of sparse rows, and MinAt is a row and column that has Min if it is negative.
+	// Min and Max count the zeros of sparse rows. MinAt and MaxAt are a row and column that have them, unless they are 0.
 	Min       float64 `json:"min"`
 	Max       float64 `json:"max"`
 	MinAt     [2]int  `json:"min_at"`
+	MaxAt     [2]int  `json:"max_at"`
 	First     float64 `json:"first"`
 	NonZero   int64   `json:"non_zero"`
 	Fractions bool    `json:"fractions"`
@@ -97,7 +98,7 @@ func (w *blockWriter) flush() {
 		if err != nil {
 			return err
 		}
-		*done = writtenBlock{sha256.Sum256(data), len(data), survey(full, first)}
+		*done = writtenBlock{sha256.Sum256(data), len(data), factsOf(full, first)}
 		return w.store.Put(w.ctx, name, data)
 	})
 }
@@ -128,13 +129,16 @@ func (w *blockWriter) total() (hash string, facts valueFacts, bytes int64) {
 		if b.Min < facts.Min {
 			facts.Min, facts.MinAt = b.Min, b.MinAt
 		}
-		facts.Max, facts.NonZero, facts.Fractions = max(facts.Max, b.Max), facts.NonZero+b.NonZero, facts.Fractions || b.Fractions
+		if b.Max > facts.Max {
+			facts.Max, facts.MaxAt = b.Max, b.MaxAt
+		}
+		facts.NonZero, facts.Fractions = facts.NonZero+b.NonZero, facts.Fractions || b.Fractions
 	}
 	return hex.EncodeToString(all.Sum(nil)[:16]), facts, bytes
 }
 
-// survey returns the facts of some rows, the first of which has the given number.
-func survey(rows matrix.Rows, first int) valueFacts {
+// factsOf returns the facts of some rows, the first of which has the given number.
+func factsOf(rows matrix.Rows, first int) valueFacts {
 	f := valueFacts{Min: math.MaxFloat64, Max: -math.MaxFloat64, First: rows.Slice(0, 1).As(false).Values[0]}
 	for i := range rows.Len() {
 		for column, v := range rows.Row(i).NonZero() {
@@ -142,7 +146,7 @@ func survey(rows matrix.Rows, first int) valueFacts {
 				f.Min, f.MinAt = v, [2]int{first + i, column}
 			}
 			if v > f.Max {
-				f.Max = v
+				f.Max, f.MaxAt = v, [2]int{first + i, column}
 			}
 			f.NonZero, f.Fractions = f.NonZero+1, f.Fractions || v != math.Trunc(v)
 		}

@@ -40,6 +40,8 @@ type Job struct {
 	Options job.Options
 	// Source names the input to those who list the store.
 	Source string
+	// Paths are the files of the input, for the report.
+	Paths []string
 	// Start is the map to begin from, for job.InitFile.
 	Start Input
 	// Earlier asks for a warm start from a map, which is empty for the first of a series.
@@ -50,6 +52,8 @@ type Job struct {
 	// Annotate, if set, gets the ids and labels as soon as they are read. Its error ends the job.
 	// The label that it returns, which may be empty, scores a sweep and goes into a model.
 	Annotate func(rows int, a dataset.Annotations) (dataset.Label, error)
+	// Notes, if set, returns the choices that Annotate made, to be printed and reported.
+	Notes func() []string
 }
 
 // A Result is a finished map, with its rows in input order.

@@ -5,14 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/survey"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/version"
 )
 
 // The ingest stage streams an input into shards. Its entry is found by the input's fingerprint,
@@ -34,6 +35,8 @@ type ingestFacts struct {
 	BlockRows int    `json:"block_rows"`
 	Sparse    bool   `json:"sparse"`
 	valueFacts
+	verdicts
+	FilteredOut int64        `json:"filtered_out,omitempty"`
 	Matrix      string       `json:"matrix,omitempty"`
 	SingleCell  bool         `json:"single_cell"`
 	HasFeatures bool         `json:"has_features"`
@@ -65,10 +68,21 @@ func (r *run) readInput(ctx context.Context) (err error) {
 	}
 	r.Log.Info(fmt.Sprintf("read %d rows × %d columns", r.table.Rows, r.table.Columns))
 	r.note(r.table.ReadNotes...)
+	if out := r.table.FilteredOut; out > 0 {
+		r.note(fmt.Sprintf("--min-counts and --min-genes leave out %d of %d rows", out, out+int64(r.table.Rows)))
+	}
 	if r.job.Annotate != nil && r.table.Rows > 0 {
 		r.label, err = r.job.Annotate(r.table.Rows, r.table.names.Annotations)
 	}
+	if err == nil && r.job.Notes != nil {
+		r.note(r.job.Notes()...)
+	}
 	return err
+}
+
+// provenance follows readInput.
+func (r *run) provenance() job.Provenance {
+	return job.Provenance{Version: version.String(), Inputs: r.job.Paths, Matrix: r.table.Matrix, Label: r.label.Name, FilteredRows: r.table.FilteredOut}
 }
 
 // ingest makes an input's stage ready. Those that read it cannot be keyed until it is.
@@ -83,7 +97,7 @@ func (r *run) ingest(ctx context.Context, input Input) (*ingest, error) {
 		return nil, err
 	}
 	hashing := s.cost.Seconds
-	r.add(&s.stage, "ingest", 1, map[string]string{"fingerprint": fingerprint})
+	r.add(&s.stage, "ingest", 2, map[string]string{"fingerprint": fingerprint})
 	s.cost.Seconds, s.build, s.facts = hashing, s.read, &s.ingestFacts
 	s.reason = func() string { return "the store does not have this input, read in this way" }
 	s.announce = func() { s.key, s.cost.Key = s.Values, s.Values }
@@ -109,36 +123,17 @@ func (s *ingest) blocks(prefix string) task.Table {
 }
 
 func (s *ingest) shape() job.Table {
-	return job.Table{Rows: s.Rows, Columns: s.Columns, SingleCell: s.SingleCell, Counts: !s.Fractions && s.Min >= 0}
-}
-
-// suits refuses a recipe that cannot take the values.
-func (s *ingest) suits(kind string) error {
-	if s.Min < 0 && (kind == recipe.Counts || kind == recipe.Log1p) {
-		cure := "give the raw values"
-		if s.Matrix != "" {
-			cure = "pick the raw values in place of " + s.Matrix + " with --use"
-		}
-		return invalid.Errorf("%s, and the %s recipe takes no negative value; %s, or make the map with --recipe none", s.least(), kind, cure)
-	}
-	if s.Fractions && kind == recipe.Counts {
-		s.warn("the counts recipe is for raw counts, and some values are not whole numbers")
-	}
-	return nil
-}
-
-// least says where the least value is.
-func (s *ingest) least() string {
-	column := strconv.Itoa(s.MinAt[1] + 1)
-	if s.HasFeatures {
-		column = strconv.Quote(s.names.features[s.MinAt[1]])
-	}
-	return fmt.Sprintf("row %d, column %s is %g", s.MinAt[0]+1, column, s.Min)
+	return job.Table{Rows: s.Rows, Columns: s.Columns, SingleCell: s.SingleCell, Counts: s.Counts}
 }
 
 func (s *ingest) read(ctx context.Context) error {
 	w := newBlockWriter(ctx, s.store, s.values().Table, min(s.Pool.Threads(), inFlight))
-	table, err := s.input.Read(w.ctx, w.add, func(done, total int64) { s.progress("reading", int(done), int(total)) })
+	var sample survey.Sample
+	add := func(row matrix.Row) error {
+		sample.Add(row)
+		return w.add(row)
+	}
+	table, err := s.input.Read(w.ctx, add, func(done, total int64) { s.progress("reading", int(done), int(total)) })
 	if err = cmp.Or(w.close(err == nil), err); err != nil {
 		if errors.Is(err, invalid.Err) {
 			s.discard(ctx, s.object(""))
@@ -148,13 +143,14 @@ func (s *ingest) read(ctx context.Context) error {
 	s.ingestFacts = ingestFacts{
 		Rows: int(table.Rows), Columns: table.Columns, BlockRows: w.out.BlockRows, Sparse: w.block.Sparse(), SingleCell: table.SingleCell,
 		Matrix: table.Matrix, HasFeatures: table.Features != nil, HasAliases: table.Aliases != nil,
-		HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes,
+		HasIDs: table.IDs != nil, IDName: table.IDName, ReadNotes: table.Notes, FilteredOut: table.FilteredOut,
 	}
 	s.Values, s.valueFacts, s.disk = w.total()
 	for _, label := range table.Labels {
 		s.Labels = append(s.Labels, labelFacts{label.Name, label.Numeric})
 	}
 	s.names = &names{table.Annotations, table.Features, table.Aliases}
+	s.judge(&sample, table.Filtered)
 	for name, part := range s.nameShards(s.names) {
 		if err := shard.Put(ctx, s.store, name, part); err != nil {
 			return err
@@ -175,6 +171,9 @@ func (s *ingest) nameShards(n *names) map[string]shard.Shard {
 	if s.HasIDs {
 		shards[s.object("ids.arrow")] = (*shard.Text)(&n.IDs)
 	}
+	if s.FilteredOut > 0 && s.Rows > 0 {
+		shards[s.object("kept.arrow")] = (*shard.Codes)(&n.Kept)
+	}
 	for i := range n.Labels {
 		shards[s.object(fmt.Sprintf("label-%d-levels.arrow", i))] = (*shard.Text)(&n.Labels[i].Levels)
 		shards[s.object(fmt.Sprintf("label-%d-codes.arrow", i))] = (*shard.Codes)(&n.Labels[i].Codes)
@@ -183,7 +182,7 @@ func (s *ingest) nameShards(n *names) map[string]shard.Shard {
 }
 
 func (s *ingest) loadNames(ctx context.Context) error {
-	n := &names{Annotations: dataset.Annotations{IDName: s.IDName}}
+	n := &names{Annotations: dataset.Annotations{IDName: s.IDName, FilteredOut: s.FilteredOut}}
 	for _, label := range s.Labels {
 		n.Labels = append(n.Labels, dataset.Label{Name: label.Name, Numeric: label.Numeric})
 	}

@@ -42,6 +42,12 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 	if err := r.readInput(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.takePairwise(maps); err != nil {
+		return nil, err
+	}
+	if r.table.FilteredOut > 0 && (maps[0].Given() || r.table.Rows < 2) {
+		return nil, invalid.Errorf("--min-counts and --min-genes leave %d rows, and a map needs at least 2, with features; lower them, or leave them out", r.table.Rows)
+	}
 	if r.job.Earlier != nil && r.table.Rows > 0 {
 		if err := r.readEarlier(maps[0].Dims); err != nil {
 			return nil, err
@@ -53,13 +59,13 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 			return nil, err
 		}
 	}
-	for _, o := range maps {
+	for _, asked := range maps {
 		if r.earlier != nil {
-			o = r.warm(o)
+			asked = r.warm(asked)
 		}
-		o, notes, err := o.Resolve(shape)
+		o, notes, err := asked.Resolve(shape)
 		if err == nil {
-			err = r.table.suits(o.Recipe)
+			err = cmp.Or(r.table.checkSound(asked, o), r.table.suits(o.Recipe))
 		}
 		if err != nil {
 			return nil, err
@@ -141,7 +147,8 @@ func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 
 func (r *run) report(g *graph) job.Report {
 	report := job.Report{
-		Rows: r.table.Rows, Columns: r.table.Columns, KL: g.best.KL, Seconds: time.Since(r.began).Seconds(),
+		Provenance: r.provenance(),
+		Rows:       r.table.Rows, Columns: r.table.Columns, KL: g.best.KL, Seconds: time.Since(r.began).Seconds(),
 		NeighborRecall: g.neighbors.Recall, SearchBudget: g.neighbors.Budget, TiedRows: g.affinities.TiedRows,
 		ResumedFrom: g.best.resumedFrom, Options: g.options, Stages: r.costs(), Notes: slices.Clone(r.notes),
 	}

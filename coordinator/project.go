@@ -82,6 +82,8 @@ func (s *project) describe() {
 	switch s.Recipe.Kind {
 	case recipe.Counts:
 		s.note(fmt.Sprintf("normalised each row to 10,000 counts, took log1p, and scaled the %d most variable of %d genes", s.Width, s.table.Columns))
+	case recipe.Scale:
+		s.note(fmt.Sprintf("scaled the %d of %d columns that vary to unit variance, with a clip at 10", s.Width, s.table.Columns))
 	case recipe.Arcsinh:
 		s.note(fmt.Sprintf("took the arcsinh of each value over a cofactor of %g", s.Recipe.Cofactor))
 	}
@@ -106,10 +108,8 @@ func (s *project) fitAndApply(ctx context.Context) error {
 		Recipe: recipe.Recipe{Kind: s.options.Recipe, Cofactor: s.options.Cofactor}, Width: s.table.Columns, Normalise: s.options.Metric == "cosine",
 	}}
 	s.input = task.Input{Values: s.table.values(), Recipe: s.Recipe, Sparse: s.table.Sparse}
-	if s.Recipe.Kind == recipe.Counts {
-		if err := s.chooseGenes(ctx); err != nil {
-			return err
-		}
+	if err := s.fitRecipe(ctx); err != nil {
+		return err
 	}
 	s.input.Normalise = s.Normalise
 	if err := s.fitFrame(ctx); err != nil {

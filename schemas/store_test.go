@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,9 @@ var fixture = fmt.Sprint("testdata/store-", shard.Format)
 
 // The fixture has a finished map, and one of another seed that was interrupted.
 const finishedSeed, interruptedSeed, interruptedAt = 0, 1, 5
+
+// changedStages have another algorithm than the fixture's, and are computed again.
+var changedStages = []string{"ingest"}
 
 // groups is 24 rows in three groups, with ids and a label.
 type groups struct{}
@@ -61,7 +65,6 @@ func config(t *testing.T, location string, progress func(job.Progress)) coordina
 }
 
 func writeFixture(t *testing.T) {
-	must(t, os.RemoveAll(fixture))
 	_, err := coordinator.Run(t.Context(), config(t, fixture, nil), groupsJob(finishedSeed))
 	must(t, err)
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -78,7 +81,8 @@ func writeFixture(t *testing.T) {
 
 func TestStoreFixture(t *testing.T) {
 	keyedHere := runtime.GOARCH == "amd64" // keys name the architecture
-	if *update && keyedHere {
+	// A format's fixture is written once, and stands for what users have stored.
+	if _, err := os.Stat(fixture); err != nil && *update && keyedHere {
 		writeFixture(t)
 	}
 	dir := t.TempDir()
@@ -100,14 +104,14 @@ func TestStoreFixture(t *testing.T) {
 	finished, err := coordinator.Run(t.Context(), config(t, dir, nil), groupsJob(finishedSeed))
 	must(t, err)
 	for _, s := range finished.Report.Stages {
-		if !s.Cached {
-			t.Errorf("the key of %s has changed; %s", s.Name, advice)
+		if s.Cached == slices.Contains(changedStages, s.Name) {
+			t.Errorf("%s: reused is %v; list in changedStages those whose version was raised, and no others", s.Name, s.Cached)
 		}
 	}
 	resumed, err := coordinator.Run(t.Context(), config(t, dir, nil), groupsJob(interruptedSeed))
 	must(t, err)
 	if resumed.Report.ResumedFrom != interruptedAt {
-		t.Errorf("the checkpoint was not used; %s", advice)
+		t.Error("the checkpoint was not used")
 	}
 	report, err := json.Marshal(resumed.Report)
 	must(t, err)

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/pca"
@@ -51,7 +52,7 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 		if err := shard.Get(ctx, w.store, in.Selection, &selection); err != nil {
 			return 0, err
 		}
-		if width == 0 && !in.Sparse && len(selection.Sources) > pca.GramWidth { // Prepare holds a whole block
+		if width == 0 && in.Recipe.Kind == recipe.Counts && !in.Sparse && len(selection.Sources) > pca.GramWidth { // Prepare holds a whole block
 			return 0, task.Disagreement(in.Selection, "dense columns", len(selection.Sources), pca.GramWidth)
 		}
 	}
@@ -70,7 +71,7 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 			}
 			rows := all.Slice(lo, min(lo+step, all.Len()))
 			if in.Selection != "" {
-				rows = recipe.Selection(selection).Apply(rows, in.Sparse)
+				rows = recipe.Selection(selection).Apply(in.Recipe, rows, in.Sparse)
 			}
 			if rows = rows.As(in.Sparse); in.Normalise {
 				aimless += pca.Normalise(rows)
@@ -85,7 +86,14 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 
 func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Result) error {
 	sums := shard.Numbers{Width: recipe.GeneSums}
+	if t.Spread {
+		sums.Width = recipe.SpreadSums
+	}
 	err := w.eachStored(ctx, t.Counts, t.Out, block, func(rows matrix.Rows, _ int) error {
+		if t.Spread {
+			sums.Values = recipe.Spread(sums.Values).Merge(recipe.SpreadOf(rows))
+			return nil
+		}
 		if sums.Values == nil {
 			sums.Values = make([]float64, rows.Width*recipe.GeneSums)
 		}
@@ -99,6 +107,9 @@ func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Resu
 }
 
 func (w *work) prepare(ctx context.Context, t *task.Prepare, block int) error {
+	if t.Input.Recipe.Kind != recipe.Counts {
+		return fmt.Errorf("only counts are prepared ahead, and the recipe is %s", t.Input.Recipe.Kind)
+	}
 	var prepared matrix.Rows
 	_, err := w.eachInput(ctx, t.Input, t.Out, block, 0, func(rows matrix.Rows) {
 		if prepared.Width == 0 {

@@ -59,7 +59,7 @@ An output may be on S3 too, and {date} in its name stands for the run's date.`,
 }
 
 func (e *embed) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(e.input.prepare(cmd.Context(), args), e.options.settle(cmd.Flags())); err != nil {
+	if err := cmp.Or(e.input.prepare(cmd.Context(), args), e.options.settle(cmd.Flags()), e.input.checkIdentifiable(e.outputs.table)); err != nil {
 		return err
 	}
 	if e.model != "" {

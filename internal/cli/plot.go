@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +42,8 @@ same rows make a sheet, or a page that switches between them.`,
 	f := cmd.Flags()
 	f.SortFlags = false
 	f.StringVarP(&p.output, "output", "o", "", "write this .png, .svg or .html `FILE`")
-	f.StringVar(&p.input.labels, "labels", "", "colour by this `FILE|COLUMN` (default: the map's first label)")
+	p.input.flags = f
+	f.StringArrayVar(&p.input.labelValues, "labels", nil, "colour by this `FILE|COLUMN`; a page offers further files too (default: the map's first label that varies)")
 	f.StringVar(&p.title, "title", "", "the `TEXT` at the top (default: the map's file name)")
 	f.StringArrayVar(&p.reports, "report", nil, "show the run's report from this JSON `FILE` on the page; give one for each map")
 	p.display.add(cmd)
@@ -64,8 +63,9 @@ func (p *plotter) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if d.log = shown.log; p.input.labels == "" && len(d.Labels) > 0 {
-		shown.log.Info(fmt.Sprintf("colouring by %q; choose another with --labels", d.Labels[d.colour].Name))
+	d.log = shown.log
+	for _, note := range p.input.notes {
+		shown.log.Info(note)
 	}
 	written, err := publish(cmd.Context(), cmd.OutOrStdout(), []file{{p.output, func(w io.Writer) error { return d.write(w, p.output) }}})
 	if err == nil {
@@ -143,8 +143,10 @@ func (p *plotter) colour(ctx context.Context, d *drawing, rows int) error {
 	for _, l := range d.Labels {
 		names = append(names, l.Name)
 	}
-	if in.labels != "" && in.labelFile == "" && !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, in.labels) }) {
-		return invalid.Errorf("--labels %q is neither a file nor among the map's labels, %q; give one of those, or a file", in.labels, names)
+	for _, name := range in.read.LabelColumns {
+		if findLabel(d.Labels, name) < 0 {
+			return invalid.Errorf("--labels %q is neither a file nor among the map's labels, %q; give one of those, or a file", name, names)
+		}
 	}
 	_, err := in.annotate(ctx, rows, d.Annotations)
 	d.Annotations, d.colour = in.Annotations, in.chosen

@@ -59,7 +59,8 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 	if s.folder == "" || s.folder == standardStream {
 		return invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	}
-	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), dataset.CheckMapPath("map."+s.format)); err != nil {
+	anyMap := "map." + s.format
+	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), dataset.CheckMapPath(anyMap), s.input.checkIdentifiable(anyMap)); err != nil {
 		return err
 	}
 	s.perplexities, s.seeds = slices.Compact(slices.Sorted(slices.Values(s.perplexities))), slices.Compact(slices.Sorted(slices.Values(s.seeds)))

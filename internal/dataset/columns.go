@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,61 +15,75 @@ const (
 	asFeature
 	asVector // lists of numbers
 	asID
-	asLabel // asked for
-	asText  // a label by its content
+	asLabel    // asked for
+	asText     // a label by its content
+	asCategory // numbers that are a label by their name
+	asMeasure  // likewise, but they are amounts
 	dropped
 	spacer // without values, and refused if it gains any
 )
 
-var (
-	idName = regexp.MustCompile(`(?i)^(id|index|barcodes?|row[_. ]?names?|unnamed: 0(\.\d+)?|.*[_. -](id|barcode)|(cell|sample|row)id)$`)
-	// These words could name a measurement, unless they come first.
-	firstIDNames = setOf("cell sample name row idx gene obs")
-	labelNames   = setOf("label labels class cluster clusters cell_type celltype target group batch leiden louvain seurat_clusters")
-)
-
-func isIDName(name string, first bool) bool {
-	return idName.MatchString(name) || first && firstIDNames[strings.ToLower(name)]
-}
-
 // applyFlags gives their roles to the columns that the options name.
 func (l *layout) applyFlags(opts Options) error {
-	type request struct {
-		flag  string
-		role  role
-		names []string
+	index := indexNames(l.names)
+	if len(opts.Keep) > 0 && !opts.Transpose {
+		var err error
+		if l.kept, err = index.mark(l.file, "--keep", opts.Keep); err != nil {
+			return err
+		}
 	}
-	requests := []request{{"--labels", asLabel, opts.LabelColumns}, {"--drop", dropped, opts.Drop}}
-	if opts.Transpose {
-		requests = requests[1:] // labels are lines
+	if !opts.Transpose { // else labels are lines
+		for _, want := range opts.LabelColumns {
+			if err := l.assign("--labels", want, matchName(l.names, want), asLabel); err != nil {
+				return err
+			}
+		}
 	}
 	if opts.IDColumn != "" {
-		requests = append(requests, request{"--id-column", asID, []string{opts.IDColumn}})
+		found := matchName(l.names, opts.IDColumn)
+		if len(found) > 1 {
+			return invalid.Errorf("%s has %d columns named %q; give the one for --id-column a name of its own", l.file, len(found), opts.IDColumn)
+		}
+		if err := l.assign("--id-column", opts.IDColumn, found, asID); err != nil {
+			return err
+		}
 	}
-	for _, r := range requests {
-		for _, want := range r.names {
-			found := matchName(l.names, want)
-			if found == nil && (r.role != dropped || !opts.Transpose) {
-				return unknownName(l.file, r.flag, want, l.names)
-			}
-			if len(found) > 1 && r.role == asID {
-				return invalid.Errorf("%s has %d columns named %q; give the one for --id-column a name of its own", l.file, len(found), want)
-			}
-			for _, j := range found {
-				if l.roles[j] != undecided && l.roles[j] != r.role {
-					return invalid.Errorf("%s column %s is named by %s and by another flag; give it to only one of --id-column, --labels and --drop", l.file, quote(l.names[j]), r.flag)
-				}
-				l.roles[j] = r.role
-			}
+	for _, want := range opts.Drop {
+		found := index.find(want)
+		if found == nil && opts.Transpose {
+			continue // it may name a line
+		}
+		if len(found) > 1 && strings.Contains(want, "*") {
+			found = slices.DeleteFunc(found, func(j int) bool { return l.roles[j] == asLabel || l.roles[j] == asID })
+		}
+		if err := l.assign("--drop", want, found, dropped); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (l *layout) assign(flag, want string, columns []int, r role) error {
+	if columns == nil {
+		return unknownName(l.file, flag, want, l.names)
+	}
+	for _, j := range columns {
+		if l.roles[j] != undecided && l.roles[j] != r {
+			return invalid.Errorf("%s column %s is named by %s and by another flag; give it to only one of --id-column, --labels and --drop",
+				l.file, quote(l.names[j]), flag)
+		}
+		l.roles[j] = r
+	}
+	return nil
+}
+
 // decideRoles gives a role to each remaining column, from its name and its sampled cells.
-func (l *layout) decideRoles(t *Table, profileFor func(column int) profile, transposed bool) {
-	hasIDs := slices.Contains(l.roles, asID)
+func (l *layout) decideRoles(t *Table, profileFor func(column int) profile, opts Options) {
+	hasIDs, transposed := slices.Contains(l.roles, asID), opts.Transpose
 	for j, name := range l.names {
+		if l.roles[j] == asLabel && matchName(opts.LabelColumns, name) != nil && !profileFor(j).isText() {
+			t.notef("column %s holds numbers, but --labels makes it a label, so it is not among the features", quote(name))
+		}
 		if l.roles[j] != undecided {
 			continue
 		}
@@ -104,9 +117,55 @@ func (l *layout) decideRoles(t *Table, profileFor func(column int) profile, tran
 			t.notef("column %s is named like an id and is kept as a label", quote(name))
 		default:
 			l.roles[j] = asFeature
-			if labelNames[strings.ToLower(name)] && !transposed {
-				t.notef("column %s holds numbers and is used as a feature; --labels %s makes it a label", quote(name), name)
-			}
+		}
+	}
+	if transposed {
+		l.dropGeneFacts(t)
+		return
+	}
+	l.setKnownAside(t, profileFor)
+	l.applyKeep(t)
+}
+
+// setKnownAside takes from the features the columns whose names say that they are none, unless --keep names them.
+func (l *layout) setKnownAside(t *Table, profileFor func(column int) profile) {
+	for j, meant := range meaningsOf(l.names) {
+		if meant == unknownMeaning || l.roles[j] != asFeature || l.kept != nil && l.kept[j] {
+			continue
+		}
+		switch p := profileFor(j); {
+		case meant == anID && p.levels() == p.cells && !slices.Contains(l.roles, asID):
+			l.roles[j] = asID
+			l.noteIDs(t, j, false)
+			continue
+		case meant.isAmount():
+			l.roles[j] = asMeasure
+		default:
+			l.roles[j] = asCategory
+		}
+		t.notef("column %s is named like %s and is kept as a label; --keep '*' makes it a feature", quote(l.names[j]), meant)
+	}
+}
+
+func (l *layout) applyKeep(t *Table) {
+	if l.kept == nil {
+		return
+	}
+	all := l.columnsWith(asFeature)
+	for _, j := range all {
+		if !l.kept[j] {
+			l.roles[j] = dropped
+		}
+	}
+	t.noteChoice(len(l.columnsWith(asFeature)), len(all))
+}
+
+// dropGeneFacts leaves out the columns of a transposed table that describe its features, and are no samples.
+func (l *layout) dropGeneFacts(t *Table) {
+	for _, j := range l.columnsWith(asFeature) {
+		if geneFacts.MatchString(plainName(l.names[j])) {
+			l.roles[j] = dropped
+			t.notef("column %s describes the features and is left out", quote(l.names[j]))
 		}
 	}
 }
@@ -124,16 +183,20 @@ func (l *layout) noteIDs(t *Table, j int, transposed bool) {
 
 // describe gives t its columns, and returns the column of ids, or -1.
 func (l *layout) describe(t *Table) (idColumn int) {
-	if t.Columns = len(l.features); l.hasHeader {
-		for _, j := range l.features {
-			t.Features = append(t.Features, l.names[j])
-		}
+	t.Columns = len(l.features)
+	if l.hasHeader {
+		t.Features = subset(l.names, l.features)
 	}
 	idColumn = slices.Index(l.roles, asID)
 	if idColumn >= 0 && !l.unnamed[idColumn] && l.names[idColumn] != "Unnamed: 0" {
 		t.IDName = l.names[idColumn]
 	}
 	return idColumn
+}
+
+// labelColumns lists the labels. Those known only by name come last, so that text colours a plot before they do.
+func (l *layout) labelColumns() []int {
+	return append(l.columnsWith(asLabel, asText), l.columnsWith(asCategory, asMeasure)...)
 }
 
 func (l *layout) columnsWith(roles ...role) []int {

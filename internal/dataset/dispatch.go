@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/survey"
 )
 
 // readTable reads a source of any format, under the contract of File.Read.
@@ -17,10 +19,31 @@ func readTable(src *source, opts Options, emit emitFunc) (t *Table, err error) {
 		if err := f.checkFlags(src.name, opts); err != nil {
 			return err
 		}
-		t, err = f.read(src.ctx, src, opts, func(row matrix.Row) error { return src.fail(emit(row)) })
+		t, err = f.readJudged(src, opts, emit)
 		return err
 	})
 	return t, err
+}
+
+// readJudged emits the rows that pass the filters, and refuses a table whose rows are not its points.
+func (f format) readJudged(src *source, opts Options, emit emitFunc) (*Table, error) {
+	filter, sample := newRowFilter(opts), &survey.Sample{}
+	t, err := f.read(src.ctx, src, opts, func(row matrix.Row) error {
+		sample.Add(row)
+		if !filter.keeps(row) {
+			return nil
+		}
+		return src.fail(emit(row))
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Filtered = opts.MinCounts != nil || opts.MinGenes != nil
+	t.recogniseCells(sample)
+	if err := cmp.Or(t.checkRowsAreCells(src.name, sample, f, opts), t.checkNotLong(src.name, opts)); err != nil {
+		return nil, err
+	}
+	return t, filter.apply(t, src.name, sample)
 }
 
 // withFormat calls use with the source's format, and with the source unzipped if that format seeks.
@@ -82,10 +105,11 @@ func (f format) checkFlags(name string, o Options) error {
 		given bool
 	}{
 		{"--transpose", o.Transpose}, {"--id-column", o.IDColumn != ""}, {"--drop", len(o.Drop) > 0}, {"--labels", len(o.LabelColumns) > 0},
-		{"--use", o.Use != ""}, {"--genome", o.Genome != "" || len(o.Genomes) > 0}, {"--feature-type", len(o.FeatureTypes) > 0},
+		{"--keep", len(o.Keep) > 0}, {"--use", o.Use != ""}, {"--genome", len(o.Genomes) > 0}, {"--feature-type", len(o.FeatureTypes) > 0},
 	} {
 		switch {
 		case !flag.given || slices.Contains(f.flags, flag.name):
+		case flag.name == "--keep" && slices.Contains(f.flags, "--drop"):
 		case flag.name == "--labels":
 			return invalid.Errorf("%s is %s, which has no label column %s; give --labels a file", name, f.what, quote(o.LabelColumns[0]))
 		default:

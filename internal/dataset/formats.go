@@ -46,7 +46,7 @@ var formats = []format{
 	{what: "a NumPy archive", extensions: []string{".npz"}, magic: "PK\x03\x04",
 		read: readNPZ, inspect: inspectNPZ, flags: []string{"--transpose", "--use"}, seeks: true},
 	{what: "a Matrix Market file", extensions: []string{".mtx"}, magic: "%%MatrixMarket",
-		read: readMTX, inspect: inspectMTX, flags: []string{"--transpose", "--genome", "--feature-type"}},
+		read: readMTX, inspect: inspectMTX, flags: []string{"--transpose", "--genome", "--feature-type", "--drop", "--labels", "--id-column"}},
 	{what: "an R data file", extensions: []string{".rds", ".rdata", ".rda"},
 		wayRound: "save the table with write.csv"},
 	{what: "JSON", extensions: []string{".json", ".jsonl"},

@@ -60,7 +60,7 @@ func (f *frame) plan(opts Options, t *Table) (*framePlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.decideRoles(t, func(j int) profile { return profiles[j] }, false)
+	p.decideRoles(t, func(j int) profile { return profiles[j] }, opts)
 	return p, nil
 }
 
@@ -110,11 +110,11 @@ func (p *framePlan) applyPandas(f *frame, t *Table) {
 // text that looks like numbers, such as cluster names, is still text.
 func (f *frame) profiles(p *framePlan) ([]profile, error) {
 	samples := make([][]string, len(f.fields))
+	sampled := slices.DeleteFunc(p.columnsWith(undecided), func(j int) bool {
+		return f.fields[j].content != words && !isIDName(p.names[j], j == 0) && meaningOf(p.names[j]) != anID
+	})
 	_, err := f.each(func(g group, above int64) error {
-		for j, field := range f.fields {
-			if p.roles[j] != undecided || field.content != words && !isIDName(p.names[j], j == 0) {
-				continue
-			}
+		for _, j := range sampled {
 			err := g.texts(j, func(cell string) error {
 				if len(samples[j]) == sampleLines {
 					return errEnough

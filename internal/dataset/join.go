@@ -6,14 +6,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/sneq/sneq/internal/element"
-	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/survey"
 )
 
 // sourceLabel names the label that says which input a row is from.
@@ -28,8 +27,9 @@ type Input interface {
 
 // join is several tables, read as one with the features that they all have.
 type join struct {
-	files   []*File
-	sources []string
+	files     []*File
+	sources   []string
+	minShared float64
 }
 
 // OpenAll opens one table as Open does, or joins several by feature name.
@@ -39,7 +39,7 @@ func OpenAll(ctx context.Context, paths []string, stdin io.Reader, options Optio
 	}
 	options.Like = cmp.Or(options.Like, "X")
 	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool { return strings.EqualFold(name, sourceLabel) })
-	j := &join{sources: sourceNames(paths)}
+	j := &join{sources: sourceNames(paths), minShared: *cmp.Or(options.MinShared, new(DefaultMinShared))}
 	for _, path := range paths {
 		f, err := Open(ctx, path, stdin, options)
 		if err != nil {
@@ -72,99 +72,90 @@ func (j *join) Fingerprint(ctx context.Context) (string, error) {
 
 // Read puts the rows aside in a temporary file, since the shared features are known only after the last input.
 func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
-	var (
-		aside       rowSpool
-		tables      []*Table
-		shared      []string
-		done, total int64
-		// A single-cell input that has fractions, and one that has none.
-		normalised, raw string
-	)
+	var aside rowSpool
 	defer aside.Close()
-	for _, f := range j.files {
-		total += f.size()
+	tables, members, err := j.readEach(ctx, aside.add, progress)
+	if err != nil {
+		return nil, err
 	}
-	for _, f := range j.files {
-		aside.fractions = false
-		t, err := f.Read(ctx, aside.add, func(more, _ int64) { progress(done+more, total) })
-		if err != nil {
-			return nil, err
-		}
-		if t.Rows > 0 {
-			if shared, err = narrow(shared, t, f.parts[0].name); err != nil {
-				return nil, err
-			}
-		}
-		switch {
-		case t.Rows == 0 || !t.SingleCell:
-		case aside.fractions:
-			normalised = f.parts[0].name
-		default:
-			raw = f.parts[0].name
-		}
-		if normalised != "" && raw != "" {
-			return nil, invalid.Errorf("%s has raw counts and %s does not, so joined they would fall apart by file; "+
-				"give all as raw counts, which --use may find in an .h5ad file's raw or layers, or prepare all alike", raw, normalised)
-		}
-		tables, done = append(tables, t), done+f.size()
+	if members == nil {
+		return joinTables(tables, j.sources, nil), nil
 	}
-	joined := joinTables(tables, j.sources, shared)
+	all := newUnion(members)
+	places, shared := all.shared()
+	if err := all.check(len(places), j.minShared); err != nil {
+		return nil, err
+	}
+	joined := joinTables(tables, j.sources, shared.Names)
+	joined.Aliases, joined.Filtered = shared.Aliases, tables[0].Filtered
+	joined.SingleCell = slices.ContainsFunc(members, func(m *member) bool { return m.SingleCell })
+	joined.joinKept(tables)
+	if leftOut := all.leftOut(); leftOut != nil {
+		joined.notef("%d features are not in every input and are left out: %s", len(leftOut), quoteList(leftOut, 5))
+	}
 	if err := checkShape("the joined table", joined.Rows, joined.Columns); err != nil {
 		return nil, err
 	}
 	rows := bufio.NewReaderSize(io.NewSectionReader(&aside, 0, aside.Size()), 1<<18)
-	for _, t := range tables {
-		if t.Rows == 0 {
-			continue
-		}
-		places, keep := placesOf(t.Features), make([]int, len(shared))
-		for i, name := range shared {
-			keep[i] = places[name]
-		}
-		if err := replay(ctx, rows, t, emitFunc(emit).selecting(keep, t.Columns)); err != nil {
+	for _, m := range members {
+		if err := replay(ctx, rows, m.Table, emitFunc(emit).selecting(all.columnsOf(m, places), m.Columns)); err != nil {
 			return nil, err
 		}
 	}
 	return joined, nil
 }
 
-func placesOf(names []string) map[string]int {
-	places := make(map[string]int, len(names))
-	for place, name := range names {
-		places[name] = place
+// readEach returns every input's table, and those that have rows as members.
+func (j *join) readEach(ctx context.Context, emit emitFunc, progress func(done, total int64)) (tables []*Table, members []*member, err error) {
+	var done, total int64
+	for _, f := range j.files {
+		total += f.size()
 	}
-	return places
+	for _, f := range j.files {
+		sample := &survey.Sample{}
+		add := func(row matrix.Row) error {
+			sample.Add(row)
+			return emit(row)
+		}
+		t, err := f.Read(ctx, add, func(more, _ int64) { progress(done+more, total) })
+		if err != nil {
+			return nil, nil, err
+		}
+		tables, done = append(tables, t), done+f.size()
+		if t.Rows == 0 {
+			continue
+		}
+		m, err := newMember(t, f.parts[0].name, sample)
+		if err != nil {
+			return nil, nil, err
+		}
+		members = append(members, m)
+		if err := checkPreparedAlike(members); err != nil {
+			return nil, nil, err
+		}
+	}
+	return tables, members, nil
 }
 
-// narrow returns the shared features that t has too, or all of t's if it is the first. Repeats pair up in order.
-func narrow(shared []string, t *Table, file string) ([]string, error) {
-	if t.Features == nil {
-		return nil, invalid.Errorf("%s has no feature names, and inputs are joined by name; give it a header, pick a matrix that has names with --use, or stack the arrays in one file", file)
+// joinKept numbers the rows that passed a filter as if the tables had been joined first.
+func (t *Table) joinKept(tables []*Table) {
+	first := int64(0)
+	for _, table := range tables {
+		for _, row := range table.Kept {
+			t.Kept = append(t.Kept, int32(first)+row)
+		}
+		t.FilteredOut += table.FilteredOut
+		first += table.Rows + table.FilteredOut
 	}
-	if makeUnique(t.Features); shared == nil {
-		return slices.Clone(t.Features), nil
-	}
-	places, others := placesOf(t.Features), quoteList(shared, 3)
-	shared = slices.DeleteFunc(shared, func(name string) bool {
-		_, ok := places[name]
-		return !ok
-	})
-	if len(shared) == 0 {
-		return nil, invalid.Errorf("%s has no feature in common with the inputs before it: it has %s, and they have %s; name the features alike in all", file, quoteList(t.Features, 3), others)
-	}
-	return shared, nil
 }
 
 // A rowSpool holds each row as its count of values, the values, and their columns unless it is dense.
 type rowSpool struct {
 	spool.Spool
 	raw []byte
-	// fractions is set by a value that is not whole.
-	fractions bool
 }
 
 func (s *rowSpool) add(row matrix.Row) error {
-	s.fractions = s.fractions || slices.ContainsFunc(row.Values, func(v float64) bool { return v != math.Trunc(v) })
 	s.raw = appendValues(le.AppendUint32(s.raw[:0], uint32(len(row.Values))), row.Values)
 	if len(row.Values) < row.Width {
 		for _, column := range row.Columns {

@@ -88,9 +88,9 @@ func TestInputsOnS3(t *testing.T) {
 	equal(t, "10x rows", rows, counts)
 
 	put("kinds.csv", "id,kind\nAAAT-1,B\nAAAC-1,T\nAAAG-1,T\n")
-	label, err := ReadLabels(t.Context(), at+"/kinds.csv", 3, table.IDs)
+	found, err := ReadLabelFile(t.Context(), at+"/kinds.csv", 3, table.IDs)
 	must(t, err)
-	equal(t, "labels", spell(label), "T|T|B")
+	equal(t, "labels", spell(found.Labels[0]), "T|T|B")
 
 	for arg, says := range map[string]string{"/none.csv": "does not exist", "/none/": "nothing matches", "/run": "end it with /"} {
 		_, _, err := readPaths(t, Options{}, at+arg)

@@ -18,7 +18,8 @@ type layout struct {
 	names    []string // "column3" where the file gives none
 	unnamed  []bool
 	roles    []role
-	features []int // the columns of each role
+	kept     []bool // the columns that --keep names, or nil without it
+	features []int  // the columns of each role
 	spacers  []int
 }
 
@@ -45,10 +46,10 @@ func planLayout(file string, s *sample, opts Options, t *Table) (*layout, error)
 			rows = append(rows, rec)
 		}
 	}
-	l.decideRoles(t, func(j int) profile { return profileOf(columnOf(rows, j)) }, opts.Transpose)
+	l.decideRoles(t, func(j int) profile { return profileOf(columnOf(rows, j)) }, opts)
 	l.features, l.spacers = l.columnsWith(asFeature), l.columnsWith(spacer)
 	if len(l.features) == 0 && len(top.body) > 0 {
-		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check --delimiter and the columns that flags set aside", file, quoteList(l.names, 10))
+		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check --delimiter and the columns that flags set aside, or name the features with --keep", file, quoteList(l.names, 10))
 	}
 	if l.notation, err = chooseNotation(file, opts.Decimal, rows, l.features); err != nil {
 		return nil, err

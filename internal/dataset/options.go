@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +15,22 @@ import (
 type Options struct {
 	// Transpose says that the file has features as rows.
 	Transpose bool `json:"transpose,omitempty"`
+	// Untransposed says that it does not, whatever its names suggest.
+	Untransposed bool `json:"untransposed,omitempty"`
 	// IDColumn names the column of ids; with Transpose, the column of feature names.
 	IDColumn string `json:"id_column,omitempty"`
 	// LabelColumns are kept as labels even when numeric; with Transpose, they name lines.
 	LabelColumns []string `json:"label_columns,omitempty"`
-	// Drop names columns to leave out; with Transpose, columns or lines.
+	// Keep, unless it is empty, names the only features to use. Each is a name, a pattern with *, or several with commas between.
+	Keep []string `json:"keep,omitempty"`
+	// Drop names, in the same way, columns to leave out; with Transpose, columns or lines.
 	Drop []string `json:"drop,omitempty"`
+	// MinCounts and MinGenes leave out the rows whose total, or whose number of values that are not zero, is lower.
+	// Setting either, even to 0, says that the rows which remain are meant.
+	MinCounts *float64 `json:"min_counts,omitempty"`
+	MinGenes  *int     `json:"min_genes,omitempty"`
+	// MinShared replaces DefaultMinShared.
+	MinShared *float64 `json:"min_shared,omitempty"`
 	// Delimiter is "", ",", ";", "|", "space", or a tab as "tab", `\t` or itself.
 	Delimiter string `json:"delimiter,omitempty"`
 	// Decimal is "", "." or ",". Once it is given, the other mark may group thousands.
@@ -28,8 +39,6 @@ type Options struct {
 	Header string `json:"header,omitempty"`
 	// Use names the matrix to read, in a file that has several.
 	Use string `json:"use,omitempty"`
-	// Genome picks one of the genomes of a 10x file.
-	Genome string `json:"genome,omitempty"`
 	// Genomes are those of a 10x file whose genes are kept, or "all".
 	Genomes []string `json:"genomes,omitempty"`
 	// FeatureTypes are the kinds of 10x feature to keep, or "all". The default is gene expression.
@@ -38,6 +47,9 @@ type Options struct {
 	// Without Use, a file's matrix of that name is read, or else X, but never one that was fitted to its own rows.
 	Like string `json:"like,omitempty"`
 }
+
+// Filters reports whether the options may leave rows out.
+func (o Options) Filters() bool { return newRowFilter(o).active() }
 
 var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}
 
@@ -50,6 +62,12 @@ func (o Options) validate() error {
 	}
 	if !slices.Contains([]string{"", "auto", "yes", "no"}, o.Header) {
 		return invalid.Errorf("--header %q is not known; use auto, yes or no", o.Header)
+	}
+	if o.MinCounts != nil && !(*o.MinCounts >= 0 && *o.MinCounts <= math.MaxFloat64) || o.MinGenes != nil && *o.MinGenes < 0 {
+		return invalid.Errorf("--min-counts or --min-genes is out of range; give a number from 0 up")
+	}
+	if o.MinShared != nil && !(*o.MinShared >= 0 && *o.MinShared <= 1) {
+		return invalid.Errorf("--min-shared %g is out of range; give a share from 0 to 1", *o.MinShared)
 	}
 	return nil
 }
@@ -72,9 +90,6 @@ func matchName(names []string, want string) []int {
 }
 
 func unknownName(file, flag, want string, names []string) error {
-	if flag == "--drop" && strings.Contains(want, ",") {
-		return invalid.Errorf("%s has nothing named %q for --drop; to leave out several, repeat --drop for each", file, want)
-	}
 	return invalid.Errorf("%s has nothing named %q for %s; choose from %s", file, want, flag, quoteList(names, 30))
 }
 

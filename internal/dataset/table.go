@@ -29,9 +29,11 @@ type Table struct {
 	Columns  int      // the length of each row
 	Matrix   string   // which of an .h5ad file's was read
 	Annotations
-	// SingleCell is set for a matrix of cells and genes in a single-cell format.
+	// SingleCell is set for a matrix of cells and genes, going by its format or by its names and values.
 	SingleCell bool
-	Notes      []string // the automatic choices, one short sentence each
+	// Filtered is set if the options say which rows to keep.
+	Filtered bool
+	Notes    []string // the automatic choices, one short sentence each
 }
 
 func (t *Table) notef(format string, args ...any) {
@@ -43,6 +45,9 @@ type Annotations struct {
 	IDName string   // empty when the id column has no name
 	IDs    []string // nil when the input has none
 	Labels []Label
+	// Kept is nil unless rows were filtered. It then has each row's number, from 0, among the rows read, of which FilteredOut are gone.
+	Kept        []int32
+	FilteredOut int64
 }
 
 // Label is a categorical column.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -21,6 +22,10 @@ func readText(ctx context.Context, in *input, opts Options, emit func([]float64)
 	s := splitHead(in.name, head, opts)
 	if len(s.records) == 0 {
 		return t, nil
+	}
+	if !opts.Transpose && !opts.Untransposed && hasCellsAsColumns(in.name, s, opts) {
+		opts.Transpose = true
+		t.notef("the header holds cells' barcodes, so each column is read as a row; --transpose=false changes that")
 	}
 	l, err := planLayout(in.name, s, opts, t)
 	if err != nil {
@@ -56,6 +61,12 @@ func readText(ctx context.Context, in *input, opts Options, emit func([]float64)
 	return t, nil
 }
 
+// hasCellsAsColumns reports whether the header is of barcodes, and the first column is not.
+func hasCellsAsColumns(file string, s *sample, opts Options) bool {
+	top, err := findTop(file, s, opts)
+	return err == nil && top.header != nil && feature.AreBarcodes(top.header.cells) && !feature.AreBarcodes(columnOf(top.body, 0))
+}
+
 // lookAlikes finds two levels that may be one category typed in two ways.
 func lookAlikes(levels []string) (a, b string, ok bool) {
 	seen := map[string]string{}
@@ -89,10 +100,11 @@ func (r *rowReader) next() (record, error) {
 
 func readRows(ctx context.Context, r *rowReader, t *Table, emit func([]float64) error) error {
 	idColumn := r.describe(t)
-	labelColumns := r.columnsWith(asLabel, asText)
+	labelColumns := r.labelColumns()
 	labels := make([]*labelBuilder, len(labelColumns))
 	for i, j := range labelColumns {
 		labels[i] = newLabelBuilder(r.names[j])
+		labels[i].Numeric = r.roles[j] == asMeasure
 	}
 
 	var last record

@@ -21,7 +21,7 @@ func TestEveryFormGivesTheCleanTable(t *testing.T) {
 	equal(t, "rows", rows, cleanRows)
 	equal(t, "table", want, &Table{
 		Rows: 4, Columns: 2, Features: []string{"a", "b"},
-		Annotations: Annotations{"cell", []string{"c1", "c2", "c3", "c4"}, []Label{{"type", []string{"T cell", "B"}, []int32{0, 1, 0, 1}, false}}},
+		Annotations: Annotations{IDName: "cell", IDs: []string{"c1", "c2", "c3", "c4"}, Labels: []Label{{"type", []string{"T cell", "B"}, []int32{0, 1, 0, 1}, false}}},
 		Notes:       []string{`ids are taken from column "cell"`, `column "type" holds text and is kept as a label`},
 	})
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(cleanWith(",", "\t", "\n", "\r\n"))

@@ -1,4 +1,4 @@
-// Package feature matches the features of two tables by name.
+// Package feature tells what a table's names stand for, and matches the features of two tables by them.
 package feature
 
 import (

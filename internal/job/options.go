@@ -110,7 +110,7 @@ const (
 // Choices lists the values of each option that is a word.
 var Choices = map[string][]string{
 	"preset":      {DefaultPreset, "tsne-2008", "atlas", "sne-2002", "mixture-2002"},
-	"recipe":      {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh},
+	"recipe":      {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh, recipe.Scale},
 	"metric":      {"euclidean", "cosine", Precomputed, Graph},
 	"search":      {Auto, "exact", "lists"},
 	"method":      {TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE},

@@ -13,6 +13,7 @@ type Progress struct {
 
 // A Report is the record of a run. schemas/report.schema.json describes its JSON.
 type Report struct {
+	Provenance
 	Rows int `json:"rows"`
 	// Columns is the number of features read.
 	Columns int `json:"columns"`
@@ -93,6 +94,7 @@ type PlannedStage struct {
 
 // A TransformReport is the record of placing new rows on a model's map.
 type TransformReport struct {
+	Provenance
 	Rows    int     `json:"rows"`
 	Columns int     `json:"columns"`
 	Seconds float64 `json:"seconds"`

@@ -21,7 +21,7 @@ const (
 // A Table is what the options must suit.
 type Table struct {
 	Rows, Columns int
-	// SingleCell is set for a matrix of cells and genes, and Counts if no value is negative or a fraction.
+	// SingleCell is set for a matrix of cells and genes, and Counts if its values are counts, whole or corrected.
 	SingleCell, Counts bool
 	// Neighbors is how many a row has in a given graph.
 	Neighbors int

@@ -17,6 +17,8 @@ const (
 	Counts  = "counts"
 	Log1p   = "log1p"
 	Arcsinh = "arcsinh"
+	// Scale gives every column unit variance. It has no part that needs only the row.
+	Scale = "scale"
 )
 
 // cellTotal is what the counts recipe makes each row sum to.

@@ -45,7 +45,7 @@ func TestCountsMatchScanpy(t *testing.T) {
 		}
 		rows := table(sparse, want.Counts...)
 		Recipe{Kind: Counts}.Apply(rows)
-		got := selection.Apply(rows, sparse).As(false)
+		got := selection.Apply(Recipe{Kind: Counts}, rows, sparse).As(false)
 		// Each column is shifted by a constant, so rows are compared by their distance from the first.
 		for i, row := range want.Scaled {
 			for c, v := range row {
@@ -90,12 +90,29 @@ func TestRowRecipesMatchTheStandardLibrary(t *testing.T) {
 	}
 }
 
-func TestAMissingColumnTakesItsMeanUnlessItIsScaled(t *testing.T) {
+func TestAMissingColumnTakesItsMeanUnlessItIsAGene(t *testing.T) {
 	s := Selection{Sources: []int32{1, Missing, Missing, 0}, Means: []float64{9, 7, 7, 9}, Deviations: []float64{0, 0, 2, 0}}
 	for _, sparse := range []bool{false, true} {
-		got := s.Apply(table(sparse, []float64{3, 4}, []float64{0, 5}), sparse).As(false).Values
-		if want := []float64{4, 7, 0, 3, 5, 7, 0, 0}; !slices.Equal(got, want) {
-			t.Errorf("sparse %v: got %v, want %v", sparse, got, want)
+		for kind, want := range map[string][]float64{Scale: {4, 7, 3.5, 3, 5, 7, 3.5, 0}, Counts: {4, 0, 0, 3, 5, 0, 0, 0}} {
+			got := s.Apply(Recipe{Kind: kind}, table(sparse, []float64{3, 4}, []float64{0, 5}), sparse).As(false).Values
+			if !slices.Equal(got, want) {
+				t.Errorf("%s, sparse %v: got %v, want %v", kind, sparse, got, want)
+			}
+		}
+	}
+}
+
+func TestScaleGivesUnitVarianceFarFromZero(t *testing.T) {
+	rows := [][]float64{{1.7e12, 0, 0.1, -4}, {1.7e12 + 2, 0, 0.1, 0}, {1.7e12 + 4, 3, 0.1, 4}}
+	for _, sparse := range []bool{false, true} {
+		s := Spread(nil).Merge(SpreadOf(table(sparse, rows[:1]...))).Merge(SpreadOf(table(sparse, rows[1:]...))).Standardising()
+		if !slices.Equal(s.Sources, []int32{0, 1, 3}) {
+			t.Fatalf("sparse %v: kept columns %v, of which the third is constant", sparse, s.Sources)
+		}
+		for i, want := range []float64{2, math.Sqrt(3), 4} {
+			if math.Abs(s.Deviations[i]-want) > 1e-9 {
+				t.Errorf("sparse %v: deviation %d is %v, want %v", sparse, i, s.Deviations[i], want)
+			}
 		}
 	}
 }

@@ -17,21 +17,21 @@ type Selection struct {
 	// Sources has the table's column for each, or Missing. No two are the same column.
 	Sources []int32
 	// A column with a deviation is standardised and clipped, and then shifted so that zero stays
-	// zero: PCA centres it anyway. It counts as zero when Missing. Any other column keeps its
-	// values, and takes its mean when Missing.
+	// zero: PCA centres it anyway. Any other column keeps its values. A Missing column takes its
+	// mean, but a gene counts as zero.
 	Means, Deviations []float64
 }
 
-// Apply returns the selected columns of rows, in the form asked for.
-func (s Selection) Apply(rows matrix.Rows, sparse bool) matrix.Rows {
+// Apply returns the selected columns of rows that a recipe has prepared, in the form asked for.
+func (s Selection) Apply(r Recipe, rows matrix.Rows, sparse bool) matrix.Rows {
 	width := len(s.Sources)
 	targets, blank := slices.Repeat([]int32{Missing}, rows.Width), make([]float64, width)
 	var filled []uint32
 	for column, source := range s.Sources {
 		if source != Missing {
 			targets[source] = int32(column)
-		} else if s.Deviations[column] == 0 && s.Means[column] != 0 {
-			blank[column], filled = s.Means[column], append(filled, uint32(column))
+		} else if r.Kind != Counts && s.Means[column] != 0 {
+			blank[column], filled = s.scale(int32(column), s.Means[column]), append(filled, uint32(column))
 		}
 	}
 	out, row := matrix.New(width, sparse), matrix.Row{Width: width}
@@ -56,5 +56,7 @@ func (s Selection) scale(column int32, v float64) float64 {
 	if deviation == 0 {
 		return v
 	}
-	return min(max((v-mean)/deviation, -clip), clip) - max(-mean/deviation, -clip)
+	return clipped((v-mean)/deviation) - clipped(-mean/deviation)
 }
+
+func clipped(z float64) float64 { return min(max(z, -clip), clip) }

@@ -22,9 +22,10 @@ type Input struct {
 	Normalise bool `json:"normalise,omitempty"`
 }
 
-// Tally writes the sums by which the counts recipe chooses and scales genes.
+// Tally writes the sums by which the counts recipe chooses and scales genes, or with Spread, the columns' recipe.Spread.
 type Tally struct {
 	Counts Stored `json:"counts"`
+	Spread bool   `json:"spread,omitempty"`
 	Out    Table  `json:"out"`
 }
 

@@ -16,8 +16,9 @@ import (
 type Options struct {
 	// Preset is "tsne-2008", "atlas", "sne-2002" or "mixture-2002", whose settings then stand in for the defaults below.
 	Preset string
-	// Recipe prepares raw values: "counts" for single-cell counts, "log1p", or "arcsinh" for cytometry.
-	// By default they are taken as they are.
+	// Recipe prepares raw values: "counts" for single-cell counts, "log1p", "arcsinh" for cytometry, or "scale"
+	// for columns in different units. By default they are taken as they are, unless one value or a few of the Columns would
+	// drown the rest; "none" takes them even then.
 	Recipe string
 	// Genes is how many of the most variable genes the counts recipe keeps. The default is 2,000.
 	Genes int

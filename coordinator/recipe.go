@@ -11,6 +11,35 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
+// fitRecipe fits the part of a recipe that depends on the whole table.
+func (s *project) fitRecipe(ctx context.Context) error {
+	switch s.Recipe.Kind {
+	case recipe.Counts:
+		return s.chooseGenes(ctx)
+	case recipe.Scale:
+		return s.standardise(ctx)
+	}
+	return nil
+}
+
+// standardise fits the scale recipe, which the passes that follow apply as they read.
+func (s *project) standardise(ctx context.Context) error {
+	var spread recipe.Spread
+	_, err := s.sum(ctx, "scaling", "tally", func(out task.Table) task.Task {
+		return task.Task{Tally: &task.Tally{Counts: s.input.Values, Spread: true, Out: out}}
+	}, func(part []float64) { spread = spread.Merge(part) })
+	if err != nil {
+		return err
+	}
+	columns := shard.Selection(spread.Standardising())
+	s.Width = len(columns.Sources)
+	if s.Width == 0 {
+		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.count)
+	}
+	s.input.Selection, s.input.Sparse = s.object(model.Selection), s.input.Sparse && s.Width > pca.GramWidth
+	return shard.Put(ctx, s.store, s.input.Selection, &columns)
+}
+
 // chooseGenes fits the counts recipe, and makes the scaled genes the input of the passes that follow.
 func (s *project) chooseGenes(ctx context.Context) (err error) {
 	var sums []float64

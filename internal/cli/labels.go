@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/store"
+)
+
+// sortLabels decides whether each --labels is a file, a column of such a file, or a column that the reader must keep as a label.
+func (in *input) sortLabels(ctx context.Context) error {
+	var columns []string
+	for _, value := range in.labelValues {
+		info, err := os.Stat(value)
+		looksLikeFile := slices.Contains([]string{".txt", ".csv", ".tsv", ".npy", ".gz"}, strings.ToLower(filepath.Ext(value)))
+		switch {
+		case value == "":
+			continue
+		case err == nil && !info.IsDir(), store.IsRemote(value):
+			in.labelFiles = append(in.labelFiles, value)
+		case err != nil && looksLikeFile:
+			return invalid.Errorf("cannot read the label file: %w; check the path", err)
+		default:
+			columns = append(columns, value)
+		}
+		in.labels = cmp.Or(in.labels, value)
+	}
+	for _, column := range columns {
+		inFile := slices.ContainsFunc(in.labelFiles, func(path string) bool {
+			return slices.ContainsFunc(dataset.ColumnNames(ctx, path), func(name string) bool { return strings.EqualFold(name, column) })
+		})
+		if !inFile {
+			in.read.LabelColumns = append(in.read.LabelColumns, column)
+		}
+	}
+	// A column says more than a file, which may have many.
+	if len(columns) > 0 && !slices.Contains(in.read.LabelColumns, columns[0]) {
+		in.labels = columns[0]
+	}
+	return nil
+}
+
+// annotate adds the label files to a table's own labels, and chooses one. It runs before the costly stages, so that a
+// bad file is refused early.
+func (in *input) annotate(ctx context.Context, rows int, a dataset.Annotations) (dataset.Label, error) {
+	in.chosen, in.notes = findLabel(a.Labels, in.labels), nil
+	if in.chosen < 0 || in.labels == "" {
+		in.chosen = usualLabel(a.Labels)
+	}
+	for _, path := range in.labelFiles {
+		found, err := readLabelFile(ctx, path, rows, a)
+		if err != nil {
+			return dataset.Label{}, err
+		}
+		if named := findLabel(found.Labels, in.labels); named >= 0 {
+			in.chosen = len(a.Labels) + named
+		} else if path == in.labels {
+			in.chosen = len(a.Labels) + found.Chosen
+		}
+		a.Labels, in.notes = slices.Concat(a.Labels, found.Labels), append(in.notes, found.Notes...)
+	}
+	in.Annotations = a
+	if len(a.Labels) == 0 {
+		return dataset.Label{}, nil
+	}
+	chosen := a.Labels[in.chosen]
+	if len(a.Labels) > 1 && !in.transfers {
+		in.notes = append(in.notes, fmt.Sprintf("the map's label is %q; --labels picks another", chosen.Name))
+	}
+	if chosen.Numeric {
+		return dataset.Label{Name: chosen.Name}, nil
+	}
+	return chosen, nil
+}
+
+// readLabelFile also takes a file that has a line for each row before any were filtered out.
+func readLabelFile(ctx context.Context, path string, rows int, a dataset.Annotations) (dataset.FileLabels, error) {
+	found, err := dataset.ReadLabelFile(ctx, path, rows, a.IDs)
+	if a.FilteredOut == 0 || !errors.Is(err, invalid.Err) {
+		return found, err
+	}
+	found, unfilteredErr := dataset.ReadLabelFile(ctx, path, rows+int(a.FilteredOut), nil)
+	if unfilteredErr != nil {
+		return found, err
+	}
+	for i, label := range found.Labels {
+		found.Labels[i] = label.At(a.Kept)
+	}
+	return found, nil
+}
+
+// findLabel returns the label of a name, exactly or else in any letter case, or -1.
+func findLabel(labels []dataset.Label, name string) int {
+	if i := slices.IndexFunc(labels, func(l dataset.Label) bool { return l.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(labels, func(l dataset.Label) bool { return strings.EqualFold(l.Name, name) })
+}
+
+var cellTypeName = regexp.MustCompile(`(?i)^cell[_. ]?types?$`)
+
+// usualLabel returns the first label of categories. If all rows agree in that, it prefers the cell type, and then the first that varies.
+func usualLabel(labels []dataset.Label) int {
+	first := slices.IndexFunc(labels, func(l dataset.Label) bool { return !l.Numeric })
+	if first >= 0 && varies(labels[first]) {
+		return first
+	}
+	for _, suits := range []func(dataset.Label) bool{
+		func(l dataset.Label) bool { return !l.Numeric && cellTypeName.MatchString(l.Name) },
+		func(l dataset.Label) bool { return !l.Numeric && len(l.Levels) < len(l.Codes) },
+		func(l dataset.Label) bool { return l.Numeric },
+	} {
+		if i := slices.IndexFunc(labels, func(l dataset.Label) bool { return suits(l) && varies(l) }); i >= 0 {
+			return i
+		}
+	}
+	return max(first, 0)
+}
+
+// varies reports whether two rows have different values. A missing one is no value.
+func varies(l dataset.Label) bool {
+	return len(l.Levels) > 2 || len(l.Levels) == 2 && !slices.Contains(l.Levels, "")
+}

@@ -1,0 +1,95 @@
+package dataset
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/sneq/sneq/internal/feature"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/survey"
+)
+
+const (
+	// leastCells is more columns than a bulk experiment has samples, whose genes may well be what is mapped.
+	leastCells = 50
+	// leastCountColumns is about the smallest panel of antibodies.
+	leastCountColumns = 10
+	// A long table has at most mostLongValues columns of numbers, and its first longRows rows tell.
+	mostLongValues = 3
+	longRows       = 100_000
+	leastLongRows  = 20
+	// mostKeyColumns bounds the pairs of columns that are tried as a long table's keys.
+	mostKeyColumns = 8
+)
+
+var cellHeading = regexp.MustCompile(`cell|barcode|entity|nucleus|spot`)
+
+// recogniseCells sets SingleCell for a table whose names and values show it to be of cells and genes.
+func (t *Table) recogniseCells(sample *survey.Sample) {
+	if t.SingleCell || t.Matrix != "" {
+		return
+	}
+	barcodes := feature.AreBarcodes(t.IDs)
+	t.SingleCell = feature.AreGenes(t.Features) ||
+		barcodes && t.Features != nil && t.Columns >= leastCountColumns && sample.Counts() ||
+		(barcodes || cellHeading.MatchString(plainName(t.IDName))) && sample.LikeUMIs()
+}
+
+// checkRowsAreCells refuses a table that seems to have a row for each gene.
+func (t *Table) checkRowsAreCells(file string, sample *survey.Sample, f format, opts Options) error {
+	if opts.Transpose || opts.Untransposed || feature.AreBarcodes(t.IDs) {
+		return nil
+	}
+	var sign string
+	switch {
+	case feature.AreBarcodes(t.Features):
+		sign = "its columns are named like cells' barcodes, such as " + quote(t.Features[len(t.Features)/2])
+	case t.Columns >= leastCells && t.IDs != nil && sample.LikeExpression() && !feature.AreGenes(t.Features) &&
+		(geneHeading.MatchString(plainName(t.IDName)) || feature.AreGenes(t.IDs)):
+		sign = "its rows are named like genes, such as " + quote(t.IDs[len(t.IDs)/2])
+	default:
+		return nil
+	}
+	cure := "save it with a row for each cell"
+	if slices.Contains(f.flags, "--transpose") {
+		cure = "pass --transpose to map the cells"
+	}
+	return invalid.Errorf("%s seems to have a row for each gene, as %s; %s, or pass --transpose=false to map its rows", file, sign, cure)
+}
+
+// checkNotLong refuses a table that has a row for each pair of a point and a feature.
+func (t *Table) checkNotLong(file string, opts Options) error {
+	if t.Columns > mostLongValues || t.Rows < leastLongRows || len(opts.Keep) > 0 {
+		return nil
+	}
+	keys := slices.Clone(t.Labels[:min(len(t.Labels), mostKeyColumns)])
+	if t.IDs != nil && len(keys) > 0 {
+		keys = append(keys, NewLabel(t.IDName, t.IDs))
+	}
+	keys = slices.DeleteFunc(keys, func(l Label) bool { return l.Numeric || 4*len(l.Levels) > 3*len(l.Codes) })
+	for i, a := range keys {
+		for _, b := range keys[i+1:] {
+			// Beside several measurements, a donor and a day may just as well name the point.
+			if (t.Columns == 1 || namesGenes(a) || namesGenes(b)) && identifyRows(a, b) {
+				return invalid.Errorf("%s is a long table, with a row for each pair of %s and %s; reshape it to a row for each point and a column "+
+					"for each feature, as pandas' pivot or tidyr's pivot_wider do, or pass --keep '*' to map its rows as they are",
+					file, quote(a.Name), quote(b.Name))
+			}
+		}
+	}
+	return nil
+}
+
+func namesGenes(l Label) bool {
+	return geneHeading.MatchString(plainName(l.Name)) || feature.AreGenes(l.Levels)
+}
+
+// identifyRows reports whether hardly any two rows agree in both labels.
+func identifyRows(a, b Label) bool {
+	rows := min(len(a.Codes), longRows)
+	pairs := make(map[[2]int32]bool, rows)
+	for row := range rows {
+		pairs[[2]int32{a.Codes[row], b.Codes[row]}] = true
+	}
+	return 100*len(pairs) >= 98*rows
+}

@@ -1,0 +1,95 @@
+package dataset
+
+import (
+	"strconv"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/survey"
+)
+
+// rowNumberName heads the ids that a filtered table gains if it has none.
+const rowNumberName = "row"
+
+// A rowFilter leaves out the rows that have too few counts or genes.
+type rowFilter struct {
+	minCounts float64
+	minGenes  int
+	kept      []int32
+	seen      int32
+}
+
+func newRowFilter(o Options) *rowFilter {
+	f := &rowFilter{kept: []int32{}}
+	if o.MinCounts != nil {
+		f.minCounts = *o.MinCounts
+	}
+	if o.MinGenes != nil {
+		f.minGenes = *o.MinGenes
+	}
+	return f
+}
+
+func (f *rowFilter) active() bool { return f.minCounts > 0 || f.minGenes > 0 }
+
+// keeps takes the table's next row.
+func (f *rowFilter) keeps(row matrix.Row) bool {
+	if !f.active() {
+		return true
+	}
+	total, genes := 0.0, 0
+	for _, v := range row.NonZero() {
+		total, genes = total+v, genes+1
+	}
+	f.seen++
+	if genes < f.minGenes || f.minCounts > 0 && total < f.minCounts {
+		return false
+	}
+	f.kept = append(f.kept, f.seen-1)
+	return true
+}
+
+// apply leaves t with the rows that were kept.
+func (f *rowFilter) apply(t *Table, file string, sample *survey.Sample) error {
+	if !f.active() || t.Rows == 0 {
+		return nil
+	}
+	if Fitted(t.Matrix) || f.minCounts > 0 && !sample.Counts() {
+		return invalid.Errorf("%s does not hold raw counts%s, so they cannot be filtered; give the counts, which --use may find in an .h5ad file, "+
+			"or leave out --min-counts and --min-genes", file, inMatrix(t.Matrix))
+	}
+	if len(f.kept) == 0 {
+		t.notef("no row has enough counts and genes for --min-counts and --min-genes")
+	}
+	if t.IDs == nil {
+		t.IDName = rowNumberName
+		for _, row := range f.kept {
+			t.IDs = append(t.IDs, strconv.Itoa(int(row)+1))
+		}
+		t.notef("the rows have no ids, so those that pass the filter are named by their numbers, from 1")
+	} else {
+		t.IDs = subset(t.IDs, f.kept)
+	}
+	for i, label := range t.Labels {
+		t.Labels[i] = label.At(f.kept)
+	}
+	t.Kept, t.FilteredOut, t.Rows = f.kept, t.Rows-int64(len(f.kept)), int64(len(f.kept))
+	return nil
+}
+
+func inMatrix(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " in " + name
+}
+
+// At returns the label of some of the rows.
+func (l Label) At(rows []int32) Label {
+	b := newLabelBuilder(l.Name)
+	b.Numeric = l.Numeric
+	for _, row := range rows {
+		b.add(l.Levels[l.Codes[row]])
+	}
+	return b.Label
+}

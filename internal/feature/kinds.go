@@ -1,0 +1,73 @@
+package feature
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sneq/sneq/internal/random"
+)
+
+var (
+	// A barcode is a run of bases, or two shorter runs, with a sample's name or number on either side.
+	barcode = regexp.MustCompile(`(^|[^A-Z])([ACGTN]{12,34}|[ACGT]{8,11}[-_+.][ACGT]{8,11})($|[^A-Z])`)
+	// The gene ids of Ensembl, FlyBase, WormBase and TAIR.
+	geneID = regexp.MustCompile(`ENS[A-Z]*G\d{11}|FBgn\d{7}|WBGene\d{8}|^AT[1-5CM]G\d{5}`)
+	// Families of genes that any list of a vertebrate's has many of, even a list of the most variable.
+	geneFamily = regexp.MustCompile(`(?i)^(RP[LS]\d+[AXL]?|MT[-.](ND|CO|ATP)\d|SLC\d+A\d+|S100A\d+|C[CX]C?L\d+|COL\d+A\d|TMEM\d+|(ZNF|ZFP)\d+|HLA[-.]\w+|IL\d+R?[AB]?)$`)
+)
+
+const (
+	// sampledNames are enough to tell what a list of names is.
+	sampledNames = 5000
+	// leastFamilyGenes is more than a panel of cytometry markers has.
+	leastFamilyGenes = 10
+)
+
+func countMatches(pattern *regexp.Regexp, names []string, limit int) (matches, tried int) {
+	for _, i := range random.Sample(0, len(names), limit) {
+		if pattern.MatchString(names[i]) {
+			matches++
+		}
+	}
+	return matches, min(len(names), limit)
+}
+
+func mostMatch(pattern *regexp.Regexp, names []string) bool {
+	matches, tried := countMatches(pattern, names, 100)
+	return 2*matches > tried
+}
+
+// AreBarcodes reports whether most of the names are cells' barcodes.
+func AreBarcodes(names []string) bool { return mostMatch(barcode, names) }
+
+// AreGenes reports whether the names are genes' ids or symbols.
+func AreGenes(names []string) bool {
+	matches, _ := countMatches(geneFamily, names, sampledNames)
+	return matches >= leastFamilyGenes || mostMatch(geneID, names)
+}
+
+var componentName = regexp.MustCompile(`(?i)^(x_)?(pca?|comp|component|dim|dc|ic|lsi|svd|harmony|latent|factor)[_. -]?\d+$`)
+
+// AreComponents reports whether some of a table's columns, given in order, are the leading members of a
+// numbered series, such as PC1 and PC2 or V1. Their scale is then meant.
+func AreComponents(names []string, columns []int) bool {
+	if !slices.ContainsFunc(columns, func(column int) bool { return !componentName.MatchString(names[column]) }) {
+		return true
+	}
+	first, end := columns[0], columns[0]+len(columns)
+	stem := strings.TrimRight(names[first], "0123456789")
+	start, err := strconv.Atoi(names[first][len(stem):])
+	if err != nil || start > 1 || columns[len(columns)-1] != end-1 || end == len(names) {
+		return false
+	}
+	for i, name := range names[first : end+1] {
+		digits, sameStem := strings.CutPrefix(name, stem)
+		number, err := strconv.Atoi(digits)
+		if !sameStem || err != nil || number != start+i {
+			return false
+		}
+	}
+	return true
+}
