@@ -61,6 +61,7 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 		if err := cmp.Or(selects(in.Selection, selection, all.Width), same(in.Values.Table.Object(part), "columns", found, cmp.Or(width, found))); err != nil {
 			return err
 		}
+		all = withoutFold(all, in.Values.Table.First(part), in.HeldOut)
 		empty, aimless, step := in.Recipe.Apply(all), 0, all.Len()
 		if !in.Sparse {
 			step = max(denseValues/max(all.Width, len(selection.Sources)), 1)

@@ -12,8 +12,10 @@ type Stored struct {
 // Input is a table, and what is done to its rows as they are read, in the order of the fields.
 // The rows of a task's block are those of its Out.
 type Input struct {
-	Values Stored        `json:"values"`
-	Recipe recipe.Recipe `json:"recipe"`
+	Values Stored `json:"values"`
+	// HeldOut, if set, is a Fold whose rows are left out. Only sums take it.
+	HeldOut int           `json:"held_out,omitempty"`
+	Recipe  recipe.Recipe `json:"recipe"`
 	// Selection, if set, names the object that picks and scales the columns.
 	Selection string `json:"selection,omitempty"`
 	// Sparse is the form that the rows are put in.
