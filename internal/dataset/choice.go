@@ -47,6 +47,11 @@ func (x nameIndex) find(want string) []int {
 	return x.matching("(?i)" + pattern)
 }
 
+// hasNames reports whether a flag's value finds something without being a pattern.
+func (x nameIndex) hasNames(want string) bool {
+	return !strings.Contains(want, "*") && x.find(want) != nil
+}
+
 func (x nameIndex) findAll(wanted []string) (all []int) {
 	for _, want := range wanted {
 		found := x.find(want)
@@ -77,13 +82,23 @@ func (x nameIndex) mark(file, flag string, values []string) ([]bool, error) {
 	for _, want := range values {
 		found := x.find(want)
 		if found == nil {
-			return nil, unknownName(file, flag, want, x.names)
+			return nil, x.unknown(file, flag, want)
 		}
 		for _, j := range found {
 			marked[j] = true
 		}
 	}
 	return marked, nil
+}
+
+// unknown refuses a flag's value by the first of its names that stands for nothing.
+func (x nameIndex) unknown(file, flag, want string) error {
+	for name := range strings.SplitSeq(want, ",") {
+		if x.find(name) == nil {
+			return unknownName(file, flag, name, x.names)
+		}
+	}
+	return unknownName(file, flag, want, x.names)
 }
 
 // chooseFeatures applies --keep and --drop to a matrix whose features t names, by either of their names. It leaves t

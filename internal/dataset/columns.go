@@ -50,8 +50,11 @@ func (l *layout) applyFlags(opts Options) error {
 	}
 	for _, want := range opts.Drop {
 		found := index.find(want)
-		if found == nil && opts.Transpose {
-			continue // it may name a line
+		if opts.Transpose && !index.hasNames(want) {
+			continue // it stands for lines
+		}
+		if found == nil {
+			return index.unknown(l.file, "--drop", want)
 		}
 		if len(found) > 1 && strings.Contains(want, "*") {
 			found = slices.DeleteFunc(found, func(j int) bool { return l.roles[j] == asLabel || l.roles[j] == asID })

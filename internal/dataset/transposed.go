@@ -27,8 +27,7 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 	s := newSpill()
 	defer s.Close()
 	// A name that --drop found among the columns is not looked for among the lines.
-	columns := indexNames(r.names)
-	opts.Drop = slices.DeleteFunc(slices.Clone(opts.Drop), func(name string) bool { return columns.find(name) != nil })
+	opts.Drop = slices.DeleteFunc(slices.Clone(opts.Drop), indexNames(r.names).hasNames)
 	names, held, err := spillLines(s, r, opts)
 	if err != nil {
 		return err

@@ -69,13 +69,13 @@ func (s *Sample) Swamps(column int, value float64) bool {
 	if math.Abs(value) < float32Range || s.Len() < 3 {
 		return false
 	}
-	values := s.column(column)
+	values := slices.DeleteFunc(s.column(column), func(v float64) bool { return v == value })
 	var inColumn []float64
 	for i := 1; i < len(values); i++ {
 		inColumn = append(inColumn, math.Abs(values[i]-values[i-1]))
 	}
 	usual := max(median(inColumn), s.usualDifference()*math.Sqrt(float64(s.rows.Width)))
-	return usual > 0 && math.Abs(value-median(values)) > float32Range*usual
+	return len(values) > 0 && usual > 0 && math.Abs(value-median(values)) > float32Range*usual
 }
 
 // usualDifference returns the median difference, where there is any, between an entry and the one above it.
