@@ -73,7 +73,7 @@ func (in *input) annotate(ctx context.Context, rows int, a dataset.Annotations) 
 		return dataset.Label{}, nil
 	}
 	chosen := a.Labels[in.chosen]
-	if len(a.Labels) > 1 && !in.transfers {
+	if (in.labels == "" || len(a.Labels) > 1) && !in.transfers {
 		in.notes = append(in.notes, fmt.Sprintf("the map's label is %q; --labels picks another", chosen.Name))
 	}
 	if chosen.Numeric {
