@@ -145,9 +145,7 @@ func (s *s3) Delete(ctx context.Context, name string) error {
 		return err
 	}
 	err := s.do(ctx, func(client *minio.Client) error {
-		return s.unmask(ctx, client, s.prefix+name, func() error {
-			return client.RemoveObject(ctx, s.name, s.prefix+name, minio.RemoveObjectOptions{})
-		})
+		return client.RemoveObject(ctx, s.name, s.prefix+name, minio.RemoveObjectOptions{})
 	})
 	if answerIn(err).Code == minio.NoSuchKey {
 		return nil

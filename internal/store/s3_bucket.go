@@ -107,7 +107,7 @@ func (b *bucket) firstKey(ctx context.Context, client *minio.Client, prefix stri
 	return "", ctx.Err()
 }
 
-// unmask runs a request for one key, and returns NoSuchKey for a 403 that stands for it. Older Ceph answers so to
+// unmask runs a read of one key, and returns NoSuchKey for a 403 that stands for it. Older Ceph answers so to
 // a user who may list only a prefix, and listing the key then tells the two apart.
 func (b *bucket) unmask(ctx context.Context, client *minio.Client, key string, request func() error) error {
 	refusal := request()

@@ -92,7 +92,7 @@ func TestEachPutHasAChecksum(t *testing.T) {
 func olderCeph(w http.ResponseWriter, r *http.Request, sound http.Handler) {
 	listing := r.URL.Query().Has("list-type")
 	forbidden := listing && !strings.HasPrefix(r.URL.Query().Get("prefix"), "some/prefix/")
-	if !listing && r.Method != http.MethodPut {
+	if !listing && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
 		look := httptest.NewRecorder()
 		sound.ServeHTTP(look, httptest.NewRequest(http.MethodHead, r.URL.EscapedPath(), nil))
 		forbidden = look.Code == http.StatusNotFound || strings.HasSuffix(r.URL.Path, "/secret")
