@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 	"github.com/sneq/sneq/internal/store"
 )
 
-// Expand returns the tables that a command's arguments name. A folder stands for its 10x matrices, an S3 prefix
+// Expand returns the tables that a command's arguments name. A folder stands for its matrices of cells, an S3 prefix
 // for the tables under it, and a pattern with * for its matches in sorted order.
 func Expand(ctx context.Context, args []string) (paths []string, err error) {
 	for _, arg := range args {
@@ -20,19 +21,15 @@ func Expand(ctx context.Context, args []string) (paths []string, err error) {
 		if store.IsRemote(arg) {
 			found, err = expandRemote(ctx, arg)
 		} else {
-			found, err = expandLocal(arg)
+			found, err = expandLocal(ctx, arg)
 		}
 		if err != nil {
 			return nil, err
 		}
 		paths = append(paths, found...)
 	}
-	// A pattern also matches the lists beside a 10x matrix, which are no tables.
-	lists, seen := map[string]bool{}, map[string]bool{}
+	seen := map[string]bool{}
 	for _, p := range paths {
-		for _, list := range Files([]string{p})[1:] {
-			lists[list] = true
-		}
 		clean := p
 		if !store.IsRemote(p) {
 			clean = filepath.Clean(p)
@@ -42,20 +39,40 @@ func Expand(ctx context.Context, args []string) (paths []string, err error) {
 		}
 		seen[clean] = true
 	}
-	return slices.DeleteFunc(paths, func(p string) bool { return lists[p] }), nil
+	return withoutLists(ctx, paths)
+}
+
+// withoutLists leaves out the lists of the matrices among the paths, which a pattern also matches.
+func withoutLists(ctx context.Context, paths []string) ([]string, error) {
+	if !slices.ContainsFunc(paths, func(p string) bool { return !isMTX(p) }) {
+		return paths, nil
+	}
+	lists, err := Lists(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range paths {
+		features, barcodes := rangerLists(p)
+		lists = append(append(lists, features...), barcodes...)
+	}
+	slices.Sort(lists)
+	return slices.DeleteFunc(paths, func(p string) bool {
+		_, isList := slices.BinarySearch(lists, p)
+		return isList
+	}), nil
 }
 
 // Files returns the paths, and then any others that reading them may open.
 func Files(paths []string) []string {
 	files := slices.Clone(paths)
 	for _, p := range paths {
-		features, barcodes := listPaths(p)
+		features, barcodes := rangerLists(p)
 		files = append(append(files, features...), barcodes...)
 	}
 	return files
 }
 
-func expandLocal(arg string) (paths []string, err error) {
+func expandLocal(ctx context.Context, arg string) (paths []string, err error) {
 	matches := []string{arg}
 	if _, err := os.Lstat(arg); err != nil && strings.Contains(arg, "*") {
 		found, _ := filepath.Glob(filepath.Clean(arg)) // a malformed pattern matches nothing
@@ -82,7 +99,10 @@ func expandLocal(arg string) (paths []string, err error) {
 				files = append(files, filepath.Join(match, entry.Name()))
 			}
 		}
-		matrices := matricesAmong(files)
+		matrices, err := matricesAmong(ctx, files)
+		if err != nil {
+			return nil, err
+		}
 		if matrices == nil {
 			return nil, invalid.Errorf("%s is a folder with no 10x matrix.mtx; name a file in it, or the folder that has the matrix", match)
 		}
@@ -102,34 +122,35 @@ func noMatch(arg string) error {
 	return invalid.Errorf("nothing matches %s; check the path", arg)
 }
 
-// matricesAmong returns the 10x matrices among sorted paths, and only the gzipped one of two that differ in that.
-func matricesAmong(paths []string) (matrices []string) {
-	for _, p := range paths {
-		_, isMatrix := matrixPrefix(p)
-		if _, hasTwin := slices.BinarySearch(paths, p+".gz"); isMatrix && !hasTwin {
-			matrices = append(matrices, p)
-		}
+// tablesAmong leaves out of sorted objects whatever lies beside or below a matrix of cells, such as its analysis.
+func tablesAmong(ctx context.Context, objects []string) ([]string, error) {
+	beside := map[string][]string{}
+	for _, object := range objects {
+		beside[path.Dir(object)] = append(beside[path.Dir(object)], object)
 	}
-	return matrices
-}
-
-// tablesAmong leaves out of sorted objects whatever lies beside or below a 10x matrix, such as its analysis.
-func tablesAmong(objects []string) []string {
-	matrices, folders := matricesAmong(objects), map[string]bool{}
-	for _, m := range matrices {
-		folders[path.Dir(m)] = true
-	}
-	return slices.DeleteFunc(objects, func(object string) bool {
-		_, isMatrix := slices.BinarySearch(matrices, object)
-		dir := path.Dir(object)
-		if isMatrix {
-			dir = path.Dir(dir)
-		}
+	var matrices []string
+	folders := map[string]bool{}
+	isBelowMatrix := func(dir string) bool {
 		for dir != "." && !folders[dir] {
 			dir = path.Dir(dir)
 		}
 		return dir != "."
-	})
+	}
+	for _, dir := range slices.Sorted(maps.Keys(beside)) {
+		if isBelowMatrix(dir) {
+			continue
+		}
+		found, err := matricesAmong(ctx, beside[dir])
+		if err != nil {
+			return nil, err
+		}
+		matrices, folders[dir] = append(matrices, found...), found != nil
+	}
+	slices.Sort(matrices)
+	return slices.DeleteFunc(objects, func(object string) bool {
+		_, isMatrix := slices.BinarySearch(matrices, object)
+		return !isMatrix && isBelowMatrix(path.Dir(object))
+	}), nil
 }
 
 // Covers reports whether an argument is a prefix or pattern that would take in a file, once that was written.
@@ -195,7 +216,11 @@ func expandRemote(ctx context.Context, arg string) (paths []string, err error) {
 		}
 	}
 	for _, match := range matches {
-		paths = append(paths, tablesAmong(under[match])...)
+		tables, err := tablesAmong(ctx, under[match])
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, tables...)
 	}
 	if paths == nil {
 		return nil, noMatch(arg)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/sneq/sneq/internal/matrix"
 )
@@ -16,7 +17,7 @@ import (
 // A File is a table, which can be fingerprinted and then read.
 type File struct {
 	options Options
-	parts   []part // the table, and for a 10x matrix its features and barcodes
+	parts   []part // the table, and for a Matrix Market file its features and barcodes
 }
 
 type part struct {
@@ -25,7 +26,7 @@ type part struct {
 }
 
 // Open opens a path, an s3:// address, or standard input for "-". A pipe is first copied to a temporary file.
-// A 10x matrix.mtx brings the features and barcodes that lie beside it.
+// A Matrix Market file brings the features and barcodes that lie beside it.
 func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*File, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
@@ -39,6 +40,21 @@ func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
+}
+
+func (f *File) openLists(ctx context.Context, path string) error {
+	lists, err := findLists(ctx, path, f.options.Transpose)
+	if err != nil || lists.cells == "" {
+		return err
+	}
+	for _, list := range []string{lists.features, lists.cells} {
+		b, err := openBlob(ctx, list, nil)
+		if err != nil {
+			return err
+		}
+		f.parts = append(f.parts, part{list, b})
+	}
+	return nil
 }
 
 func displayName(path string) string {
@@ -82,6 +98,12 @@ func (f *File) Fingerprint(ctx context.Context) (string, error) {
 			return "", err
 		}
 		facts = append(facts, version)
+	}
+	// Other names than Cell Ranger's are in the notes, and can tell which way a square matrix lies.
+	if len(f.parts) > 1 && !isRangerTrio(f.parts[0].name, f.parts[1].name, f.parts[2].name) {
+		for _, p := range f.parts {
+			facts = append(facts, filepath.Base(p.name))
+		}
 	}
 	return hashOf(facts)
 }

@@ -122,7 +122,7 @@ func (m *mtxFile) oriented(transposed bool) shape {
 	return m.shape
 }
 
-// readMTX reads a 10x matrix, or a lone matrix of points by features.
+// readMTX reads a matrix with its lists, or a lone matrix of points by features.
 func readMTX(ctx context.Context, src *source, opts Options, emit emitFunc) (*Table, error) {
 	m, err := openMTX(src)
 	if err != nil {
@@ -131,13 +131,13 @@ func readMTX(ctx context.Context, src *source, opts Options, emit emitFunc) (*Ta
 	if src.features != nil {
 		return read10x(ctx, m, src, opts, emit)
 	}
-	if err := (format{what: "a matrix with no features.tsv and barcodes.tsv beside it", flags: []string{"--transpose"}}).checkFlags(m.name, opts); err != nil {
+	if err := (format{what: "a matrix with no lists of features and barcodes beside it", flags: []string{"--transpose"}}).checkFlags(m.name, opts); err != nil {
 		return nil, err
 	}
 	s := m.oriented(opts.Transpose)
 	t := &Table{Rows: s.rows, Columns: int(s.columns)}
 	if !opts.Transpose {
-		t.notef("the matrix has no features.tsv and barcodes.tsv beside it, so its rows are the points; --transpose changes that")
+		t.notef("no lists of features and barcodes are found for the matrix, so its rows are the points; --transpose changes that")
 	}
 	return t, m.emitRows(ctx, opts.Transpose, emit)
 }
@@ -149,10 +149,13 @@ func inspectMTX(_ context.Context, src *source, opts Options) (*Contents, error)
 	}
 	t, lists := &Table{}, tenX{transposed: opts.Transpose}
 	if src.features != nil {
-		if lists, err = readLists(m, src, t); err != nil {
+		if lists, err = readLists(m, src, opts, t); err != nil {
 			return nil, err
 		}
 	}
 	s := m.oriented(lists.transposed)
-	return &Contents{Matrices: []Matrix{{"", s.rows, s.columns, m.layout(), true}}, FeatureTypes: tally(lists.types), Notes: t.Notes}, nil
+	return &Contents{
+		Matrices: []Matrix{{"", s.rows, s.columns, m.layout(), true}}, Labels: describeLabels(t.Labels),
+		Genomes: tally(lists.genomes), FeatureTypes: tally(lists.types), Notes: t.Notes,
+	}, nil
 }

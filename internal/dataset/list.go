@@ -1,0 +1,206 @@
+package dataset
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// A list is a text file with a line for each feature or each cell of a matrix, perhaps under a header.
+type list struct {
+	src       *source
+	delimiter rune
+	sample    []record // the first records
+	records   int64
+	digest    [sha256.Size]byte // of the cells, however they are written
+}
+
+// scanList counts a list's records, but only until they are too many for the matrix.
+func scanList(src *source, s shape) (*list, error) {
+	l, hash := &list{src: src}, sha256.New()
+	limit := 2*max(s.rows, s.columns) + 1
+	err := l.each(func(rec record) error {
+		if l.records == limit {
+			return invalid.Errorf("%s has over %d lines, which is more than the matrix has rows or columns; use three files of one run", src.name, limit)
+		}
+		if len(rec.cells) > maxListColumns {
+			return invalid.Errorf("%s line %d has %d cells, and the limit for a list is %d; keep fewer columns",
+				src.name, rec.line, len(rec.cells), maxListColumns)
+		}
+		if l.records < sampleLines {
+			l.sample = append(l.sample, rec)
+		}
+		l.records++
+		_, err := io.WriteString(hash, strings.Join(rec.cells, "\t")+"\n")
+		return err
+	})
+	hash.Sum(l.digest[:0])
+	return l, err
+}
+
+const maxListColumns = 4096
+
+// listPreamble matches Excel's line that names the delimiter, and comments.
+var listPreamble = regexp.MustCompile(`^("?(?i:sep)=.*\n|#( .*)?\n)*`)
+
+func (l *list) each(visit func(record) error) error {
+	in, err := l.src.stream()
+	if err != nil {
+		return err
+	}
+	head, rest, err := readHead(in.name, decodeText(in))
+	if err != nil {
+		return err
+	}
+	preamble := listPreamble.Find(head)
+	head = head[len(preamble):]
+	if l.delimiter == 0 {
+		l.delimiter = listDelimiter(in.name, head)
+	}
+	records := newRecordReader(in.name, io.MultiReader(bytes.NewReader(head), rest), l.delimiter, bytes.Count(preamble, []byte{'\n'}))
+	for {
+		rec, err := records.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(rec); err != nil {
+			return err
+		}
+	}
+}
+
+// listDelimiter splits at spaces only after R's row names, since a feature's name may hold one.
+func listDelimiter(name string, head []byte) rune {
+	if bytes.ContainsRune(head, '\t') {
+		return '\t'
+	}
+	if delimiter, _ := labelDelimiter(name, head); delimiter != 0 {
+		return delimiter
+	}
+	if spaced := newSample(name, head, ' '); spaced.length > 1 && isRowNumbers(columnOf(spaced.rows, 0)) {
+		return ' '
+	}
+	return '\t'
+}
+
+// isRowNumbers recognises the index that pandas and R write before a list.
+func isRowNumbers(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) && cell != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return len(cells) > 0
+}
+
+// fits reports whether the list has n entries. A heading could also be a name, so it is one only where the length needs it.
+func (l *list) fits(n int64) bool {
+	return l.records == n && !l.hasSureHeader() || l.records == n+1 && l.mayHaveHeader()
+}
+
+// listHeadings are what pandas, R and people write above a list.
+var listHeadings = setOf("0 x v1 index barcode barcodes cell cells cell_id genes feature features")
+
+func isHeading(cell string) bool {
+	return cell == "" || listHeadings[strings.ToLower(cell)] || geneIDHeading.MatchString(cell) || symbolHeading.MatchString(cell)
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// mayHaveHeader reports whether the first line starts with a known heading, or is unlike all that follow.
+func (l *list) mayHaveHeader() bool {
+	if len(l.sample) < 2 {
+		return len(l.sample) == 1 && isHeading(l.sample[0].cell(0))
+	}
+	first, rest := l.sample[0], l.sample[1:]
+	if isHeading(first.cell(0)) || len(first.cells) == len(rest[0].cells)-1 && isRowNumbers(columnOf(rest, 0)) {
+		return true
+	}
+	for j := range first.filled() {
+		if l.standsOut(j, hasDigit) || l.standsOut(j, barcode.MatchString) || j > 0 && symbolHeading.MatchString(first.cell(j)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasSureHeader recognises a heading above barcodes or Ensembl ids, which taken for a name would shift all the others.
+func (l *list) hasSureHeader() bool {
+	return len(l.sample) > 1 && isHeading(l.sample[0].cell(0)) && (l.standsOut(0, barcode.MatchString) || l.standsOut(0, ensemblID.MatchString))
+}
+
+// standsOut reports whether, of a column's sampled cells, only the first does not match.
+func (l *list) standsOut(j int, match func(string) bool) bool {
+	return !match(l.sample[0].cell(j)) && !slices.ContainsFunc(l.sample[1:], func(rec record) bool { return !match(rec.cell(j)) })
+}
+
+var peakName = regexp.MustCompile(`^chr\w+[-:_]\d+[-_]\d+$`)
+
+// kindByContent recognises barcodes, Ensembl ids and peaks.
+func (l *list) kindByContent() listKind {
+	for j := range 2 {
+		switch cells := columnOf(l.sample, j); {
+		case mostly(cells, ensemblID.MatchString), mostly(cells, peakName.MatchString):
+			return ofFeatures
+		case mostly(cells, barcode.MatchString):
+			return ofCells
+		}
+	}
+	return ofEither
+}
+
+// A listTable is a list whose length has told whether it has a header.
+type listTable struct {
+	*list
+	headings []string // nil without a header
+	rows     []record // the sample, less the header
+	width    int
+}
+
+func (l *list) table(entries int64) listTable {
+	t := listTable{list: l, rows: l.sample}
+	if l.records > entries {
+		t.rows = l.sample[1:]
+	}
+	for _, rec := range t.rows {
+		t.width = max(t.width, rec.filled())
+	}
+	if l.records > entries {
+		header := l.sample[0]
+		if len(t.rows) > 0 && len(header.cells) == len(t.rows[0].cells)-1 && len(header.cells) < t.width {
+			header.cells = append([]string{""}, header.cells...) // R leaves out the heading of its row names
+		}
+		t.width = max(t.width, header.filled())
+		for j := range max(t.width, 1) {
+			t.headings = append(t.headings, tidyText(header.cell(j)))
+		}
+	}
+	return t
+}
+
+// eachRow visits the records below the header.
+func (t listTable) eachRow(visit func(record)) error {
+	skip := t.headings != nil
+	return t.each(func(rec record) error {
+		if !skip {
+			visit(rec)
+		}
+		skip = false
+		return nil
+	})
+}
+
+// numbersItsLines reports whether the first column is an index, and the second has the names.
+func (t listTable) numbersItsLines() bool {
+	return isRowNumbers(columnOf(t.rows, 0)) && !slices.Contains(columnOf(t.rows, 1), "")
+}

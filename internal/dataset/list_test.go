@@ -1,0 +1,255 @@
+package dataset
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/store"
+)
+
+const (
+	cellsAsRows = mtxBanner + "3 4 5\n3 4 50\n1 1 1\n1 3 2\n3 2 3\n3 3 4\n"
+	squareMTX   = mtxBanner + "3 3 2\n1 2 7\n3 3 1\n"
+	symbols     = "A\nB\nC\nD\n"
+	ensemblIDs  = "ENSG00000000001\nENSG00000000002\nENSG00000000003\nENSG00000000004\n"
+	ownCells    = "AAAAAAAA\nAAAACCCC\nAAAAGGGG\n"
+	otherCells  = "TTTTAAAA\nTTTTCCCC\nTTTTGGGG\n"
+)
+
+// filesOf takes NAME=KEY for each file, where the key stands for its content.
+func filesOf(t testing.TB, spec string) (files []string) {
+	contents := map[string]string{
+		"10x": countsMTX, "rows": cellsAsRows, "square": squareMTX, "other": strings.Replace(countsMTX, " 50", " 9", 1),
+		"genes": symbols, "ensembl": ensemblIDs, "genes3": "A\nB\nC\n", "genes2": "A\nB\n",
+		"cells": ownCells, "others": otherCells, "cells2": "AAAAAAAA\nAAAACCCC\n",
+		"words": "p\nq\nr\n", "map": "barcode,tsne1,tsne2\nx,1,2\ny,3,4\nz,5,6\n", "bytes": strings.Repeat("\x01", 99),
+	}
+	for file := range strings.FieldsSeq(spec) {
+		name, key, _ := strings.Cut(file, "=")
+		content := contents[key]
+		if strings.HasSuffix(name, ".gz") {
+			content = gzipped(t, content)
+		}
+		files = append(files, name, content)
+	}
+	return files
+}
+
+// pairedFolders have the matrix first, and then its features and its cells.
+var pairedFolders = map[string]string{
+	"STARsolo":              "spliced.mtx=10x features.tsv=genes barcodes.tsv=cells",
+	"STARsolo's multimaps":  "matrix.mtx=10x features.tsv=genes barcodes.tsv=cells UniqueAndMult-EM.mtx=other",
+	"sample after the kind": "GSM1_matrix_a.mtx.gz=10x GSM1_features_a.tsv.gz=genes GSM1_barcodes_a.tsv.gz=cells",
+	"shared features":       "GSM1_a-matrix.mtx.gz=10x GSE1_features.tsv.gz=genes GSM1_a-barcodes.tsv.gz=cells GSM2_b-barcodes.tsv.gz=others",
+	"copies of features":    "s3_matrix.mtx=10x s1_genes.tsv=genes s3_barcodes.tsv=cells s2_genes.tsv.gz=genes",
+	"Parse":                 "count_matrix.mtx=rows all_genes.csv=genes cell_metadata.csv=cells cells.csv=map",
+	"kb": "cells_x_genes.mtx=rows cells_x_genes.genes.txt=genes cells_x_genes.barcodes.txt=cells " +
+		"cells_x_genes.genes.names.txt=ensembl cells_x_genes.mature.mtx=rows",
+	"alevin":                "quants_mat.mtx=rows quants_mat_cols.txt=genes quants_mat_rows.txt=cells",
+	"by axis":               "E-1.counts.mtx=10x E-1.counts.mtx_rows=genes E-1.counts.mtx_cols=cells",
+	"from R":                "counts.MTX=10x geneNames.csv=genes metadata.csv=cells marker_genes.txt=genes2",
+	"kinds in the sample":   "T_cells_gene_counts.mtx=10x T_cells_genes.txt=genes T_cells_barcodes.txt=cells B_cells_barcodes.txt=others",
+	"lists with more words": "counts.mtx=10x GSE1_genes.tsv=genes GSE1_barcodes.tsv=cells cells.txt=bytes",
+	"another assay":         "matrix.mtx=10x features.tsv=genes barcodes.tsv=cells adt.mtx=square adt_features.tsv=genes3 adt_cells.tsv=others",
+}
+
+func checkPaired(t *testing.T, folder string, files []string) {
+	for _, arg := range []string{folder, folder + files[0]} {
+		table, rows, err := readPaths(t, Options{}, arg)
+		must(t, err)
+		equal(t, arg, summary(table, rows), fmt.Sprint(strings.Fields(ownCells), " [A B C D] [] ", counts))
+		equal(t, "SingleCell", table.SingleCell, true)
+	}
+	lists, err := Lists(t.Context(), []string{folder + files[0]})
+	must(t, err)
+	equal(t, "lists", lists, []string{folder + files[2], folder + files[4]})
+}
+
+func TestListsOfOtherNames(t *testing.T) {
+	for name, spec := range pairedFolders {
+		t.Run(name, func(t *testing.T) {
+			files := filesOf(t, spec)
+			checkPaired(t, folderOf(t, files...)+string(filepath.Separator), files)
+		})
+	}
+}
+
+func TestListsOfOtherNamesOnS3(t *testing.T) {
+	at := services.S3(t)
+	bucket, err := store.Open(t.Context(), at)
+	must(t, err)
+	for i, name := range []string{"STARsolo", "shared features", "Parse", "kb"} {
+		files := filesOf(t, pairedFolders[name])
+		for file := range slices.Chunk(append(files, "below/barcodes.tsv", otherCells), 2) {
+			must(t, bucket.Put(t.Context(), fmt.Sprintf("run%d/%s", i, file[0]), []byte(file[1])))
+		}
+		checkPaired(t, fmt.Sprintf("%s/run%d/", at, i), files)
+	}
+}
+
+func TestSamplesInOneFolder(t *testing.T) {
+	for _, spec := range []string{
+		"m_s1.mtx=10x m_s1_2.mtx=other barcodes_m_s1.tsv=cells barcodes_m_s1_2.tsv=others GSE1_genes.tsv=genes",
+		"a_1_2.mtx=10x a_2_1.mtx=other a_1_2.cells.txt=cells a_2_1.cells.txt=others genes.txt=genes",
+		"s1_matrix.mtx=10x s2_counts.mtx=other s1_barcodes.tsv=cells s2_barcodes.tsv=others s1_genes.tsv=genes",
+	} {
+		folder := folderOf(t, filesOf(t, spec)...)
+		for _, arg := range []string{folder, filepath.Join(folder, "*")} {
+			table, rows, err := readPaths(t, Options{}, arg)
+			must(t, err)
+			equal(t, spec, fmt.Sprint(table.IDs, rows[2][3], rows[5][3]), fmt.Sprint(strings.Fields(ownCells+otherCells), 50, 9))
+		}
+	}
+}
+
+func TestDoubtfulListsAreRefused(t *testing.T) {
+	const starsolo = "features.tsv=genes barcodes.tsv=cells"
+	for _, c := range []struct{ spec, arg, says string }{
+		{"s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", "s2.mtx", "named for another sample; if it lists this one's cells, copy it to s2.barcodes.tsv"},
+		{"s1_b.mtx=10x s1.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", "s1_b.mtx", "named for another sample"},
+		{"s2_matrix.mtx=10x s2_genes.tsv=genes matrix.mtx=10x " + starsolo, "s2_matrix.mtx", "copy it to s2_barcodes.tsv"},
+		{"s1.mtx=10x s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", ".", "named for another sample"},
+		{"counts.mtx=10x s1_barcodes.tsv=cells s2_barcodes.tsv=others genes.tsv=genes", "counts.mtx", "both fit counts.mtx, and they differ"},
+		{"s3_matrix.mtx=10x s3_barcodes.tsv=cells s1_genes.tsv=genes s2_genes.tsv=ensembl", ".", "s1_genes.tsv and s2_genes.tsv both fit"},
+		{"spliced.mtx=10x unspliced.mtx=10x ambiguous.mtx=10x " + starsolo, ".", "of the same cells; name the one to map"},
+		{"spliced.mtx=rows unspliced.mtx=rows spliced.barcodes.txt=cells unspliced.barcodes.txt=others genes.txt=genes", ".", "of the same cells"},
+		{"spliced.mtx=10x features.tsv=genes", "spliced.mtx", "no list of barcodes fits it; put one at spliced.barcodes.tsv, or pass --transpose"},
+		{"spliced.mtx=10x barcodes.tsv=cells", "spliced.mtx", "no list of features fits it"},
+		{"a.mtx=rows a.genes.txt=genes a.barcodes.txt=cells2", "a.mtx", "a.barcodes.txt lists 2 barcodes"},
+		{"a.mtx=rows a.genes.txt=genes a.barcodes.txt=bytes", "a.mtx", "a.barcodes.txt is not text"},
+		{"a.mtx=rows b.mtx=rows genes.txt=genes a.barcodes.txt=cells2 b.barcodes.txt=cells2", ".", "no list of barcodes fits it"},
+		{"a.mtx=square genes.txt=genes3 barcodes.txt=cells", "a.mtx", "pass --transpose if its columns are the cells"},
+	} {
+		t.Run(c.spec, func(t *testing.T) {
+			t.Chdir(folderOf(t, filesOf(t, c.spec)...))
+			_, _, err := readPaths(t, Options{}, c.arg)
+			refused(t, err, c.says)
+		})
+	}
+}
+
+func TestWhichWayAMatrixLies(t *testing.T) {
+	const asColumns, asRows = "[[0 0 0] [7 0 0] [0 0 1]]", "[[0 7 0] [0 0 0] [0 0 1]]"
+	for _, c := range []struct {
+		spec      string
+		transpose bool
+		want      string
+	}{
+		{"matrix.mtx=square genes.tsv=genes3 barcodes.tsv=cells", false, asColumns},
+		{"a.mtx=square genes.txt=genes3 barcodes.txt=cells", true, asColumns},
+		{"a.cells_x_genes.mtx=square genes.txt=genes3 barcodes.txt=cells", false, asRows},
+		{"a.mtx=square a_cols.txt=genes3 a_rows.txt=cells", false, asRows},
+		{"a.mtx=square a_rows.txt=genes3 a_cols.txt=cells", false, asColumns},
+		{"spliced.mtx=10x features.tsv=genes barcodes.tsv=cells", true, fmt.Sprint(counts)},
+		{"UniqueAndMult-EM.mtx=10x matrix.mtx=other features.tsv=genes barcodes.tsv=cells", false, fmt.Sprint(counts)},
+	} {
+		files := filesOf(t, c.spec)
+		table, rows, err := readPaths(t, Options{Transpose: c.transpose}, filepath.Join(folderOf(t, files...), files[0]))
+		must(t, err)
+		equal(t, c.spec, fmt.Sprint(table.IDs[0], rows), "AAAAAAAA"+c.want)
+	}
+	_, _, err := readPaths(t, Options{Transpose: true}, folderOf(t, filesOf(t, pairedFolders["Parse"])...))
+	refused(t, err, "leave out --transpose")
+}
+
+func TestALoneMatrixStaysAlone(t *testing.T) {
+	for spec, transpose := range map[string]bool{
+		"X.mtx=rows labels.txt=words notes.txt=genes":                     false,
+		"X.mtx=rows features.txt=genes metadata.csv=words":                false,
+		"X.mtx=rows rows.txt=words cols.txt=genes":                        false,
+		"X.mtx=rows genes.tsv=genes2 barcodes.tsv=cells2":                 false,
+		"pca.mtx=rows matrix.mtx=10x genes.tsv=genes2 barcodes.tsv=cells": false,
+		"graph.mtx=square barcodes.tsv=cells metadata.csv=words":          false,
+		"s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes":                true,
+	} {
+		files := filesOf(t, spec)
+		table, rows, err := readPaths(t, Options{Transpose: transpose}, filepath.Join(folderOf(t, files...), files[0]))
+		must(t, err)
+		want, wantRows, err := readString("t.mtx", files[1], Options{Transpose: transpose})
+		must(t, err)
+		equal(t, spec, []any{table, rows}, []any{want, wantRows})
+	}
+}
+
+func TestColumnsOfAFeatureList(t *testing.T) {
+	const both = "[A B C D] [E1 E2 E3 E4]"
+	lines := func(format string) (text string) {
+		for i, symbol := range strings.Fields(symbols) {
+			text += strings.NewReplacer("#", fmt.Sprint(i+1), "@", symbol).Replace(format) + "\n"
+		}
+		return text
+	}
+	for list, want := range map[string]string{
+		lines("E#\t@\tGene Expression"):                             both,
+		lines("E#\tGene Expression"):                                "[E1 E2 E3 E4] []",
+		lines("#\t@\tGene Expression"):                              "[A B C D] [1 2 3 4]",
+		"ENSEMBL\tSYMBOL\n" + lines("E#\t@"):                        both,
+		"Kennung\tKürzel\n" + lines("E#\t@"):                        both,
+		"gene_id,gene_name,genome\n" + lines("E#,@,hg38"):           both,
+		"gene_id,biotype,gene_short_name\n" + lines("E#,coding,@"):  both,
+		",gene_ids,feature_types\n" + lines("@,E#,Gene Expression"): both,
+		",n_cells,mean\n" + lines("@,#,0.#"):                        "[A B C D] []",
+		"# made by a tool\n" + lines("E#\t@"):                       both,
+		"\"x\"\n" + lines(`"#" "@"`):                                "[A B C D] []",
+		"x\n1 A\n2 B\n3 C\n4 D\n":                                   "[A B C D] []",
+		"\"V1\" \"V2\"\n" + lines(`"#" "E#" "@"`):                   both,
+		lines("@ antisense"):                                        "[A antisense B antisense C antisense D antisense] []",
+		lines("chr1\t#00\t#50"):                                     "[chr1:100-150 chr1:200-250 chr1:300-350 chr1:400-450] []",
+		lines("E#\t@\xe9"):                                          `[A\xE9 B\xE9 C\xE9 D\xE9] [E1 E2 E3 E4]`,
+	} {
+		table, rows, err := readPaths(t, Options{}, folderOf(t, "matrix.mtx", countsMTX, "peaks.bed", list, "barcodes.tsv", ownCells))
+		must(t, err)
+		equal(t, list, fmt.Sprint(table.Features, table.Aliases, rows), fmt.Sprint(want, " ", counts))
+	}
+
+	const mixed = "gene_id,gene_name,genome\n1,A,hg38\n2,B,mm10\n3,C,hg38\n4,D,mm10\n"
+	table, _, err := readPaths(t, optionsOf("--genome mm10"), folderOf(t, "m.mtx", countsMTX, "genes.csv", mixed, "cells.csv", ownCells))
+	must(t, err)
+	equal(t, "one genome", table.Features, []string{"B", "D"})
+}
+
+func TestColumnsOfACellList(t *testing.T) {
+	const parse = "bc_wells,sample,depth\n01_01,s0,1.5\n01_02,s1,2\n02_01,s0,3\n"
+	for _, c := range []struct {
+		list string
+		opts Options
+		want string
+	}{
+		{parse, Options{}, "bc_wells[01_01 01_02 02_01] [A B C D] [sample=s0|s1|s0 depth=1.5|2|3] []"},
+		{parse, Options{IDColumn: "depth", Drop: []string{"sample"}}, "depth[1.5 2 3] [A B C D] [bc_wells=01_01|01_02|02_01] []"},
+		{"kind,well\nT,a\nT,b\nB,c\n", Options{LabelColumns: []string{"kind"}}, "well[a b c] [A B C D] [kind=T|T|B] []"},
+		{"\"kind\"\n\"a\" \"T\"\n\"b\" \"T\"\n\"c\" \"B\"\n", Options{}, "barcode[a b c] [A B C D] [kind=T|T|B] []"},
+		{"\"x\"\n\"1\" \"a\"\n\"2\" \"b\"\n\"3\" \"c\"\n", Options{}, "barcode[a b c] [A B C D] [] []"},
+		{"Zellen\n" + ownCells, Options{}, "barcode[AAAAAAAA AAAACCCC AAAAGGGG] [A B C D] [] []"},
+	} {
+		table, _, err := readPaths(t, c.opts, folderOf(t, "matrix.mtx", countsMTX, "genes.tsv", symbols, "barcodes.tsv", c.list))
+		must(t, err)
+		equal(t, c.list, table.IDName+summary(table, nil), c.want)
+	}
+	for list, says := range map[string]string{
+		"barcode\nAAAAAAAA\nAAAACCCC\n": "barcodes.tsv is a header",
+		ownCells + "AAAATTTT\n":         "barcodes.tsv is a header, remove it",
+	} {
+		_, _, err := readPaths(t, Options{}, folderOf(t, "matrix.mtx", countsMTX, "genes.tsv", symbols, "barcodes.tsv", list))
+		refused(t, err, says)
+	}
+}
+
+func TestFingerprintCoversListsOfOtherNames(t *testing.T) {
+	seen := map[string]bool{}
+	for _, spec := range []string{
+		"a.mtx=square",
+		"a.mtx=square a_cols.txt=genes3 a_rows.txt=cells",
+		"a.mtx=square a_cols.txt=genes3 a_rows.txt=others",
+		"a.mtx=square a_cols.txt=words a_rows.txt=cells",
+		"a.mtx=square a_rows.txt=genes3 a_cols.txt=cells",
+	} {
+		_, fingerprint := fingerprinted(t, filepath.Join(folderOf(t, filesOf(t, spec)...), "a.mtx"), Options{})
+		seen[fingerprint] = true
+	}
+	equal(t, "distinct fingerprints", len(seen), 5)
+}
