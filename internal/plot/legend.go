@@ -32,8 +32,9 @@ func newLegend(c *colouring, height int) legend {
 	if c.scale != nil {
 		l.bar = newColourBar(*c.scale)
 	}
-	for _, g := range c.groups {
-		g.name = nameStyle.shorten(g.name, maxNameWidth)
+	names := nameStyle.shortenNames(c.groups, maxNameWidth)
+	for i, g := range c.groups {
+		g.name = names[i]
 		l.groups = append(l.groups, g)
 		l.lineWidth = max(l.lineWidth, nameIndent+nameStyle.room(g.name)+countGap+countStyle.width(commas(g.rows)))
 	}

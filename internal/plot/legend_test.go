@@ -58,6 +58,14 @@ func TestLongNamesAreCutInTheMiddle(t *testing.T) {
 	}
 }
 
+func TestNamesThatDifferOnlyWhereTheyAreCutStayDistinct(t *testing.T) {
+	side := strings.Repeat(`\xE0`, 30)
+	names := nameStyle.shortenNames([]group{{name: side + `\xD2` + side}, {name: side + `\xC2` + side}}, maxNameWidth)
+	if names[0] == names[1] || !strings.HasSuffix(names[1], " (2)") || nameStyle.width(names[1]) > maxNameWidth {
+		t.Errorf("got %q", names)
+	}
+}
+
 func TestManyNumbersGetAColourBar(t *testing.T) {
 	s := points(1)
 	var names []string

@@ -26,13 +26,14 @@ func (p panel) drawStrips(c canvas, corner image.Point) {
 
 	style := textStyle{min(nameStyle.size, int(0.8*pitch)), ink, right}
 	gutter := 0
-	for _, g := range strips {
-		gutter = max(gutter, style.width(style.shorten(g.name, p.side/3)))
+	names := style.shortenNames(strips, p.side/3)
+	for _, name := range names {
+		gutter = max(gutter, style.width(name))
 	}
 	box.Min.X += gutter + gutter/fallbackShare
-	for i, g := range strips {
+	for i, name := range names {
 		baseline := box.Min.Y + inset + int((float64(i)+0.5)*pitch) + style.size/3
-		c.text(image.Pt(box.Min.X, baseline), style.shorten(g.name, gutter), style)
+		c.text(image.Pt(box.Min.X, baseline), name, style)
 	}
 
 	scale, half, x0 := p.scale(box.Dx()), float64(box.Dx())/2, p.frame[0].middle()

@@ -3,6 +3,7 @@ package plot
 import (
 	"image/color"
 	"math"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -95,6 +96,21 @@ func (t textStyle) shorten(s string, room int) string {
 		}
 	}
 	return "…"
+}
+
+// shortenNames shortens the groups' names, and numbers those that would then look alike.
+func (t textStyle) shortenNames(groups []group, room int) []string {
+	names, seen := make([]string, len(groups)), map[string]int{}
+	for i, g := range groups {
+		short := t.shorten(g.name, room)
+		names[i] = short
+		seen[short]++
+		if seen[short] > 1 && short != printable(g.name) {
+			number := " (" + strconv.Itoa(seen[short]) + ")"
+			names[i] = t.shorten(g.name, room-t.width(number)) + number
+		}
+	}
+	return names
 }
 
 // printable folds white space, and replaces invalid UTF-8 and whatever XML forbids.
