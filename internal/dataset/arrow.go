@@ -44,7 +44,8 @@ func openArrow(src *source) (*frame, error) {
 	f := &frame{source: src}
 	f.pandas, _ = r.Schema().Metadata().GetValue("pandas")
 	for _, column := range r.Schema().Fields() {
-		f.fields = append(f.fields, field{column.Name, arrowContent(column.Type)})
+		extension, _ := column.Metadata.GetValue(extensionKey)
+		f.fields = append(f.fields, field{column.Name, arrowContent(column.Type), extension == periodExtension})
 	}
 	f.groups = func(visit func(group) error) error {
 		r, err := open()
@@ -74,7 +75,7 @@ func arrowContent(t arrow.DataType) content {
 		}
 	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *arrow.BooleanType, *arrow.Date32Type, *arrow.Date64Type, *arrow.TimestampType:
 		return words
-	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type, *arrow.Decimal128Type:
+	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type, *arrow.Decimal128Type, *arrow.Decimal256Type:
 		return reals
 	default:
 		if arrow.IsInteger(t.ID()) {
@@ -154,6 +155,9 @@ func arrowNumber(column arrow.Array) func(int) float64 {
 	case *array.Decimal128:
 		scale := a.DataType().(*arrow.Decimal128Type).Scale
 		return func(i int) float64 { return fromDecimal(a.Value(i).BigInt(), scale) }
+	case *array.Decimal256:
+		scale := a.DataType().(*arrow.Decimal256Type).Scale
+		return func(i int) float64 { return fromDecimal(a.Value(i).BigInt(), scale) }
 	}
 	return widen(column.(*array.Float64).Float64Values())
 }
@@ -180,7 +184,7 @@ func arrowText(column arrow.Array) func(int) string {
 	case *array.Float16, *array.Float32:
 		number := arrowNumber(a)
 		text = func(i int) string { return spellReal(number(i), 32) }
-	case *array.Float64, *array.Decimal128:
+	case *array.Float64, *array.Decimal128, *array.Decimal256:
 		number := arrowNumber(a)
 		text = func(i int) string { return spellReal(number(i), 64) }
 	}

@@ -42,7 +42,7 @@ func checkArrow(src *source, isFile bool) {
 	}
 	length := readInt32(src, src.size-trailer)
 	footer := rootTable(readBytes(src, src.size-trailer-length, length))
-	footer.child(1).checkSchema()
+	footer.child(1).checkSchema(src.name)
 	for _, place := range []int{2, 3} {
 		start, n := footer.vector(place, blockBytes)
 		for i := range n {
@@ -68,7 +68,7 @@ func checkMessage(src *source, at int64) int64 {
 	message := rootTable(readBytes(src, at, length))
 	switch header := message.child(2); message.GetUint8Slot(slot(1), 0) {
 	case schema:
-		header.checkSchema()
+		header.checkSchema(src.name)
 	case dictionary:
 		header.child(1).checkBatch()
 	default:
@@ -126,17 +126,57 @@ func (t flatTable) eachTable(place int, visit func(flatTable)) {
 	}
 }
 
-func (t flatTable) checkSchema() {
-	t.eachTable(1, func(field flatTable) { field.checkField(1) })
+func (t flatTable) text(place int) string {
+	start, n := t.vector(place, 1)
+	return string(t.Bytes[start : start+n])
+}
+
+// These are members of the union Type.
+const (
+	arrowInt      = 2
+	arrowDecimal  = 7
+	arrowDuration = 18
+)
+
+// typeID returns a field's member of that union.
+func (t flatTable) typeID() uint8 { return t.GetUint8Slot(slot(2), 0) }
+
+// typeParameter returns an integer of a field's type, or 0 if it has its default.
+func (t flatTable) typeParameter(place int) int32 {
+	details := t.child(3)
+	return details.GetInt32Slot(slot(place), 0)
+}
+
+// newerType names a field's type if it is a sound one that the library lacks.
+func (t flatTable) newerType() string {
+	switch t.typeID() {
+	case arrowInt:
+		if t.typeParameter(0) == 128 {
+			return "Int128"
+		}
+	case arrowDecimal:
+		if bits := t.typeParameter(2); bits == 32 || bits == 64 {
+			return fmt.Sprintf("Decimal%d", bits)
+		}
+	}
+	return ""
+}
+
+func (t flatTable) checkSchema(file string) {
+	t.eachTable(1, func(field flatTable) { field.checkField(file, field.text(0), 1) })
 	t.eachTable(2, flatTable.checkPair)
 }
 
-func (t flatTable) checkField(depth int) {
+func (t flatTable) checkField(file, column string, depth int) {
 	if depth > maxNesting {
 		panic(fmt.Sprintf("columns are nested over %d deep", maxNesting))
 	}
+	if newer := t.newerType(); newer != "" {
+		panic(invalid.Errorf("%s column %s is of type %s, which sneq does not read; cast it to Float64 or Int64, or save the table without it",
+			file, quote(column), newer))
+	}
 	t.vector(0, 1)
-	t.eachTable(5, func(child flatTable) { child.checkField(depth + 1) })
+	t.eachTable(5, func(child flatTable) { child.checkField(file, column, depth+1) })
 	t.eachTable(6, flatTable.checkPair)
 }
 

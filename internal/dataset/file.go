@@ -43,7 +43,7 @@ func Open(ctx context.Context, path string, stdin io.Reader, options Options) (*
 }
 
 func (f *File) openLists(ctx context.Context, path string) error {
-	lists, err := findLists(ctx, path, f.options.Transpose)
+	lists, err := findLists(ctx, path, f.options)
 	if err != nil || lists.cells == "" {
 		return err
 	}

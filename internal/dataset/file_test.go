@@ -41,6 +41,9 @@ func TestFingerprintCoversEveryOption(t *testing.T) {
 		}
 		f, _ := fingerprinted(t, path, Options{})
 		value := map[reflect.Kind]any{reflect.Bool: true, reflect.String: "x", reflect.Slice: []string{"x"}}[field.Type.Kind()]
+		if field.Type.Kind() == reflect.Pointer {
+			value = reflect.New(field.Type.Elem()).Interface()
+		}
 		reflect.ValueOf(&f.options).Elem().FieldByIndex(field.Index).Set(reflect.ValueOf(value))
 		if got, err := f.Fingerprint(t.Context()); err != nil || got == plain {
 			t.Errorf("%s leaves the fingerprint as it is, with error %v", field.Name, err)

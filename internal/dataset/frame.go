@@ -24,6 +24,7 @@ type frame struct {
 type field struct {
 	name    string
 	content content
+	isTime  bool // its integers count ticks of time
 }
 
 // content is what a column holds.

@@ -22,6 +22,7 @@ func recordOf(t testing.TB, rows, columns string, pandas ...string) arrow.Record
 	types := map[string]arrow.DataType{
 		"i8": p.Int64, "u4": p.Uint32, "f4": p.Float32, "f8": p.Float64, "text": arrow.BinaryTypes.String, "category": labelType,
 		"bool": arrow.FixedWidthTypes.Boolean, "list": arrow.ListOf(p.Float32), "null": arrow.Null,
+		"d256": &arrow.Decimal256Type{Precision: 5, Scale: 2},
 	}
 	var fields []arrow.Field
 	for column := range strings.FieldsSeq(columns) {
@@ -118,6 +119,7 @@ func TestRolesOnlyTypesHave(t *testing.T) {
 		{"a:f8 k:text __index_level_0__:i8", `{"index_columns":["__index_level_0__"]}`, Options{IDColumn: "k"}, "[0 0] [a] [] [[1] [2]]"},
 		{"a:f8", `{"index_columns":[{"kind":"range","name":null,"start":0,"stop":2,"step":1}]}`, Options{}, "[] [a] [] [[1] [2]]"},
 		{"a:f8", `{"index_columns":[{"kind":"range","name":null,"start":4,"stop":8,"step":2}]}`, Options{}, "[4 6] [a] [] [[1] [2]]"},
+		{"a:d256", "", Options{}, "[] [a] [] [[1] [2]]"},
 		{"a:i8 v:list", "", Options{}, "[] [] [a=1|2] [[1 2] [3 4]]"},
 		{"a:i8 v:list", "", Options{Drop: []string{"v"}}, "[] [a] [] [[1] [2]]"},
 		{"v:list w:list", "", Options{Use: "w"}, "[] [] [] [[5] [6]]"},

@@ -18,14 +18,21 @@ func (f *frame) read(ctx context.Context, opts Options, emit emitFunc) (*Table, 
 	if err != nil {
 		return nil, err
 	}
+	p.dropTimes(f, opts.Use, t)
 	vector, err := p.chooseVector(opts.Use, t)
 	if err != nil {
 		return nil, err
 	}
-	if p.features = p.columnsWith(asFeature); p.features == nil && vector < 0 {
-		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check the columns' types, and those that flags set aside", f.name, quoteList(p.names, 10))
+	if vector >= 0 && len(opts.Keep) > 0 {
+		return nil, invalid.Errorf("%s has its features as vectors in column %s, which have no names for --keep to go by; leave the flag out",
+			f.name, quote(p.names[vector]))
 	}
-	text := f.newTextColumns(p.describe(t), p.columnsWith(asLabel, asText), p.names)
+	p.features = p.columnsWith(asFeature)
+	if p.features == nil && vector < 0 {
+		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check the columns' types and those that flags set aside, "+
+			"or name the features with --keep", f.name, quoteList(p.names, 10))
+	}
+	text := f.plannedText(p, p.describe(t))
 	s := newSpill()
 	defer s.Close()
 	t.Rows, err = f.each(func(g group, above int64) error {
@@ -91,6 +98,17 @@ func (f *frame) newTextColumns(idColumn int, labelColumns []int, names []string)
 	return c
 }
 
+// plannedText lets a column's name say whether its numbers are amounts or categories.
+func (f *frame) plannedText(p *framePlan, idColumn int) *textColumns {
+	c := f.newTextColumns(idColumn, p.labelColumns(), p.names)
+	for i, j := range c.labelColumns {
+		if p.roles[j] == asMeasure || p.roles[j] == asCategory {
+			c.labels[i].Numeric = p.roles[j] == asMeasure
+		}
+	}
+	return c
+}
+
 func (c *textColumns) add(g group) error {
 	if c.idColumn >= 0 {
 		if err := c.cells(g, c.idColumn, func(id string) { c.ids = append(c.ids, strings.Clone(escape.String(id))) }); err != nil {
@@ -118,12 +136,13 @@ func (f *frame) inspect(opts Options) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.dropTimes(f, opts.Use, t)
 	c, lists := &Contents{Notes: t.Notes}, p.columnsWith(asVector)
 	if n := len(p.columnsWith(asFeature)); n > 0 {
 		c.Matrices = []Matrix{{Columns: int64(n), Layout: "dense", Default: lists == nil}}
 	}
 	widths := make([]int64, len(lists))
-	text := f.newTextColumns(-1, p.columnsWith(asLabel, asText), p.names)
+	text := f.plannedText(p, -1)
 	rows, err := f.each(func(g group, above int64) error {
 		for i := 0; i < len(lists) && above == 0; i++ {
 			err := g.numbers(lists[i], func(first []float64) error {

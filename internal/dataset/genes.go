@@ -15,6 +15,8 @@ type geneList struct {
 	names []string
 	// These have an entry for each name, or are nil. A feature of no genome, such as an antibody, has "".
 	ids, types, genomes []string
+	// labels are the cells' columns, which --drop may also name.
+	labels []string
 }
 
 // choose returns the features that the options keep, for emitFunc.selecting, and sets t's Features, Aliases, Columns
@@ -50,24 +52,13 @@ func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err e
 	if len(keep) == 0 {
 		return nil, invalid.Errorf("%s has no features to use; check the file, --genome and --feature-type", file)
 	}
-	t.Features, t.Columns, t.SingleCell = pick(g.names, keep), len(keep), true
-	t.Aliases = aliasesOf(t.Features, pick(g.ids, keep))
+	t.Features, t.Columns, t.SingleCell = subset(g.names, keep), len(keep), true
+	t.Aliases = aliasesOf(t.Features, subset(g.ids, keep))
 	if renamed := makeUnique(t.Features); renamed > 0 {
 		t.notef("repeats of a feature's name gain -1, -2 and so on: %d", renamed)
 	}
-	return keep, nil
-}
-
-// pick returns the values at these places, or nil if there are no values.
-func pick(values []string, places []int) []string {
-	if values == nil {
-		return nil
-	}
-	picked := make([]string, len(places))
-	for i, place := range places {
-		picked[i] = values[place]
-	}
-	return picked
+	places, _, err := t.chooseFeatures(file, opts, g.labels)
+	return subset(keep, places), err
 }
 
 // aliasesOf returns the others where they differ from the names, or nil if none does.
@@ -133,7 +124,7 @@ func chooseGenomes(file string, wanted, present []string) ([]string, error) {
 		places = append(places, found[0])
 	}
 	slices.Sort(places)
-	return pick(present, slices.Compact(places)), nil
+	return subset(present, slices.Compact(places)), nil
 }
 
 // makeUnique renames repeats as anndata's var_names_make_unique does, and returns how many.

@@ -11,7 +11,7 @@ import (
 
 var (
 	annDataFormat = format{what: "an AnnData file", flags: []string{"--use", "--labels", "--id-column", "--drop"}}
-	rangerFormat  = format{what: "a Cell Ranger file", flags: []string{"--genome", "--feature-type", "--labels"}}
+	rangerFormat  = format{what: "a Cell Ranger file", flags: []string{"--genome", "--feature-type", "--labels", "--drop"}}
 
 	// hdf5Format is either of those. The content decides, since people name both .h5.
 	hdf5Format = format{what: "an HDF5 file", extensions: []string{".h5ad", ".h5", ".hdf5"}, magic: hdf5.Magic,

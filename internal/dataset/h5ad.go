@@ -50,9 +50,11 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 		return nil, err
 	}
 	t.Features, t.Aliases = features, otherNames(features, genes)
-	if emit, opts.Drop, err = f.dropFeatures(t, opts.Drop, emit); err != nil {
+	places, droppedObs, err := t.chooseFeatures(f.name, opts, f.Obs.Columns)
+	if err != nil {
 		return nil, err
 	}
+	emit, opts.Drop = emit.selecting(places, int(m.Columns)), droppedObs
 	if err := f.annotate(t, opts); err != nil {
 		return nil, err
 	}

@@ -8,35 +8,6 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// dropFeatures leaves out the features that --drop names, and returns its other names, which are columns of obs.
-func (f annDataFile) dropFeatures(t *Table, drop []string, emit emitFunc) (_ emitFunc, rest []string, err error) {
-	names := slices.Concat(f.Obs.Columns, t.Features)
-	dropped := map[int]bool{}
-	for _, want := range drop {
-		found := matchName(names, want)
-		if found == nil {
-			return nil, nil, unknownName(f.name, "--drop", want, names)
-		}
-		for _, i := range found {
-			if i < len(f.Obs.Columns) {
-				rest = append(rest, names[i])
-			} else {
-				dropped[i-len(f.Obs.Columns)] = true
-			}
-		}
-	}
-	if len(dropped) == 0 {
-		return emit, rest, nil
-	}
-	keep := slices.DeleteFunc(firstIndices(t.Columns), func(j int) bool { return dropped[j] })
-	if len(keep) == 0 {
-		return nil, nil, invalid.Errorf("%s has no features left; give fewer to --drop", f.name)
-	}
-	emit = emit.selecting(keep, t.Columns)
-	t.Features, t.Aliases, t.Columns = pick(t.Features, keep), pick(t.Aliases, keep), len(keep)
-	return emit, rest, nil
-}
-
 // annotate takes the ids and the labels from obs.
 func (f annDataFile) annotate(t *Table, opts Options) (err error) {
 	wanted := map[string]bool{}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -123,7 +124,8 @@ func (l *list) mayHaveHeader() bool {
 		return len(l.sample) == 1 && isHeading(l.sample[0].cell(0))
 	}
 	first, rest := l.sample[0], l.sample[1:]
-	if isHeading(first.cell(0)) || len(first.cells) == len(rest[0].cells)-1 && isRowNumbers(columnOf(rest, 0)) {
+	lacksRowName := !slices.ContainsFunc(rest, func(rec record) bool { return len(rec.cells) != len(first.cells)+1 }) // as R writes it
+	if isHeading(first.cell(0)) || lacksRowName {
 		return true
 	}
 	for j := range first.filled() {
@@ -146,11 +148,11 @@ func (l *list) standsOut(j int, match func(string) bool) bool {
 
 var peakName = regexp.MustCompile(`^chr\w+[-:_]\d+[-_]\d+$`)
 
-// kindByContent recognises barcodes, Ensembl ids and peaks.
+// kindByContent recognises barcodes, genes and peaks.
 func (l *list) kindByContent() listKind {
 	for j := range 2 {
 		switch cells := columnOf(l.sample, j); {
-		case mostly(cells, ensemblID.MatchString), mostly(cells, peakName.MatchString):
+		case feature.AreGenes(cells), mostly(cells, peakName.MatchString):
 			return ofFeatures
 		case mostly(cells, barcode.MatchString):
 			return ofCells

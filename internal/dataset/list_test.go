@@ -154,6 +154,15 @@ func TestWhichWayAMatrixLies(t *testing.T) {
 	}
 	_, _, err := readPaths(t, Options{Transpose: true}, folderOf(t, filesOf(t, pairedFolders["Parse"])...))
 	refused(t, err, "leave out --transpose")
+
+	for spec, want := range map[string]string{
+		"a.mtx=square genes.txt=genes3 barcodes.txt=cells": "3 " + asRows,
+		"a.mtx=10x genes.txt=genes barcodes.txt=cells":     "0 [[1 0 0] [0 0 3] [2 0 4] [0 0 50]]",
+	} {
+		table, rows, err := readPaths(t, Options{Untransposed: true}, filepath.Join(folderOf(t, filesOf(t, spec)...), "a.mtx"))
+		must(t, err)
+		equal(t, "ids and rows with --transpose=false", fmt.Sprint(len(table.IDs), rows), want)
+	}
 }
 
 func TestALoneMatrixStaysAlone(t *testing.T) {
@@ -186,7 +195,7 @@ func TestColumnsOfAFeatureList(t *testing.T) {
 	for list, want := range map[string]string{
 		lines("E#\t@\tGene Expression"):                             both,
 		lines("E#\tGene Expression"):                                "[E1 E2 E3 E4] []",
-		lines("#\t@\tGene Expression"):                              "[A B C D] [1 2 3 4]",
+		lines("#\t@\tGene Expression"):                              "[A B C D] []",
 		"ENSEMBL\tSYMBOL\n" + lines("E#\t@"):                        both,
 		"Kennung\tKürzel\n" + lines("E#\t@"):                        both,
 		"gene_id,gene_name,genome\n" + lines("E#,@,hg38"):           both,
@@ -221,6 +230,7 @@ func TestColumnsOfACellList(t *testing.T) {
 	}{
 		{parse, Options{}, "bc_wells[01_01 01_02 02_01] [A B C D] [sample=s0|s1|s0 depth=1.5|2|3] []"},
 		{parse, Options{IDColumn: "depth", Drop: []string{"sample"}}, "depth[1.5 2 3] [A B C D] [bc_wells=01_01|01_02|02_01] []"},
+		{parse, Options{Keep: []string{"A,C"}, Drop: []string{"d*h"}}, "bc_wells[01_01 01_02 02_01] [A C] [sample=s0|s1|s0] []"},
 		{"kind,well\nT,a\nT,b\nB,c\n", Options{LabelColumns: []string{"kind"}}, "well[a b c] [A B C D] [kind=T|T|B] []"},
 		{"\"kind\"\n\"a\" \"T\"\n\"b\" \"T\"\n\"c\" \"B\"\n", Options{}, "barcode[a b c] [A B C D] [kind=T|T|B] []"},
 		{"\"x\"\n\"1\" \"a\"\n\"2\" \"b\"\n\"3\" \"c\"\n", Options{}, "barcode[a b c] [A B C D] [] []"},

@@ -152,7 +152,7 @@ func (t listTable) annotate(table *Table, opts Options) error {
 		table.Labels = append(table.Labels, markMeasurements(b.Label))
 	}
 	if labels != nil {
-		table.notef("the other columns in the list of cells are kept as labels: %s", quoteList(pick(t.headings, labelColumns), 10))
+		table.notef("the other columns in the list of cells are kept as labels: %s", quoteList(subset(t.headings, labelColumns), 10))
 	}
 	return err
 }
@@ -173,7 +173,7 @@ func (t listTable) cellColumns(opts Options) (id int, labels []int, err error) {
 		wanted = append(wanted, j)
 	}
 	for _, want := range opts.Drop {
-		dropped = append(dropped, matchName(t.headings, want)...)
+		dropped = append(dropped, indexNames(t.headings).find(want)...)
 	}
 	for j, heading := range t.headings {
 		isIndex := heading == "" || j == 0 && t.numbersItsLines()

@@ -19,13 +19,15 @@ type pairing struct {
 	features, cells string // paths
 	// doubt is set if there is no pair, though the files beside the matrix show that it has cells and features.
 	doubt error
-	// oneFits is set if the doubt is that only one list fits, and rowsAreCells if that one lists the features of its columns.
-	oneFits, rowsAreCells bool
+	// oneFits is set if the doubt is that only one list fits.
+	oneFits bool
+	// rowsAreCells is set if what fits allows the matrix to have a row for each cell.
+	rowsAreCells bool
 }
 
 // findLists pairs an input with the lists beside it, if it is a Matrix Market file that has any.
 // One with doubtful lists is read alone only if it is known which way it lies.
-func findLists(ctx context.Context, path string, transpose bool) (pairing, error) {
+func findLists(ctx context.Context, path string, opts Options) (pairing, error) {
 	if !isMTX(path) {
 		return pairing{}, nil
 	}
@@ -42,6 +44,8 @@ func findLists(ctx context.Context, path string, transpose bool) (pairing, error
 	}
 	p, err := searchLists(ctx, path, files)
 	switch {
+	case err == nil && p.cells != "" && opts.Untransposed && !p.rowsAreCells:
+		return pairing{}, nil
 	case err != nil || p.cells != "":
 		return p, err
 	case featuresErr != nil || cellsErr != nil:
@@ -52,7 +56,7 @@ func findLists(ctx context.Context, path string, transpose bool) (pairing, error
 		return p, invalid.Errorf("%s has %s beside it, but not %s; a 10x matrix needs both", path, features, barcodePaths[0])
 	case cells != "":
 		return p, invalid.Errorf("%s has %s beside it, but not %s; a 10x matrix needs both", path, cells, featurePaths[0])
-	case transpose || p.rowsAreCells:
+	case opts.Transpose || opts.Untransposed || p.rowsAreCells:
 		return pairing{}, nil
 	}
 	return p, p.doubt
@@ -125,10 +129,10 @@ func pairAmong(ctx context.Context, path string, files []string) (pairing, error
 	return searchLists(ctx, path, files)
 }
 
-// Lists returns the lists that reading these inputs opens.
+// Lists returns the lists that reading these inputs may open.
 func Lists(ctx context.Context, paths []string) (lists []string, err error) {
 	for _, path := range paths {
-		p, err := findLists(ctx, path, true)
+		p, err := findLists(ctx, path, Options{Transpose: true})
 		if err != nil {
 			return nil, err
 		}

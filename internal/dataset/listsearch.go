@@ -157,7 +157,7 @@ func (s *listSearch) pair() pairing {
 		if doubt := cmp.Or(s.checkAlike(cells), s.checkAlike(features)); doubt != nil {
 			return pairing{doubt: doubt}
 		}
-		return pairing{features: features[0].path, cells: cells[0].path}
+		return pairing{features: features[0].path, cells: cells[0].path, rowsAreCells: size == s.shape}
 	}
 	return pairing{}
 }

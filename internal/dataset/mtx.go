@@ -137,7 +137,7 @@ func readMTX(ctx context.Context, src *source, opts Options, emit emitFunc) (*Ta
 	s := m.oriented(opts.Transpose)
 	t := &Table{Rows: s.rows, Columns: int(s.columns)}
 	if !opts.Transpose {
-		t.notef("no lists of features and barcodes are found for the matrix, so its rows are the points; --transpose changes that")
+		t.notef("the matrix is read without lists of features and barcodes, so its rows are the points; --transpose changes that")
 	}
 	return t, m.emitRows(ctx, opts.Transpose, emit)
 }

@@ -1,14 +1,17 @@
 package dataset
 
 import (
+	"fmt"
 	"math/big"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
 	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/invalid"
 )
 
 // A leaf is a stored Parquet column, with the means to read a value that is not null.
@@ -21,15 +24,21 @@ type leaf struct {
 
 func openParquet(src *source) (*frame, error) {
 	file, err := parquet.OpenFile(src, src.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10), boundedCodecs)
+	if err != nil && strings.Contains(err.Error(), fmt.Sprintf("more than %d columns", parquet.MaxColumnIndex)) {
+		return nil, invalid.Errorf("%s has over %d columns, which is the limit for Parquet; save it as Arrow or .h5ad, "+
+			"or with the features in one column of lists", src.name, parquet.MaxColumnIndex+1)
+	}
 	if err != nil {
 		return nil, err
 	}
 	f := &frame{source: src}
 	f.pandas, _ = file.Lookup("pandas")
+	arrowSchema, _ := file.Lookup("ARROW:schema")
+	times := timeColumns(arrowSchema)
 	var leaves []leaf
 	for _, column := range file.Root().Columns() {
 		l, holds := describeColumn(column)
-		f.fields, leaves = append(f.fields, field{column.Name(), holds}), append(leaves, l)
+		f.fields, leaves = append(f.fields, field{column.Name(), holds, times[column.Name()]}), append(leaves, l)
 	}
 	buffer := make([]parquet.Value, 1024)
 	f.groups = func(visit func(group) error) error {

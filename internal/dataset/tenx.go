@@ -36,7 +36,7 @@ func readLists(m *mtxFile, src *source, opts Options, t *Table) (x tenX, err err
 	if err != nil {
 		return x, err
 	}
-	if x.transposed, err = cellsAreColumns(m.shape, features, cells, opts.Transpose); err != nil {
+	if x.transposed, err = cellsAreColumns(m.shape, features, cells, opts); err != nil {
 		return x, err
 	}
 	if !isRangerTrio(m.name, features.src.name, cells.src.name) {
@@ -57,34 +57,40 @@ func readLists(m *mtxFile, src *source, opts Options, t *Table) (x tenX, err err
 	if x.geneList, err = features.table(s.columns).genes(opts); err != nil {
 		return x, err
 	}
-	return x, cells.table(s.rows).annotate(t, opts)
+	table := cells.table(s.rows)
+	x.labels = table.headings
+	return x, table.annotate(t, opts)
 }
 
 // cellsAreColumns goes by the lists' lengths. Where those fit either way, it goes by --transpose or the files' names.
-func cellsAreColumns(s shape, features, cells *list, transpose bool) (bool, error) {
+func cellsAreColumns(s shape, features, cells *list, opts Options) (bool, error) {
 	asColumns, asRows := features.fits(s.rows) && cells.fits(s.columns), features.fits(s.columns) && cells.fits(s.rows)
 	switch {
 	case !asColumns && !asRows:
 		return false, misfit(s, features, cells)
-	case !asColumns && transpose:
+	case !asColumns && opts.Transpose:
 		return false, invalid.Errorf("%s has a row for each cell in %s; leave out --transpose", s.name, cells.src.name)
-	case !asColumns || !asRows || transpose:
+	case !asColumns || !asRows || opts.Transpose:
 		return asColumns, nil
+	case opts.Untransposed && !isRangerTrio(s.name, features.src.name, cells.src.name):
+		return false, nil
 	}
 	areColumns, known := cellsAreColumnsByName(s.name, features.src.name, cells.src.name)
 	if !known {
 		return false, invalid.Errorf("%s is %d x %d, so the lengths of its lists do not tell which way it lies; "+
-			"pass --transpose if its columns are the cells, or else put cells_x_genes in its name", s.name, s.rows, s.columns)
+			"pass --transpose if its columns are the cells, or --transpose=false if its rows are", s.name, s.rows, s.columns)
 	}
 	return areColumns, nil
 }
 
 func misfit(s shape, features, cells *list) error {
 	cure := "use three files of one run, with a line for each feature or barcode"
-	for _, l := range []*list{features, cells} {
+	for _, pair := range [][2]*list{{features, cells}, {cells, features}} {
+		l, other := pair[0], pair[1]
+		isOneOver := l.records == s.rows+1 && other.fits(s.columns) || l.records == s.columns+1 && other.fits(s.rows)
 		if l.hasSureHeader() {
 			cure += "; the first line of " + l.src.name + " is a header"
-		} else if l.records == s.rows+1 || l.records == s.columns+1 {
+		} else if isOneOver {
 			cure += "; if the first line of " + l.src.name + " is a header, remove it"
 		}
 	}

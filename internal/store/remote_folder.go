@@ -19,9 +19,9 @@ func ListBeside(ctx context.Context, address string) (found []string, err error)
 	if err != nil {
 		return nil, err
 	}
-	err = s.patience.retry(ctx, func() error {
+	err = s.do(ctx, func(client *minio.Client) error {
 		found = nil
-		for info := range s.client.ListObjectsIter(ctx, s.bucket, minio.ListObjectsOptions{Prefix: prefix}) {
+		for info := range client.ListObjectsIter(ctx, s.name, minio.ListObjectsOptions{Prefix: prefix}) {
 			if info.Err != nil {
 				return info.Err
 			}
