@@ -118,7 +118,7 @@ func isHeading(cell string) bool {
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
 
-// mayHaveHeader reports whether the first line starts with a known heading, or is unlike all that follow.
+// mayHaveHeader reports whether the first line has a known heading, or is unlike all that follow.
 func (l *list) mayHaveHeader() bool {
 	if len(l.sample) < 2 {
 		return len(l.sample) == 1 && isHeading(l.sample[0].cell(0))
@@ -129,7 +129,9 @@ func (l *list) mayHaveHeader() bool {
 		return true
 	}
 	for j := range first.filled() {
-		if l.standsOut(j, hasDigit) || l.standsOut(j, barcode.MatchString) || j > 0 && symbolHeading.MatchString(first.cell(j)) {
+		cell := first.cell(j)
+		isKnown := cell != "" && isHeading(cell) && !isInteger(cell) || isIDName(cell, j == 0) || labelNames[strings.ToLower(cell)]
+		if isKnown || l.standsOut(j, hasDigit) || l.standsOut(j, barcode.MatchString) {
 			return true
 		}
 	}

@@ -231,7 +231,7 @@ func TestColumnsOfACellList(t *testing.T) {
 		{parse, Options{}, "bc_wells[01_01 01_02 02_01] [A B C D] [sample=s0|s1|s0 depth=1.5|2|3] []"},
 		{parse, Options{IDColumn: "depth", Drop: []string{"sample"}}, "depth[1.5 2 3] [A B C D] [bc_wells=01_01|01_02|02_01] []"},
 		{parse, Options{Keep: []string{"A,C"}, Drop: []string{"d*h"}}, "bc_wells[01_01 01_02 02_01] [A C] [sample=s0|s1|s0] []"},
-		{"kind,well\nT,a\nT,b\nB,c\n", Options{LabelColumns: []string{"kind"}}, "well[a b c] [A B C D] [kind=T|T|B] []"},
+		{"batch,well\nT,a\nT,b\nB,c\n", Options{LabelColumns: []string{"batch"}}, "well[a b c] [A B C D] [batch=T|T|B] []"},
 		{"\"kind\"\n\"a\" \"T\"\n\"b\" \"T\"\n\"c\" \"B\"\n", Options{}, "barcode[a b c] [A B C D] [kind=T|T|B] []"},
 		{"\"x\"\n\"1\" \"a\"\n\"2\" \"b\"\n\"3\" \"c\"\n", Options{}, "barcode[a b c] [A B C D] [] []"},
 		{"Zellen\n" + ownCells, Options{}, "barcode[AAAAAAAA AAAACCCC AAAAGGGG] [A B C D] [] []"},
