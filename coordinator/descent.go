@@ -41,6 +41,8 @@ type descentOptions struct {
 
 type descentFacts struct {
 	KL float64 `json:"kl"`
+	// Thin is set if the map has curves that are too thin for the usual mesh.
+	Thin bool `json:"thin,omitempty"`
 }
 
 func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
@@ -57,8 +59,18 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 	if o.Images > 1 {
 		s.options.Images, s.options.Proportions, s.options.Spring = o.Images, o.Proportions, o.Spring
 	}
-	r.add(&s.stage, "descent", 2, s.options, needs...)
+	// The mesh has a version of its own, so that other descents outlast a change to it.
+	version := 2
+	if o.Repulsion == "mesh" {
+		version = 3
+	}
+	r.add(&s.stage, "descent", version, s.options, needs...)
 	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
+	s.announce = func() {
+		if s.Thin {
+			r.note("the map has curves thinner than the mesh's cells, so its repulsion was summed more finely")
+		}
+	}
 	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
 	held := p.edges
 	if o.Thins() {
@@ -175,4 +187,28 @@ func (s *descend) load(ctx context.Context) ([]float32, error) {
 		copy(y[in.First(block)*width:], rows.Values)
 		return err
 	})
+}
+
+// planRestarts gives g a descent for each of its seeds, in place of any that it has.
+func (r *run) planRestarts(g *graph, from func(job.Options) start) {
+	o := g.options
+	g.descents = nil
+	for range o.Restarts {
+		g.descents = append(g.descents, r.planDescent(g, o, from(o)))
+		o.Seed++
+	}
+}
+
+// descendAll makes g's descents ready, and picks the best.
+func (r *run) descendAll(ctx context.Context, g *graph) error {
+	g.best = g.descents[0]
+	for _, d := range g.descents {
+		if err := r.ensure(ctx, &d.stage); err != nil {
+			return err
+		}
+		if d.KL < g.best.KL {
+			g.best = d
+		}
+	}
+	return nil
 }

@@ -67,6 +67,9 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 
 func (t *tsne) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
 	_, z, err := t.round(ctx, y, phase, true)
+	if mesh, ok := t.repulsion.(*force.Mesh); ok {
+		t.Thin = mesh.Thin()
+	}
 	// Rounding can take a perfect fit, as with two rows, just below zero.
 	return max(force.Total(t.sums.Cost)+elementary.Log(z), 0), err
 }

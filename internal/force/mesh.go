@@ -43,7 +43,8 @@ type Mesh struct {
 	charges   []float32
 	plane     struct{ y, dst []float32 } // a 1-D map as a 2-D one
 	outliers  outliers
-	tree      *Tree // for a map too wide or too sparse for a mesh
+	tree      *Tree // for a map too wide, too sparse or too thin for a mesh
+	thin      bool
 }
 
 type meshKernel struct {
@@ -103,33 +104,56 @@ func (m *Mesh) bounds(y []float32) box {
 // potential returns φ over a box that holds y, less n if m.kernel is then lowered.
 // The grid has no values if the box is too large for a mesh.
 func (m *Mesh) potential(y []float32, b box) simd.Grid {
-	alpha := tailOf(m.kernels)
-	width := math.Sqrt(min(alpha, 1)) // of w
-	span, h := max(b.side(0), b.side(1)), m.spacing*width
+	grid, kernel := m.charge(y, b, m.spacing)
+	m.convolve(grid, kernel)
+	return grid
+}
+
+// charge returns y's charges on a grid over a box, and the kernel that suits it. The spacing is in widths of w.
+// The grid has no values if the box is too large for a mesh.
+func (m *Mesh) charge(y []float32, b box, spacing float64) (simd.Grid, meshKernel) {
+	width := math.Sqrt(min(tailOf(m.kernels), 1)) // of w
+	span, h := max(b.side(0), b.side(1)), spacing*width
 	for span < minCells*h && h > minSpacing {
 		h /= 2
 	}
 	// One cell for rounding, and three for the stencil.
 	columns, rows := b.side(0)/h+5, b.side(1)/h+5
 	if !(columns*rows <= maxNodes && max(columns, rows) <= fft.MaxSize/2-margin) {
-		return simd.Grid{}
+		return simd.Grid{}, meshKernel{}
 	}
 	grid := simd.Grid{Width: par.Count(int(columns), fft.Strip) * fft.Strip, Height: int(rows), Origin: b.low, Scale: float32(1 / h)}
-	kernel := meshKernel{fft.Size(2*int(columns) + margin), fft.Size(2*grid.Height + margin), h, span < width}
-	if kernel != m.kernel {
-		m.kernel = kernel
-		m.convolver.SetKernel(kernel.sampled(alpha))
-	}
 	grid.Values = m.spread(grid, y)
-	m.convolver.Convolve(grid.Values, grid.Width)
-	return grid
+	return grid, meshKernel{fft.Size(2*int(columns) + margin), fft.Size(2*grid.Height + margin), h, span < width}
 }
 
+// convolve turns a grid's charges, if it has any, into φ.
+func (m *Mesh) convolve(grid simd.Grid, kernel meshKernel) {
+	if grid.Values == nil {
+		return
+	}
+	if kernel != m.kernel {
+		m.kernel = kernel
+		m.convolver.SetKernel(kernel.sampled(tailOf(m.kernels)))
+	}
+	m.convolver.Convolve(grid.Values, grid.Width)
+}
+
+// Thin reports whether the last map lay along thin curves, and so was not summed at the usual spacing.
+func (m *Mesh) Thin() bool { return m.thin }
+
 func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
-	grid := m.potential(y, b)
+	grid, kernel := m.charge(y, b, m.spacing)
+	m.thin = m.dims == 2 && hasThinCurves(grid, y, b)
+	if m.thin && len(y)/2 > thinTreeRows {
+		grid, kernel = m.charge(y, b, m.spacing/2)
+	} else if m.thin {
+		return m.tree.Repel(dst, y)
+	}
 	if grid.Values == nil {
 		return m.tree.Repel(dst, y)
 	}
+	m.convolve(grid, kernel)
 	n, h := float64(len(y)/2), m.kernel.spacing
 	unit, offset := 1.0, -n
 	if m.kernel.lowered {
