@@ -3,64 +3,24 @@ package dataset
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-var ending = regexp.MustCompile(`(?i)\.\w+(\.gz)?$`)
-
-// sourceNames gives distinct short names to inputs: their paths without the folders and endings that all share.
-func sourceNames(paths []string) []string {
-	parts := make([][]string, len(paths))
-	for i, path := range paths {
-		if prefix, ok := matrixPrefix(path); ok {
-			path = strings.TrimRight(prefix, "_.-") + "/matrix"
-		} else {
-			path = ending.ReplaceAllString(path, "")
-		}
-		parts[i] = strings.FieldsFunc(filepath.ToSlash(displayName(path)), func(r rune) bool { return r == '/' })
-		if n := len(parts[i]); n > 1 && parts[i][n-1] == "matrix" {
-			parts[i] = parts[i][:n-1]
-		}
-	}
-	for range 2 {
-		for !slices.ContainsFunc(parts, func(p []string) bool { return len(p) < 2 || p[0] != parts[0][0] }) {
-			for i := range parts {
-				parts[i] = parts[i][1:]
-			}
-		}
-		for _, p := range parts {
-			slices.Reverse(p)
-		}
-	}
-	names := make([]string, len(paths))
-	for i, p := range parts {
-		names[i] = strings.Join(p, "/")
-	}
-	makeUnique(names)
-	return names
-}
-
 // joinTables describes the tables' rows, one after another, with the shared features.
 func joinTables(tables []*Table, sources, shared []string) *Table {
-	joined := &Table{Features: shared, Columns: len(shared), SingleCell: true}
-	origin, all := Label{Name: sourceLabel}, map[string]bool{}
+	joined := &Table{Features: shared, Columns: len(shared)}
+	origin := Label{Name: sourceLabel}
 	for i, t := range tables {
 		if t.Rows == 0 {
 			joined.notef("input %s has no rows", quote(sources[i]))
 			continue
 		}
-		joined.Rows, joined.SingleCell = joined.Rows+t.Rows, joined.SingleCell && t.SingleCell
+		joined.Rows += t.Rows
 		joined.Matrix = cmp.Or(joined.Matrix, t.Matrix)
 		origin.Codes = append(origin.Codes, slices.Repeat([]int32{int32(len(origin.Levels))}, int(t.Rows))...)
 		origin.Levels = append(origin.Levels, sources[i])
-		for _, name := range t.Features {
-			all[name] = true
-		}
 	}
 	joined.gatherNotes(tables, sources)
 	joined.joinIDs(tables, sources)
@@ -73,13 +33,7 @@ func joinTables(tables []*Table, sources, shared []string) *Table {
 	}
 	joined.Labels = append(joined.Labels, origin)
 	joined.notef("%d inputs are joined, with %s as the label %q", len(origin.Levels), quoteList(origin.Levels, 5), sourceLabel)
-	for _, name := range shared {
-		delete(all, name)
-	}
 	joined.notef("the %d features that every input has are kept: %s", len(shared), quoteList(shared, 5))
-	if len(all) > 0 {
-		joined.notef("%d features are not in every input and are left out: %s", len(all), quoteList(slices.Sorted(maps.Keys(all)), 5))
-	}
 	return joined
 }
 

@@ -71,6 +71,11 @@ type mapColumns struct {
 	axes, labels []int
 }
 
+// rearranged reports whether the axes are not where WriteMap puts them.
+func (c mapColumns) rearranged() bool {
+	return c.id > 0 || !slices.IsSorted(c.axes) || c.axes[len(c.axes)-1] != c.id+len(c.axes)
+}
+
 func findMapColumns(file string, names []string) (c mapColumns, err error) {
 	places := make(map[string]int, len(names))
 	for j, name := range slices.Backward(names) {
@@ -110,6 +115,7 @@ func readFrameMap(format format, src *source) (m Map, err error) {
 	if j := slices.IndexFunc(c.axes, func(j int) bool { return f.fields[j].content == words }); j >= 0 {
 		return m, invalid.Errorf("%s column tsne%d holds text; give the output of sneq embed", f.name, j+1)
 	}
+	m.rearranged = c.rearranged()
 	if c.id >= 0 {
 		if m.IDName = names[c.id]; m.IDName == "" {
 			c.id = -1

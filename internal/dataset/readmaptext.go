@@ -52,7 +52,8 @@ func readTextMap(src *source) (m Map, err error) {
 	if err != nil {
 		return m, err
 	}
-	if m.Dims = len(c.axes); c.id >= 0 {
+	m.Dims, m.rearranged = len(c.axes), c.rearranged()
+	if c.id >= 0 {
 		m.IDName = names[c.id]
 	}
 	var labels []*labelBuilder

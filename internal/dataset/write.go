@@ -21,6 +21,8 @@ type Map struct {
 	Annotations
 	// images is what .npy holds in place of Y, for a mixture.
 	images []float32
+	// rearranged is set for a map that was read from columns in another order than WriteMap's.
+	rearranged bool
 }
 
 func (m Map) rows() int { return len(m.Y) / m.Dims }
@@ -91,7 +93,8 @@ func (m Map) check() error {
 
 // columnNames are distinct even ignoring case. In a clash the coordinates keep their names.
 func (m Map) columnNames() []string {
-	taken := map[string]bool{}
+	// A label with the name of the next axis would be read back as one.
+	taken := map[string]bool{fmt.Sprintf("tsne%d", m.Dims+1): true}
 	claim := func(name, fallback string) string {
 		name = cmp.Or(validUTF8(name), fallback)
 		free := name

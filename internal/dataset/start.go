@@ -1,0 +1,65 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
+)
+
+// A Start is a table of positions.
+type Start struct{ *File }
+
+// Read gives only the ids and positions of a map that WriteMap wrote, whatever its other columns hold.
+// It reads any other table as File does.
+func (s Start) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*Table, error) {
+	m, err := readMap(s.source(ctx))
+	if errors.Is(err, invalid.Err) || m.rearranged {
+		return s.File.Read(ctx, emit, progress)
+	} else if err != nil {
+		return nil, err
+	}
+	t := &Table{Rows: int64(m.rows()), Columns: m.Dims}
+	if t.IDs, err = s.ids(ctx, m); err != nil {
+		return nil, err
+	}
+	values := m.Y
+	if _, images := m.CutImages(); images != nil {
+		values, t.Columns = images, len(images)/m.rows()
+	}
+	for column := range t.Columns {
+		name := fmt.Sprint("tsne", column+1)
+		if column >= m.Dims {
+			name = imageColumn(column, m.Dims)
+		}
+		t.Features = append(t.Features, name)
+	}
+	row := make([]float64, t.Columns)
+	for position := range slices.Chunk(values, t.Columns) {
+		for column, v := range position {
+			row[column] = float64(v)
+		}
+		if err := emit(matrix.DenseRow(row)); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// ids returns those before the map's axes if they tell its rows apart. Otherwise the table may be another
+// program's, with its ids in some other column.
+func (s Start) ids(ctx context.Context, m Map) ([]string, error) {
+	if len(indexOfEach(m.IDs)) == m.rows() {
+		return m.IDs, nil
+	}
+	t, err := s.File.Read(ctx, func(matrix.Row) error { return nil }, func(_, _ int64) {})
+	if errors.Is(err, invalid.Err) {
+		return m.IDs, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return t.IDs, nil
+}
