@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -50,7 +51,7 @@ func (r *run) planStart(g, sample *graph, o job.Options) start {
 			return nil
 		}}
 	case job.InitWarm:
-		return r.planWarmStart(g, o)
+		return r.planWarmStart(g, o, r.earlier)
 	case job.InitSample:
 		return r.planSampleStart(g, sample, o.Seed)
 	}
@@ -113,7 +114,7 @@ func (r *run) readStart(ctx context.Context, dims int) error {
 	} else if table.Columns > dims {
 		r.note(fmt.Sprintf("started from the first %d of the start's %d columns", dims, table.Columns))
 	}
-	if ids := r.table.names.IDs; ids != nil && table.IDs != nil && !slices.Equal(ids, table.IDs) {
+	if ids := r.table.names.IDs; ids != nil && table.IDs != nil && !slices.EqualFunc(ids, table.IDs, sameID) {
 		r.note("matched the start's rows by id")
 		r.start, err = pickByID(y, dims, table.IDs, ids)
 		return err
@@ -124,16 +125,21 @@ func (r *run) readStart(ctx context.Context, dims int) error {
 	return nil
 }
 
+// idKey is the same for an id and for what a CSV map makes of it.
+func idKey(id string) string { return dataset.Inert(id) }
+
+func sameID(a, b string) bool { return idKey(a) == idKey(b) }
+
 func pickByID(y []float32, dims int, have, wanted []string) (picked []float32, err error) {
 	rows := make(map[string]int, len(have))
 	for row, id := range have {
-		if _, repeated := rows[id]; repeated {
+		if _, repeated := rows[idKey(id)]; repeated {
 			return nil, invalid.Errorf("the start has the id %q twice, so its rows cannot be matched; put them in the input's order", id)
 		}
-		rows[id] = row
+		rows[idKey(id)] = row
 	}
 	for i, id := range wanted {
-		row, found := rows[id]
+		row, found := rows[idKey(id)]
 		if !found {
 			return nil, invalid.Errorf("the start has no row with the id %q, which is the input's row %d; add it, or place new rows with sneq transform", id, i+1)
 		}

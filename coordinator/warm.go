@@ -41,11 +41,15 @@ func (r *run) readEarlier(dims int) error {
 		r.warn(fmt.Sprintf("starting cold, since the earlier map has %d dimensions and this one has %d", m.Dims, dims))
 		return nil
 	}
-	e, known, repeated := matchByID(m, ids)
+	earlierIDs := m.IDsIn(r.table.names.Annotations)
+	if !slices.Equal(earlierIDs, m.IDs) {
+		r.note("the source in front of some ids has changed since the earlier map, so those rows are matched by the rest of their ids")
+	}
+	e, known, repeated := matchByID(m, earlierIDs, ids)
 	if repeated > 0 {
 		r.warn(fmt.Sprintf("%d rows count as new, since their ids are repeated in the input or in the earlier map", repeated))
 	}
-	if float64(known) < leastKnown*float64(len(ids)) {
+	if !r.knowsEnough(known) {
 		r.warn(fmt.Sprintf("starting cold, since the earlier map has only %d of the %d rows, and a warm start needs %g%%", known, len(ids), 100*leastKnown))
 		return nil
 	}
@@ -55,6 +59,8 @@ func (r *run) readEarlier(dims int) error {
 	r.earlier = e
 	return nil
 }
+
+func (r *run) knowsEnough(rows int) bool { return float64(rows) >= leastKnown*float64(r.table.Rows) }
 
 // countsRows reports whether ids count up from 0 or 1, as a data frame's default index does.
 func countsRows(ids []string) bool {
@@ -67,41 +73,55 @@ func countsRows(ids []string) bool {
 	return true
 }
 
-// warm fits options to the earlier map.
-func (r *run) warm(o job.Options) job.Options {
-	rows, fresh := r.table.Rows, 0
-	for _, known := range r.earlier.Known {
-		if !known {
-			fresh++
-		}
+// keepSources gives a join's inputs the names that they have in the earlier map, where their ids would else change.
+func (r *run) keepSources() {
+	if r.job.Earlier == nil {
+		return
 	}
-	o = o.Warm(float64(fresh) / float64(rows))
-	r.note(fmt.Sprintf("warm start: %d rows begin where they were and %d new ones among their neighbours, for %d iterations", rows-fresh, fresh, o.Iterations))
+	var kept int
+	r.table.names.Annotations, kept = r.table.names.KeepSources(r.job.Earlier.Annotations)
+	if kept > 0 {
+		r.note(fmt.Sprintf("%d inputs keep the shorter names that they have in the earlier map, so that their rows keep their ids", kept))
+	}
+}
+
+// warm fits options to the earlier map, before that is checked against the neighbours.
+func (r *run) warm(o job.Options) job.Options {
+	rows, known := r.table.Rows, descent.Count(r.earlier.Known)
+	o = o.Warm(float64(rows-known) / float64(rows))
+	if r.dry {
+		r.noteWarm(known, o)
+	}
 	return o
 }
 
-func matchByID(m *dataset.Map, ids []string) (e *descent.Earlier, known, repeated int) {
+func (r *run) noteWarm(known int, o job.Options) {
+	r.note(fmt.Sprintf("warm start: %d rows begin where they were and %d new ones among their neighbours, for %d iterations",
+		known, r.table.Rows-known, o.Iterations))
+}
+
+func matchByID(m *dataset.Map, earlierIDs, ids []string) (e *descent.Earlier, known, repeated int) {
 	const twice = -1
 	rows := make(map[string]int32, len(ids))
 	for row, id := range ids {
-		if _, seen := rows[id]; seen {
+		if _, seen := rows[idKey(id)]; seen {
 			row = twice
 		}
-		rows[id] = int32(row)
+		rows[idKey(id)] = int32(row)
 	}
 	was := make([]int32, len(ids)) // counting from 1
-	for old, id := range m.IDs {
-		switch row, found := rows[id]; {
+	for old, id := range earlierIDs {
+		switch row, found := rows[idKey(id)]; {
 		case !found || row == twice:
 		case was[row] != 0:
-			rows[id] = twice
+			rows[idKey(id)] = twice
 		default:
 			was[row] = int32(old + 1)
 		}
 	}
 	e = &descent.Earlier{Still: descent.Still{Y: make([]float32, len(ids)*m.Dims), Dims: m.Dims}, Known: make([]bool, len(ids))}
 	for row, id := range ids {
-		if rows[id] == twice {
+		if rows[idKey(id)] == twice {
 			repeated++
 		} else if e.Known[row] = was[row] != 0; e.Known[row] {
 			copy(e.Y[row*m.Dims:][:m.Dims], m.Y[int(was[row]-1)*m.Dims:])
@@ -111,17 +131,20 @@ func matchByID(m *dataset.Map, ids []string) (e *descent.Earlier, known, repeate
 	return e, known, repeated
 }
 
-func (r *run) planWarmStart(g *graph, o job.Options) start {
+// inPlaces returns a copy of an earlier map with its rows moved to their places.
+func inPlaces(e *descent.Earlier, places []uint32) *descent.Earlier {
+	still := descent.Still{Y: scatter(e.Y, e.Dims, places), Dims: e.Dims}
+	return &descent.Earlier{Still: still, Known: scatter(e.Known, 1, places)}
+}
+
+func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) start {
 	hash := sha256.New()
-	hash.Write(arrow.GetBytes(r.earlier.Y))
-	for part := range slices.Chunk(r.earlier.Known, 1<<16) {
+	hash.Write(arrow.GetBytes(earlier.Y))
+	for part := range slices.Chunk(earlier.Known, 1<<16) {
 		_, _ = fmt.Fprint(hash, part)
 	}
-	inPlaces := func(places []uint32) *descent.Earlier {
-		still := descent.Still{Y: scatter(r.earlier.Y, o.Dims, places), Dims: o.Dims}
-		return &descent.Earlier{Still: still, Known: scatter(r.earlier.Known, 1, places)}
-	}
-	return start{name: fmt.Sprintf("warm %x", hash.Sum(nil)), earlier: inPlaces, fill: func(ctx context.Context, y []float32) error {
+	placed := func(places []uint32) *descent.Earlier { return inPlaces(earlier, places) }
+	return start{name: fmt.Sprintf("warm %x", hash.Sum(nil)), earlier: placed, fill: func(ctx context.Context, y []float32) error {
 		places, err := g.places(ctx)
 		if err != nil {
 			return err
@@ -131,7 +154,7 @@ func (r *run) planWarmStart(g *graph, o job.Options) start {
 				return err
 			}
 		}
-		e := inPlaces(places)
+		e := placed(places)
 		strangers, err := r.placeNew(ctx, g, e)
 		if err != nil {
 			return err

@@ -13,3 +13,14 @@ func (o Options) Warm(newShare float64) Options {
 	o.Init, o.Iterations = InitWarm, int(math.Ceil(float64(later)*max(newShare, leastWarmShare)))
 	return o
 }
+
+// ColdInit returns the start that unresolved options have without an earlier map.
+func (o Options) ColdInit() string {
+	switch {
+	case o.Init != Auto:
+		return o.Init
+	case o.Given():
+		return InitRandom
+	}
+	return InitPCA
+}
