@@ -53,8 +53,8 @@ func (s sources) sizes() []int {
 // isPartOf reports whether a source's name is another's, less some folders at its ends.
 func isPartOf(part, whole string) bool { return strings.Contains("/"+whole+"/", "/"+part+"/") }
 
-// A pairing is the evidence that an earlier source is a present one.
-type pairing struct {
+// A sourcePair is the evidence that an earlier source is a present one.
+type sourcePair struct {
 	then, now int32
 	// likeness is the share of the ids of either that both have.
 	likeness float64
@@ -86,7 +86,7 @@ func pairSources(then, now sources) []int32 {
 }
 
 // likelyPairs returns the present sources that share enough ids with each earlier one that has no pair, the likeliest first.
-func likelyPairs(then, now sources, pairs []int32) (likely []pairing) {
+func likelyPairs(then, now sources, pairs []int32) (likely []sourcePair) {
 	thenSizes, nowSizes := then.sizes(), now.sizes()
 	seen, sampled := make([]int, len(pairs)), make([]int, len(pairs))
 	owners := map[string][]int32{}
@@ -107,10 +107,10 @@ func likelyPairs(then, now sources, pairs []int32) (likely []pairing) {
 		was, is := float64(thenSizes[pair[0]]), float64(nowSizes[pair[1]])
 		shared := min(was*float64(count)/float64(sampled[pair[0]]), was, is)
 		if shared >= leastShared*min(was, is) {
-			likely = append(likely, pairing{pair[0], pair[1], shared / (was + is - shared)})
+			likely = append(likely, sourcePair{pair[0], pair[1], shared / (was + is - shared)})
 		}
 	}
-	slices.SortFunc(likely, func(a, b pairing) int {
+	slices.SortFunc(likely, func(a, b sourcePair) int {
 		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(a.then, b.then), cmp.Compare(a.now, b.now))
 	})
 	return likely

@@ -100,7 +100,8 @@ func sourceParts(file string, pattern []string) (parts []sourcePart) {
 	for i, name := range names {
 		typed := i < len(pattern) && pattern[i] == whole[i]
 		// What lies below a prefix cannot be spelt out, so the names that say nothing are known by sight.
-		if i > len(pattern) && rangerName.MatchString(name) {
+		isBelowSample := slices.ContainsFunc(parts, func(p sourcePart) bool { return !p.typed })
+		if i >= len(pattern) && isBelowSample && rangerName.MatchString(name) {
 			continue
 		}
 		parts = append(parts, sourcePart{name, typed})
