@@ -68,6 +68,7 @@ func (r *run) readInput(ctx context.Context) (err error) {
 	}
 	r.Log.Info(fmt.Sprintf("read %d rows × %d columns", r.table.Rows, r.table.Columns))
 	r.note(r.table.ReadNotes...)
+	r.keepSources()
 	if out := r.table.FilteredOut; out > 0 {
 		r.note(fmt.Sprintf("--min-counts and --min-genes leave out %d of %d rows", out, out+int64(r.table.Rows)))
 	}

@@ -106,26 +106,20 @@ func (r *run) plan(o job.Options) *graph {
 		g.annealing = append(g.annealing, r.planAffinities(g.neighbors, step))
 	}
 	g.affinities = r.planAffinities(g.neighbors, o)
-	for range o.Restarts {
-		g.descents = append(g.descents, r.planDescent(g, o, r.planStart(g, sample, o)))
-		o.Seed++
-	}
+	r.planRestarts(g, func(o job.Options) start { return r.planStart(g, sample, o) })
 	return g
 }
 
 // embed returns the map for resolved options.
 func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 	g := r.plan(o)
+	if err := r.checkEarlier(ctx, g); err != nil {
+		return nil, err
+	}
 	result := &Result{Dims: o.Dims, graph: g}
 	err := r.mending(ctx, func() error {
-		g.best = g.descents[0]
-		for _, d := range g.descents {
-			if err := r.ensure(ctx, &d.stage); err != nil {
-				return err
-			}
-			if d.KL < g.best.KL {
-				g.best = d
-			}
+		if err := r.descendAll(ctx, g); err != nil {
+			return err
 		}
 		return r.charge(&g.best.stage, func() (err error) {
 			result.Y, err = g.best.load(ctx)

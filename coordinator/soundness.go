@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -53,8 +54,8 @@ func (s *ingest) checkSound(asked, resolved job.Options) error {
 		return nil
 	case s.Droplets != nil:
 		return invalid.Errorf("this looks like an unfiltered droplet matrix: %.0f%% of the rows have at most %g counts, where a cell has about %g, "+
-			"and they would form false clusters; give the filtered matrix, or filter this one, as with --min-counts 500 --min-genes 200 "+
-			"(--min-counts 0 maps every row)", 100*s.Droplets.Share, s.Droplets.Total, s.Droplets.CellTotal)
+			"and they would form false clusters; give the filtered matrix, or filter this one, as with --min-counts %g or --min-genes "+
+			"(--min-counts 0 maps every row)", 100*s.Droplets.Share, s.Droplets.Total, s.Droplets.CellTotal, min(500, math.Ceil(s.Droplets.CellTotal/4)))
 	case asked.Recipe != job.Auto || resolved.Recipe != recipe.None:
 		return nil
 	case s.Fill != nil:

@@ -110,6 +110,9 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 func (m *mapFlags) job(cmd *cobra.Command, s *session, in *input) (j coordinator.Job, err error) {
 	if j, err = in.job(cmd, s); err == nil && m.start != "" {
 		j.Start, err = s.open(cmd, dataset.Options{}, m.start)
+		if file, ok := j.Start.(*dataset.File); ok {
+			j.Start = dataset.Start{File: file}
+		}
 	}
 	if err == nil && m.neighborIDs != "" {
 		j.NeighborIDs, err = s.open(cmd, dataset.Options{}, m.neighborIDs)

@@ -20,6 +20,7 @@ import (
 type input struct {
 	args  []string // as they were typed
 	paths []string // the tables that they name
+	lists []string // those beside the matrices among the paths
 	read  dataset.Options
 	flags *pflag.FlagSet
 	// labelValues are those of --labels, and labels is the one that colours the map.
@@ -92,8 +93,11 @@ func settleReading(ctx context.Context, flags *pflag.FlagSet, o *dataset.Options
 
 // prepare finds the tables, and settles how they are read.
 func (in *input) prepare(ctx context.Context, args []string) (err error) {
-	in.args = args
+	in.args, in.read.Arguments = args, args
 	if in.paths, err = dataset.Expand(ctx, args); err != nil {
+		return err
+	}
+	if in.lists, err = dataset.Lists(ctx, in.paths); err != nil {
 		return err
 	}
 	if in.keepFiles, err = settleReading(ctx, in.flags, &in.read); err != nil {
@@ -112,7 +116,7 @@ func (in *input) checkIdentifiable(mapPath string) error {
 
 // files lists what the input reads, which no output may replace.
 func (in *input) files() []string {
-	return slices.Concat(dataset.Files(in.paths), in.labelFiles, in.keepFiles)
+	return slices.Concat(in.paths, in.lists, in.labelFiles, in.keepFiles)
 }
 
 // name is the input's name in titles and in the store's listing.

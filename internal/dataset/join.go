@@ -39,7 +39,7 @@ func OpenAll(ctx context.Context, paths []string, stdin io.Reader, options Optio
 	}
 	options.Like = cmp.Or(options.Like, "X")
 	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool { return strings.EqualFold(name, sourceLabel) })
-	j := &join{sources: sourceNames(paths), minShared: *cmp.Or(options.MinShared, new(DefaultMinShared))}
+	j := &join{sources: sourceNames(paths, options.Arguments...), minShared: *cmp.Or(options.MinShared, new(DefaultMinShared))}
 	for _, path := range paths {
 		f, err := Open(ctx, path, stdin, options)
 		if err != nil {

@@ -46,6 +46,8 @@ type Options struct {
 	// Like says that the features must match another table's, and names the matrix that it came from.
 	// Without Use, a file's matrix of that name is read, or else X, but never one that was fitted to its own rows.
 	Like string `json:"like,omitempty"`
+	// Arguments are the paths, prefixes and patterns that led to the inputs of a join, and that their names are taken from.
+	Arguments []string `json:"-"`
 }
 
 // Filters reports whether the options may leave rows out.
