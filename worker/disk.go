@@ -10,6 +10,7 @@ import (
 
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/temp"
 )
 
 // diskRest is how long the disk is left alone after it fails to take a copy.
@@ -26,34 +27,24 @@ type disk struct {
 	failed atomic.Pointer[time.Time]
 }
 
-// A diskCopy is an open file. Where the system allows, it has no name, so that even a worker that is
-// killed leaves nothing behind.
+// A diskCopy is an open file that goes when it is closed, so that even a worker that is killed leaves nothing behind.
 type diskCopy struct {
 	*os.File
-	size  int
-	named bool
+	size int
 }
 
 func (d *disk) create(size int) (*diskCopy, error) {
 	if err := os.MkdirAll(d.folder, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(d.folder, "sneq-shard-")
+	file, err := temp.Unnamed(d.folder, "sneq-shard-")
 	if err != nil {
 		return nil, err
 	}
-	return &diskCopy{file, size, os.Remove(file.Name()) != nil}, nil
+	return &diskCopy{file, size}, nil
 }
 
 func (c *diskCopy) Bytes() int { return c.size }
-
-func (c *diskCopy) Close() error {
-	err := c.File.Close()
-	if c.named {
-		err = errors.Join(err, os.Remove(c.Name()))
-	}
-	return err
-}
 
 // throughDisk is a store whose Get, which must be of a shard, tries a disk first.
 type throughDisk struct {

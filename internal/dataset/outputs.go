@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/temp"
 )
 
 // Outputs makes a run's files appear whole or not at all. The zero value is ready to use.
@@ -18,18 +18,40 @@ type Outputs struct {
 	pending []pendingFile
 }
 
-type pendingFile struct{ temp, target string }
+type pendingFile struct {
+	*os.File
+	target  string
+	release func()
+}
+
+var pendingFiles = temp.Kind{Prefix: ".sneq-", Suffix: ".tmp"}
+
+// replaceable is a variable so that any system can test what follows from Windows' answer.
+var replaceable = checkReplaceable
+
+func (p pendingFile) discard() error {
+	defer p.release()
+	return os.Remove(p.Name())
+}
 
 // CheckWritable refuses, before any work starts, a path that Add could not write.
+// It also clears that folder of the temporary files of killed runs.
 func CheckWritable(path string) error {
 	if isStream(path) {
 		return nil // opening a FIFO would wait for its reader
 	}
-	f, _, err := createBeside(path)
+	p, err := createBeside(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.Close(), os.Remove(f.Name()))
+	if err := errors.Join(p.Close(), p.discard()); err != nil {
+		return err
+	}
+	pendingFiles.Sweep(filepath.Dir(p.target))
+	if err := replaceable(p.target); err != nil {
+		return invalid.Errorf("cannot replace %s: %w; close it in any program that has it open, such as Excel, or choose another name", path, err)
+	}
+	return nil
 }
 
 // Add writes and syncs a temporary file beside path, which Commit puts in place. A symbolic link
@@ -42,15 +64,15 @@ func (o *Outputs) Add(path string, write func(io.Writer) error) error {
 		}
 		return errors.Join(write(f), f.Close())
 	}
-	f, target, err := createBeside(path)
+	p, err := createBeside(path)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(o.fill(f, target, write), f.Close()); err != nil {
-		_ = os.Remove(f.Name())
+	if err := errors.Join(o.fill(p.File, p.target, write), p.Close()); err != nil {
+		_ = p.discard()
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	o.pending = append(o.pending, pendingFile{f.Name(), target})
+	o.pending = append(o.pending, p)
 	return nil
 }
 
@@ -74,9 +96,10 @@ func (o *Outputs) fill(f *os.File, target string, write func(io.Writer) error) e
 // Commit renames the added files into place, in the order of adding.
 func (o *Outputs) Commit() error {
 	for len(o.pending) > 0 {
-		if err := os.Rename(o.pending[0].temp, o.pending[0].target); err != nil {
+		if err := os.Rename(o.pending[0].Name(), o.pending[0].target); err != nil {
 			return err
 		}
+		o.pending[0].release()
 		o.pending = o.pending[1:]
 	}
 	return nil
@@ -85,7 +108,7 @@ func (o *Outputs) Commit() error {
 // Discard removes the files that are not committed. It is safe after Commit.
 func (o *Outputs) Discard() {
 	for _, p := range o.pending {
-		_ = os.Remove(p.temp)
+		_ = p.discard()
 	}
 	o.pending = nil
 }
@@ -103,23 +126,26 @@ func isStream(path string) bool {
 }
 
 // createBeside creates a temporary file in the folder of the file that path leads to.
-func createBeside(path string) (f *os.File, target string, err error) {
+func createBeside(path string) (p pendingFile, err error) {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() || path == "" || os.IsPathSeparator(path[len(path)-1]) {
-		return nil, "", invalid.Errorf("cannot write %q: it is a folder; name a file in it", path)
+		return p, invalid.Errorf("cannot write %q: it is a folder; name a file in it", path)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, "", unwritable(path, err)
+	// A new file gets what the umask allows. One that replaces another is never open to more readers than that.
+	perm := fs.FileMode(0o666)
+	if err == nil {
+		perm = info.Mode().Perm() | 0o600
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return p, unwritable(path, err)
 	}
-	if target, err = followLinks(path); err != nil {
-		return nil, "", unwritable(path, err)
+	p.target, err = followLinks(path)
+	if err == nil {
+		p.File, p.release, err = pendingFiles.Create(filepath.Dir(p.target), perm)
 	}
-	// os.CreateTemp would give mode 0600 rather than what the umask allows.
-	temp := filepath.Join(filepath.Dir(target), ".sneq-"+rand.Text()+".tmp")
-	if f, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return nil, "", unwritable(path, err)
+	if err != nil {
+		return p, unwritable(path, err)
 	}
-	return f, target, nil
+	return p, nil
 }
 
 // followLinks returns the absolute path that path leads to, which need not exist yet.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -54,4 +55,32 @@ func TestCheckWritableRefusals(t *testing.T) {
 	dir := t.TempDir()
 	refused(t, CheckWritable(dir), "is a folder")
 	refused(t, CheckWritable(filepath.Join(dir, "absent", "map.csv")), "does not exist")
+}
+
+func TestTheNextRunClearsOnlyAKilledRunsFiles(t *testing.T) {
+	dir := t.TempDir()
+	var live, killed Outputs
+	must(t, live.Add(filepath.Join(dir, "live"), writing("kept")))
+	must(t, killed.Add(filepath.Join(dir, "killed"), writing("lost")))
+	killed.pending[0].release()
+	must(t, CheckWritable(filepath.Join(dir, "next")))
+	must(t, live.Commit())
+	equal(t, "the folder", contents(t, dir), map[string]string{"live": "kept"})
+}
+
+func TestAnOutputThatIsOpenElsewhereIsRefusedFirst(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "map.csv")
+	must(t, os.WriteFile(path, []byte("old"), 0o600))
+	// On Windows, this handle shares as little as Excel's does.
+	open, err := os.Open(path)
+	must(t, err)
+	if runtime.GOOS != "windows" {
+		must(t, CheckWritable(path))
+		replaceable = func(string) error { return errors.New("it is being used by another process") }
+		defer func() { replaceable = checkReplaceable }()
+	}
+	refused(t, CheckWritable(path), "close it in any program that has it open")
+	must(t, open.Close())
+	equal(t, "the folder", contents(t, dir), map[string]string{"map.csv": "old"})
 }

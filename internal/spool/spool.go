@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+
+	"github.com/sneq/sneq/internal/temp"
 )
 
 const memoryBytes = 4 << 20
@@ -23,12 +25,10 @@ func (s *Spool) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	if s.file == nil {
-		file, err := os.CreateTemp("", "sneq-spool-")
+		file, err := temp.Unnamed(os.TempDir(), "sneq-spool-")
 		if err != nil {
 			return 0, explain(err)
 		}
-		// Where an open file can be unlinked, not even a kill leaves it behind.
-		_ = os.Remove(file.Name())
 		s.file = file
 	}
 	if _, err := s.file.WriteAt(s.tail, s.flushed); err != nil {
@@ -62,7 +62,6 @@ func (s *Spool) Reset() { s.flushed, s.tail = 0, s.tail[:0] }
 func (s *Spool) Close() (err error) {
 	if s.file != nil {
 		err = s.file.Close()
-		_ = os.Remove(s.file.Name())
 	}
 	*s = Spool{}
 	return err

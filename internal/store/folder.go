@@ -20,8 +20,15 @@ import (
 // raceAttempts bounds how often an operation is repeated after losing a race with another process.
 const raceAttempts = 50
 
+// sharedMode leaves permissions to the umask, so that a group can share a store.
+const sharedMode = 0o666
+
 // folder stores each object as a file under root.
-type folder struct{ root string }
+type folder struct {
+	root string
+	// swept has the folders that were lately cleared of the temporary files of killed processes.
+	swept *recentFolders
+}
 
 func openFolder(location string) (Store, error) {
 	root, err := filepath.Abs(location)
@@ -31,7 +38,7 @@ func openFolder(location string) (Store, error) {
 	if err != nil {
 		return nil, invalid.Errorf("cannot keep the store in %s (%w); name a folder that you can write to", location, err)
 	}
-	return folder{root}, nil
+	return folder{root, new(recentFolders)}, nil
 }
 
 func (f folder) String() string { return f.root }
@@ -43,29 +50,44 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 		return err
 	}
 	target := f.path(name)
-	temp, err := createTemp(filepath.Dir(target))
+	if f.swept.add(filepath.Dir(target)) {
+		tempFiles.Sweep(filepath.Dir(target))
+	}
+	var (
+		file    *os.File
+		release func()
+	)
+	err := inFolder(filepath.Dir(target), func() (err error) {
+		file, release, err = tempFiles.Create(filepath.Dir(target), sharedMode)
+		return err
+	})
 	if err != nil {
 		return failure(f, "write", name, err)
 	}
-	_, err = temp.Write(data)
-	if err = cmp.Or(err, temp.Close()); err == nil {
-		err = whileBusy(func() error { return os.Rename(temp.Name(), target) })
+	defer release()
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = whileBusy(func() error { return os.Rename(file.Name(), target) })
 	}
 	if err != nil {
-		_ = os.Remove(temp.Name())
+		_ = os.Remove(file.Name())
 	}
 	return failure(f, "write", name, err)
 }
 
-// createTemp makes a file in dir, and dir itself if need be, as often as a Delete removes it.
-// Unlike os.CreateTemp it leaves permissions to the umask, so that a group can share a store.
+// createTemp makes a file in dir that holds no lock, and so is swept by its age.
 func createTemp(dir string) (file *os.File, err error) {
-	name := filepath.Join(dir, tempPrefix+rand.Text())
+	err = inFolder(dir, func() (err error) {
+		file, err = os.OpenFile(filepath.Join(dir, tempPrefix+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, sharedMode)
+		return err
+	})
+	return file, err
+}
+
+// inFolder calls create, and makes dir if need be, as often as a Delete removes it.
+func inFolder(dir string, create func() error) (err error) {
 	for attempt := range raceAttempts {
-		err = whileBusy(func() (err error) {
-			file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-			return err
-		})
+		err = whileBusy(create)
 		// macOS answers EINVAL while the folder is being removed.
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EINVAL) {
 			break
@@ -74,10 +96,10 @@ func createTemp(dir string) (file *os.File, err error) {
 		time.Sleep(time.Duration(attempt) * time.Millisecond)
 		made := whileBusy(func() error { return os.MkdirAll(dir, 0o777) })
 		if made != nil && !errors.Is(made, fs.ErrNotExist) && !errors.Is(made, fs.ErrExist) {
-			return nil, made
+			return made
 		}
 	}
-	return file, err
+	return err
 }
 
 func (f folder) Get(ctx context.Context, name string) ([]byte, error) {
@@ -128,12 +150,16 @@ func (f folder) Delete(ctx context.Context, name string) error {
 	if err != nil && !absent(err) && !errors.Is(err, fs.ErrExist) {
 		return failure(f, "delete", name, err)
 	}
+	f.removeEmptyParents(name)
+	return nil
+}
+
+func (f folder) removeEmptyParents(name string) {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if syscall.Rmdir(f.path(dir)) != nil {
 			break
 		}
 	}
-	return nil
 }
 
 // absent reports whether err means that nothing is at a path.

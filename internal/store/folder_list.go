@@ -5,11 +5,33 @@ import (
 	"os"
 	"path"
 	"strings"
-	"time"
+	"sync"
+
+	"github.com/sneq/sneq/internal/temp"
 )
 
-// abandonedAfter is the age at which a temporary file is taken to belong to a dead process.
-const abandonedAfter = 24 * time.Hour
+var tempFiles = temp.Kind{Prefix: tempPrefix}
+
+// recentFolders is a set that forgets all when it grows large, since a worker meets new folders for ever.
+type recentFolders struct {
+	mu   sync.Mutex
+	dirs map[string]bool
+}
+
+// add reports whether dir is new to the set.
+func (r *recentFolders) add(dir string) bool {
+	const most = 256
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dirs[dir] {
+		return false
+	}
+	if r.dirs == nil || len(r.dirs) == most {
+		r.dirs = map[string]bool{}
+	}
+	r.dirs[dir] = true
+	return true
+}
 
 func (f folder) List(ctx context.Context, prefix string) ([]Object, error) {
 	if err := checkPrefix(prefix); err != nil {
@@ -53,8 +75,8 @@ func (f folder) walk(ctx context.Context, objects []Object, dir, stem string) ([
 			return nil, err
 		case info.Mode().IsRegular() && validName(name):
 			objects = append(objects, Object{name, info.Size(), info.ModTime()})
-		case strings.HasPrefix(entry.Name(), tempPrefix) && time.Since(info.ModTime()) > abandonedAfter:
-			_ = os.Remove(f.path(name))
+		case tempFiles.RemoveIfAbandoned(f.path(name)):
+			f.removeEmptyParents(name)
 		}
 	}
 	return objects, nil

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/temp"
 )
 
 func TestOpenFolder(t *testing.T) {
@@ -70,8 +72,9 @@ func TestDeleteRemovesEmptiedFoldersUnderRacingPuts(t *testing.T) {
 
 func TestListHidesTemporaryFilesAndSweepsOldOnes(t *testing.T) {
 	root := t.TempDir()
-	fresh, old, object := filepath.Join(root, store.TempPrefix+"1"), filepath.Join(root, store.TempPrefix+"2"), filepath.Join(root, "object")
-	for _, name := range []string{fresh, old, object} {
+	fresh, old := filepath.Join(root, store.TempPrefix+rand.Text()), filepath.Join(root, store.TempPrefix+rand.Text())
+	foreign, object := filepath.Join(root, store.TempPrefix+"notes"), filepath.Join(root, "object")
+	for _, name := range []string{fresh, old, foreign, object} {
 		must(t, os.WriteFile(name, nil, 0o666))
 		if name != fresh {
 			must(t, os.Chtimes(name, time.Time{}, time.Now().Add(-48*time.Hour)))
@@ -80,9 +83,23 @@ func TestListHidesTemporaryFilesAndSweepsOldOnes(t *testing.T) {
 	if got := names(t, open(t, root), ""); got != "object" {
 		t.Errorf("listed %q", got)
 	}
-	for name, want := range map[string]bool{fresh: true, old: false, object: true} {
+	for name, want := range map[string]bool{fresh: true, old: false, foreign: true, object: true} {
 		if _, err := os.Stat(name); (err == nil) != want {
 			t.Errorf("%s: want it kept: %v; got %v", name, want, err)
 		}
+	}
+}
+
+func TestPutClearsItsFolderOfAKilledWritersFile(t *testing.T) {
+	root := t.TempDir()
+	file, release, err := temp.Kind{Prefix: store.TempPrefix}.Create(root, 0o666)
+	must(t, err)
+	must(t, file.Close())
+	for _, alive := range []bool{true, false} {
+		must(t, open(t, root).Put(t.Context(), "object", nil))
+		if _, err := os.Stat(file.Name()); (err == nil) != alive {
+			t.Errorf("with its writer alive: %t, the file gives %v", alive, err)
+		}
+		release()
 	}
 }

@@ -11,7 +11,11 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/temp"
 )
+
+// tempStores serve the jobs that name no store.
+var tempStores = temp.Kind{Prefix: "sneq-store-"}
 
 func newJob(x mat.Matrix, o Options) coordinator.Job {
 	j := coordinator.Job{Input: table{x, "the matrix", o.Columns}, Options: o.job(), Source: "a Go matrix"}
@@ -42,9 +46,13 @@ func withEngine[T any](ctx context.Context, x mat.Matrix, o Options, use func(co
 		if o.NATS != "" {
 			return result, invalid.Errorf("Options.NATS needs the Store that its workers use")
 		}
-		if settings.Store, err = os.MkdirTemp("", "sneq-store-"); err != nil {
+		tempStores.Sweep(os.TempDir())
+		var release func()
+		settings.Store, release, err = tempStores.Mkdir(os.TempDir())
+		if err != nil {
 			return result, err
 		}
+		defer release()
 		defer func() { err = errors.Join(err, os.RemoveAll(settings.Store)) }()
 	}
 	e, err := engine.Start(ctx, settings, j.Options.Kernels)
