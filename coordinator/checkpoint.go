@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sneq/sneq/internal/cache"
 	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
@@ -37,10 +38,10 @@ func (s *descend) save(ctx context.Context, state *descent.State) error {
 func (s *descend) dropBefore(ctx context.Context, name string) error {
 	objects, err := s.store.List(ctx, s.checkpoints())
 	older := slices.DeleteFunc(objects, func(o store.Object) bool { return o.Name >= name })
-	for i := 0; i < len(older)-1 && err == nil; i++ {
-		err = s.store.Delete(ctx, older[i].Name)
+	if err != nil || len(older) < 2 {
+		return err
 	}
-	return err
+	return cache.DeleteWritten(ctx, s.store, older[:len(older)-1])
 }
 
 // rescue returns failure, having first saved the work done so far if there is one.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/shard"
 )
 
 func interrupt(t *testing.T, c coordinator.Config, j coordinator.Job, iteration int) {
@@ -118,8 +119,8 @@ func TestDamagedCheckpointCostsOneInterval(t *testing.T) {
 
 func TestScratchOfADeadJobIsSwept(t *testing.T) {
 	c := threads(2)(t, t.TempDir())
-	dead, recent := "scratch/"+strings.Repeat("a", 26)+"/x/partial", "scratch/"+strings.Repeat("b", 26)+"/x/partial"
-	err := errors.Join(c.Store.Put(t.Context(), dead, nil), c.Store.Put(t.Context(), recent, nil),
+	dead, recent := "scratch/"+strings.Repeat("a", 26)+"/x/partial.arrow", "scratch/"+strings.Repeat("b", 26)+"/x/partial.arrow"
+	err := errors.Join(shard.Put(t.Context(), c.Store, dead, &shard.Codes{1}), shard.Put(t.Context(), c.Store, recent, &shard.Codes{1}),
 		os.Chtimes(filepath.Join(c.Store.String(), dead), time.Time{}, time.Now().Add(-time.Hour)))
 	if err != nil {
 		t.Fatal(err)
@@ -165,4 +166,19 @@ func TestInterruptIsCancellationWhateverItsCause(t *testing.T) {
 			t.Errorf("the error is %v", err)
 		}
 	})
+}
+
+func TestADescentDeletesOnlyItsOwnCheckpoints(t *testing.T) {
+	c, j := threads(2)(t, t.TempDir()), oneBlock()
+	interrupt(t, c, j, 3)
+	saved := slices.Collect(maps.Keys(contents(t, c.Store, "descent/")))
+	foreign := strings.Replace(saved[0], "checkpoint-", "checkpoint-0-notes-", 1)
+	if err := c.Store.Put(t.Context(), foreign, []byte("mine")); err != nil {
+		t.Fatal(err)
+	}
+	interrupt(t, c, j, 6)
+	run(t, c, j)
+	if left := contents(t, c.Store, foreign[:strings.Index(foreign, "checkpoint-")+len("checkpoint-")]); len(left) != 1 || left[foreign] == nil {
+		t.Errorf("what is left is %v", slices.Collect(maps.Keys(left)))
+	}
 }

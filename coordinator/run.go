@@ -64,6 +64,9 @@ func (r *run) close(ctx context.Context) {
 	} else if pruned.Freed > 0 {
 		r.Log.Info(fmt.Sprintf("pruned %s from the store, to keep it within %s (--store-limit)",
 			humanize.Bytes(uint64(pruned.Freed)), humanize.Bytes(uint64(r.StoreLimit))))
+		if note := store.KeptNote(ctx, r.Store); note != "" {
+			r.Log.Info(note)
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (r *run) sweepScratch(ctx context.Context) {
 	}
 }
 
-// discard deletes the objects under a prefix, if there is one. What it fails to delete only takes up room.
+// discard deletes what sneq wrote under a prefix, if there is one. What it fails to delete only takes up room.
 func (r *run) discard(ctx context.Context, prefix string) {
 	if prefix == "" {
 		return
@@ -53,8 +53,12 @@ func (r *run) discard(ctx context.Context, prefix string) {
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	objects, err := r.store.List(ctx, prefix)
-	if err == nil {
+	switch {
+	case err != nil:
+	case strings.HasPrefix(prefix, r.pin.Scratch()): // whose name this job made up
 		err = concurrently(len(objects), func(i int) error { return r.store.Delete(ctx, objects[i].Name) })
+	default:
+		err = cache.DeleteWritten(ctx, r.store, objects)
 	}
 	if err != nil {
 		r.Log.Warn("could not delete objects that are no longer needed", "prefix", prefix, "error", err)

@@ -1,10 +1,9 @@
 // Package cache treats a store as a cache: it lists the entries, prunes them, and pins those in use.
-// It touches only objects whose names sneq could have written.
+// It deletes only objects whose bytes show that sneq wrote them.
 package cache
 
 import (
 	"context"
-	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -26,7 +25,16 @@ const (
 // Stages are the folders that hold entries, in the order of the pipeline.
 var Stages = []string{"ingest", "model", "project", "sample", "partition", "neighbors", "lookup", "affinities", "descent", "place"}
 
-var entryName = regexp.MustCompile(`^(scratch/[a-z2-7]{26}|[a-z]+/[0-9a-f]{32}(-\d+)?)/`)
+// entryObject matches the names that sneq could have written, and captures their entry.
+var entryObject = regexp.MustCompile(`^(?:(scratch/[a-z2-7]{26})/.+|([a-z]+/[0-9a-f]{32}(?:-\d+)?)/[^/]+)\.(?:arrow|json)$`)
+
+// entryOf returns the entry that an object would belong to, or "".
+func entryOf(object string) string {
+	if match := entryObject.FindStringSubmatch(object); match != nil {
+		return match[1] + match[2]
+	}
+	return ""
+}
 
 // An Entry is the stored results of one stage, or a job's scratch.
 type Entry struct {
@@ -47,7 +55,7 @@ type Entry struct {
 	MinPerplexity float64 `json:"min_perplexity,omitempty"`
 	MaxPerplexity float64 `json:"max_perplexity,omitempty"`
 
-	objects []string
+	objects []store.Object
 }
 
 // scan returns the entries, least recently used first, with what a listing alone tells of them.
@@ -59,15 +67,15 @@ func scan(ctx context.Context, s store.Store) ([]Entry, error) {
 			return nil, err
 		}
 		for _, object := range objects {
-			match := entryName.FindStringSubmatch(object.Name)
-			if match == nil {
+			name := entryOf(object.Name)
+			if name == "" {
 				continue
 			}
-			if len(entries) == 0 || entries[len(entries)-1].Name != match[1] {
-				entries = append(entries, Entry{Name: match[1], Stage: stage})
+			if len(entries) == 0 || entries[len(entries)-1].Name != name {
+				entries = append(entries, Entry{Name: name, Stage: stage})
 			}
 			e := &entries[len(entries)-1]
-			e.Bytes, e.objects = e.Bytes+object.Size, append(e.objects, object.Name)
+			e.Bytes, e.objects = e.Bytes+object.Size, append(e.objects, object)
 			e.Complete = e.Complete || object.Name == e.manifest()
 			if object.Modified.After(e.LastUse) {
 				e.LastUse = object.Modified
@@ -90,14 +98,31 @@ func List(ctx context.Context, s store.Store) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entries, par.NewPool(inFlight).Try(len(entries), func(i int) error {
+	err = par.NewPool(inFlight).Try(len(entries), func(i int) error {
 		e := &entries[i]
 		e.Source, e.InUse = held[e.Name]
-		return e.describe(ctx, s)
+		described, err := e.describe(ctx, s)
+		if err == nil && !described {
+			err = e.prove(ctx, s)
+		}
+		return err
 	})
+	return slices.DeleteFunc(entries, func(e Entry) bool { return len(e.objects) == 0 }), err
 }
 
-func (e *Entry) describe(ctx context.Context, s store.Store) error {
+// prove leaves the entry with only the objects that sneq wrote.
+func (e *Entry) prove(ctx context.Context, s store.Store) (err error) {
+	e.objects, err = shard.Written(ctx, s, e.objects)
+	e.Bytes, e.Complete = 0, false
+	for _, object := range e.objects {
+		e.Bytes += object.Size
+		e.Complete = e.Complete || object.Name == e.manifest()
+	}
+	return err
+}
+
+// describe fills in what the entry's notes tell, and reports whether it has a sound manifest.
+func (e *Entry) describe(ctx context.Context, s store.Store) (hasManifest bool, err error) {
 	var (
 		marker  = used{e.Source}
 		options struct {
@@ -106,8 +131,10 @@ func (e *Entry) describe(ctx context.Context, s store.Store) error {
 		}
 		facts struct{ Length int }
 	)
-	err := errors.Join(readNote(ctx, s, e.Name+"/"+usedName, &marker),
-		readNote(ctx, s, e.manifest(), &shard.Manifest{Recipe: shard.Recipe{Options: &options}, Facts: &facts}))
+	if _, err := shard.PeekJSON(ctx, s, e.Name+"/"+usedName, &marker); err != nil {
+		return false, err
+	}
+	hasManifest, err = shard.PeekJSON(ctx, s, e.manifest(), &shard.Manifest{Recipe: shard.Recipe{Options: &options}, Facts: &facts})
 	e.Source, e.Perplexity = marker.Source, options.Perplexity
 	if strings.HasPrefix(e.Name, "neighbors/") && facts.Length > 0 {
 		// Lists with a budget of their own serve only the length that it was tuned at.
@@ -115,14 +142,5 @@ func (e *Entry) describe(ctx context.Context, s store.Store) error {
 			e.MinPerplexity = e.MaxPerplexity
 		}
 	}
-	return err
-}
-
-// readNote leaves value alone if the object has gone, or is corrupt.
-func readNote(ctx context.Context, s store.Store, name string, value any) error {
-	err := shard.GetJSON(ctx, s, name, value)
-	if _, damaged := errors.AsType[*shard.Damaged](err); damaged {
-		return nil
-	}
-	return err
+	return hasManifest, err
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
 )
 
@@ -34,7 +35,11 @@ func filled(t *testing.T) store.Store {
 		entry("1") + "/manifest.json": 1, entry("2") + "/manifest.json": 2, entry("3") + "/manifest.json": 3,
 		"project/thesis/draft.txt": 9, "scratch/notes.txt": 9, "pins/photo.json": 9,
 	} {
-		must(t, s.Put(t.Context(), name, make([]byte, 100)))
+		if strings.HasSuffix(name, shard.ManifestName) {
+			must(t, shard.PutJSON(t.Context(), s, name, strings.Repeat("y", 57)))
+		} else {
+			must(t, s.Put(t.Context(), name, make([]byte, 100)))
+		}
 		backdate(t, s, name, hours*time.Hour)
 	}
 	return s
@@ -80,8 +85,8 @@ func TestPinsHoldUntilTheirJobEndsOrDies(t *testing.T) {
 	defer dead.Release(t.Context(), nil)
 	live.Add(t.Context(), entry("3"))
 	dead.Add(t.Context(), entry("2"))
-	must(t, s.Put(t.Context(), dead.Scratch()+"sums", nil))
-	backdate(t, s, pinFolder+dead.id+".json", pinLife+time.Second)
+	must(t, shard.Put(t.Context(), s, dead.Scratch()+"attempt/sums.arrow", &shard.Codes{1}))
+	backdate(t, s, dead.Name(), pinLife+time.Second)
 
 	pruned, err := Prune(t.Context(), s, everything)
 	if must(t, err); pruned.InUse != 1 {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +22,8 @@ const (
 	renewal = 30 * time.Second
 	pinLife = 5 * time.Minute
 )
+
+var pinName = regexp.MustCompile(`^` + pinFolder + `([a-z2-7]{26})\.json$`)
 
 // pinned is what a pin's object holds, and used what an entry's marker does.
 type (
@@ -104,26 +107,26 @@ func (p *Pin) Release(ctx context.Context, complete []string) {
 }
 
 // livePins returns the source of the job that holds each pinned entry or scratch folder, and the pins of dead jobs.
-func livePins(ctx context.Context, s store.Store) (held map[string]string, dead []string, err error) {
+func livePins(ctx context.Context, s store.Store) (held map[string]string, dead []store.Object, err error) {
 	objects, err := s.List(ctx, pinFolder)
 	if err != nil {
 		return nil, nil, err
 	}
 	held = map[string]string{}
 	for _, object := range objects {
-		id, _ := strings.CutSuffix(object.Name[len(pinFolder):], ".json")
-		if !entryName.MatchString(scratchFolder + id + "/") {
+		match := pinName.FindStringSubmatch(object.Name)
+		if match == nil {
 			continue
 		}
 		if time.Since(object.Modified) > pinLife {
-			dead = append(dead, object.Name)
+			dead = append(dead, object)
 			continue
 		}
 		var pin pinned
-		if err := readNote(ctx, s, object.Name, &pin); err != nil {
+		if _, err := shard.PeekJSON(ctx, s, object.Name, &pin); err != nil {
 			return nil, nil, err
 		}
-		for _, entry := range append(pin.Entries, scratchFolder+id) {
+		for _, entry := range append(pin.Entries, scratchFolder+match[1]) {
 			held[entry] = pin.Source
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
 )
 
@@ -50,38 +51,57 @@ func Prune(ctx context.Context, s store.Store, p Policy) (Pruned, error) {
 			continue
 		}
 		if _, e.InUse = held[e.Name]; !e.InUse {
-			if err = e.describe(ctx, s); err == nil && !p.DryRun {
-				e.InUse, err = e.remove(ctx, s)
-			}
+			listed := e.Bytes
+			err = e.prune(ctx, s, p.DryRun)
+			result.Kept -= listed - e.Bytes
 		}
 		switch {
 		case err != nil:
 			return result, err
 		case e.InUse:
 			result.InUse++
-		default:
+		case len(e.objects) > 0:
 			result.Entries, result.Freed, result.Kept = append(result.Entries, e), result.Freed+e.Bytes, result.Kept-e.Bytes
 		}
 	}
 	if p.DryRun {
 		return result, nil
 	}
-	return result, deleteAll(ctx, s, dead)
+	return result, DeleteWritten(ctx, s, dead)
 }
 
-// remove deletes the manifest, and then looks at the pins again. A job does the two in the other
+// prune deletes the manifest, and then looks at the pins again. A job does the two in the other
 // order, so one that found the manifest has its pin seen here, and keeps the objects.
-func (e *Entry) remove(ctx context.Context, s store.Store) (inUse bool, err error) {
-	if err := s.Delete(ctx, e.manifest()); err != nil {
-		return false, err
+func (e *Entry) prune(ctx context.Context, s store.Store, dryRun bool) error {
+	if err := e.prove(ctx, s); err != nil || len(e.objects) == 0 {
+		return err
+	}
+	// A job may have written the manifest since the listing.
+	hasManifest, err := e.describe(ctx, s)
+	if err != nil || dryRun {
+		return err
+	}
+	if hasManifest {
+		if err := s.Delete(ctx, e.manifest()); err != nil {
+			return err
+		}
 	}
 	held, _, err := livePins(ctx, s)
-	if _, inUse = held[e.Name]; inUse || err != nil {
-		return inUse, err
+	if _, e.InUse = held[e.Name]; e.InUse || err != nil {
+		return err
 	}
-	return false, deleteAll(ctx, s, e.objects)
+	return deleteAll(ctx, s, e.objects)
 }
 
-func deleteAll(ctx context.Context, s store.Store, names []string) error {
-	return par.NewPool(inFlight).Try(len(names), func(i int) error { return s.Delete(ctx, names[i]) })
+// DeleteWritten deletes those of some objects that sneq wrote.
+func DeleteWritten(ctx context.Context, s store.Store, objects []store.Object) error {
+	written, err := shard.Written(ctx, s, objects)
+	if err != nil {
+		return err
+	}
+	return deleteAll(ctx, s, written)
+}
+
+func deleteAll(ctx context.Context, s store.Store, objects []store.Object) error {
+	return par.NewPool(inFlight).Try(len(objects), func(i int) error { return s.Delete(ctx, objects[i].Name) })
 }

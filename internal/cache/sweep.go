@@ -17,14 +17,13 @@ func Sweep(ctx context.Context, s store.Store) error {
 	if err != nil {
 		return err
 	}
-	var dead []string
+	var dead []store.Object
 	for _, object := range objects {
 		// The age spares a running job that could not write its pin.
-		if match := entryName.FindStringSubmatch(object.Name); match != nil && time.Since(object.Modified) > pinLife {
-			if _, running := held[match[1]]; !running {
-				dead = append(dead, object.Name)
-			}
+		entry := entryOf(object.Name)
+		if _, running := held[entry]; entry != "" && !running && time.Since(object.Modified) > pinLife {
+			dead = append(dead, object)
 		}
 	}
-	return deleteAll(ctx, s, dead)
+	return DeleteWritten(ctx, s, dead)
 }

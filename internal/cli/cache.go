@@ -96,6 +96,11 @@ It is safe while jobs run: what they use is kept. --max-size 0 deletes all the r
 		if pruned.InUse > 0 {
 			summary += fmt.Sprintf("; kept %d that running jobs use", pruned.InUse)
 		}
+		if !*dryRun && pruned.Freed > 0 {
+			if note := store.KeptNote(cmd.Context(), s); note != "" {
+				cmd.PrintErrln(note)
+			}
+		}
 		return pruned, pruned.Entries, summary, err
 	})
 }
