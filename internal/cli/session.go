@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"runtime"
 
 	"github.com/dustin/go-humanize"
@@ -13,6 +14,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/queue"
 	"github.com/sneq/sneq/internal/store"
 )
@@ -78,7 +80,28 @@ func prepareMachine(location string, threads int) (string, error) {
 		runtime.GOMAXPROCS(threads)
 	}
 	if location == "" {
-		return store.DefaultLocation()
+		return defaultStore()
+	}
+	return location, nil
+}
+
+// defaultStore returns the default store's folder, having closed it to other accounts: it holds the values and ids of every input.
+func defaultStore() (string, error) {
+	const private = 0o700
+	location, err := store.DefaultLocation()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(location, private); err != nil {
+		return "", invalid.Errorf("cannot keep the store in %s (%w); name a folder that you can write to with --store", location, err)
+	}
+	info, err := os.Stat(location)
+	// On Windows the cache folder is the user's alone, and modes mean nothing.
+	if err == nil && info.Mode().Perm()&^private != 0 && runtime.GOOS != "windows" {
+		err = os.Chmod(location, private)
+	}
+	if err != nil {
+		return "", invalid.Errorf("cannot make the default store private (%w); give --store another folder, or this one to share it", err)
 	}
 	return location, nil
 }
