@@ -61,6 +61,9 @@ func explainValue(err error) error {
 	}
 	flag := bad.GetFlag()
 	if form, ok := valueForms[flag.Value.Type()]; ok {
+		if signIn(bad.GetValue()) != "" {
+			return fmt.Errorf("--%s cannot be an address with a password or a token; give %s", flag.Name, form)
+		}
 		return fmt.Errorf("--%s cannot be %q; give %s", flag.Name, bad.GetValue(), form)
 	}
 	return err

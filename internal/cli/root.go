@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,20 +43,15 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	case err == nil:
 		return 0
 	case !started:
-		err, code = fmt.Errorf("%s\nsee: %s --help", withoutSecrets(err.Error()), cmd.CommandPath()), exitInvalid
+		err, code = fmt.Errorf("%w\nsee: %s --help", err, cmd.CommandPath()), exitInvalid
 	case ctx.Err() != nil:
 		err = errors.New("interrupted; the same command carries on from the work that is stored")
 	case errors.Is(err, invalid.Err):
 		code = exitInvalid
 	}
-	writeError(stderr, cmd, args, err, code)
+	writeError(stderr, cmd, args, errors.New(withoutSecrets(err.Error(), cmd, args)), code)
 	return code
 }
-
-// secret matches what may be one in a misplaced argument: a URL's user, or the value of a flag with one dash.
-var secret = regexp.MustCompile(`(://)\S*(@)|(-nats\S*?=)\S+`)
-
-func withoutSecrets(message string) string { return secret.ReplaceAllString(message, "$1$3...$2") }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
@@ -78,6 +72,7 @@ Exit codes: 0 success, 3 bad input or options, 1 anything else.`,
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
+		guardSecrets(cmd)
 		addConfig(cmd)
 		switch cmd.Name() {
 		case "help":

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,15 @@ const (
 	versionKey = "version"
 	maxBytes   = 1 << 20
 )
+
+// An error shows no more of a job file than it must, as a token may be anywhere in a broken one.
+var (
+	aliasName = regexp.MustCompile(`anchor '.*'`)
+	afterWord = regexp.MustCompile(`(?s)[:=@].*|(token)\s.*`)
+)
+
+// firstWord cuts a key where a value may have run into it.
+func firstWord(text string) string { return afterWord.ReplaceAllString(text, "$1...") }
 
 // A Form is what one command's job file may hold.
 type Form struct {
@@ -84,14 +94,14 @@ func (f Form) Read(path string) (settings []Setting, err error) {
 	// The version comes first, since another version's keys would only be called misspelt.
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[0].Value == versionKey && pair[1].Value != strconv.Itoa(Version) {
-			return nil, invalid.Errorf("%s: the version is %q, and this sneq reads version %d; correct it, or use a newer sneq", where(pair[0]), pair[1].Value, Version)
+			return nil, invalid.Errorf("%s: the version is %q, and this sneq reads version %d; correct it, or use a newer sneq", where(pair[0]), firstWord(pair[1].Value), Version)
 		}
 	}
 	keys, lines := f.keys(), map[string]int{}
 	for pair := range slices.Chunk(pairs, 2) {
 		s := Setting{Key: pair[0].Value, Where: where(pair[0])}
 		if !slices.Contains(keys, s.Key) {
-			return nil, invalid.Errorf("%s: %q is not a key of %s; the nearest is %q", s.Where, s.Key, f.Command, nearest(s.Key, keys))
+			return nil, invalid.Errorf("%s: %q is not a key of %s; the nearest is %q", s.Where, firstWord(s.Key), f.Command, nearest(s.Key, keys))
 		}
 		if line, repeated := lines[s.Key]; repeated {
 			return nil, invalid.Errorf("%s: %s is also on line %d; keep one", s.Where, s.Key, line)
@@ -126,7 +136,7 @@ func readPairs(path string) ([]*yaml.Node, error) {
 			return pairs, nil
 		} else if err != nil {
 			return nil, invalid.Errorf("%s is not sound YAML (%s); save it as UTF-8, use plain spaces (no tabs or no-break spaces), and quote a value that starts with a sign such as { or *",
-				path, strings.TrimPrefix(err.Error(), "yaml: "))
+				path, aliasName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor"))
 		}
 		switch root := document.Content[0]; {
 		case root.Tag == "!!null":
