@@ -2,28 +2,31 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/jobfile"
 	"github.com/sneq/sneq/internal/publishing"
+	"github.com/sneq/sneq/internal/store"
 )
 
-const (
-	mapRole    = "map"
-	reportRole = "report"
-)
+const reportRole = "report"
 
 // roles name embed's files in a published result, in their order. The plots after the first are plot2, plot3 and so on.
 func roles(files int) []string {
-	names := []string{mapRole, "plot", reportRole}
+	names := []string{publishing.MapRole, "plot", reportRole}
 	for n := 2; len(names) < files-1; n++ {
 		names = append(names, fmt.Sprint("plot", n))
 	}
@@ -57,8 +60,29 @@ func digest(values ...any) (string, error) {
 
 // openSeries finds the results that this job has published.
 func (e *embed) openSeries(cmd *cobra.Command) error {
+	jobFile, _ := cmd.Flags().GetString(jobfile.Flag)
 	e.series.log = e.session.log
+	e.series.publisher = publishing.Publisher{
+		Job: e.series.job, JobFile: placesKey(jobFile), Inputs: placesKey(e.input.args...), Output: cmp.Or(e.names()...),
+	}
 	return e.series.open(cmd.Context())
+}
+
+// placesKey hashes where some files lie, since a published record must not show this machine's paths.
+// It is empty if one of them has no place.
+func placesKey(paths ...string) string {
+	var places []string
+	for _, path := range paths {
+		if info, err := os.Stat(path); path == "" || path == standardStream || err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+			return ""
+		}
+		if absolute, err := filepath.Abs(path); err == nil && !store.IsRemote(path) {
+			path = absolute
+		}
+		places = append(places, path)
+	}
+	key, _ := digest(places) // text always encodes
+	return key
 }
 
 // origin reads the input, and says what a result of this run would be made from. The latest
@@ -76,12 +100,21 @@ func (e *embed) origin(ctx context.Context, s *coordinator.Session, j coordinato
 		return o, err
 	}
 	o.Options, o.Computed = publishedOptions{j.Options, e.input.labels, e.series.warmStart}, e.series.attempt.Date
-	o.Key, err = digest(o.InputKey, o.Options, e.names())
+	o.Publisher = &e.series.publisher
+	keyed := []any{o.InputKey, o.Options, e.names()}
+	if e.series.warmStart != "" {
+		// A result from a build that checked its start less is drawn again.
+		keyed = append(keyed, coordinator.WarmVersion)
+	}
+	o.Key, err = digest(keyed...)
 	return o, err
 }
 
 // republish publishes the latest result again if it has the origin's key and is sound.
 func (s *series) republish(ctx context.Context, origin publishing.Origin) (done bool, err error) {
+	if s.pointer != nil && s.pointer.Key == origin.Key && !s.publisher.Excludes(s.pointer) {
+		s.latest = s.pointer
+	}
 	if s.latest == nil || s.latest.Key != origin.Key {
 		return false, nil
 	}
@@ -99,7 +132,9 @@ func (s *series) republish(ctx context.Context, origin publishing.Origin) (done 
 	s.note(fmt.Sprintf("the input and the options are unchanged, so the map of %s stands", s.latest.Computed))
 	if s.latest.Date == s.attempt.Date {
 		s.log.Info(fmt.Sprintf("%s/%s is up to date", s.home, s.latest.Folder))
-		return true, s.expire(ctx)
+		current := *s.latest
+		current.Origin = origin
+		return true, s.expire(ctx, &current)
 	}
 	if c, wanted := contents[reportRole]; wanted {
 		if c.Data, err = s.idleReport(c.Data); err != nil {
@@ -150,22 +185,30 @@ func (s *series) put(ctx context.Context, origin publishing.Origin, contents map
 	if err != nil {
 		return err
 	}
-	if s.log.Info(fmt.Sprintf("published %s/%s", s.home, r.Folder)); !isLatest {
+	s.log.Info(fmt.Sprintf("published %s/%s", s.home, r.Folder))
+	if !isLatest {
 		s.log.Warn(publishing.LatestName + " stays with the result of a later date, or of a run that began later")
 	}
-	return s.expire(ctx)
+	return s.expire(ctx, r)
 }
 
 // expire fails only when it is interrupted, since the result is out by now.
-func (s *series) expire(ctx context.Context) error {
+func (s *series) expire(ctx context.Context, current *publishing.Result) error {
 	if s.expireAfter.duration == nil {
 		return nil
 	}
-	expired, err := s.attempt.Expire(ctx, s.home, *s.expireAfter.duration)
+	expired, err := s.attempt.Expire(ctx, s.home, current, *s.expireAfter.duration)
 	if err != nil {
 		s.log.Warn("could not delete old results", "error", err)
-	} else if expired != nil {
-		s.log.Info("deleted the expired results of " + strings.Join(expired, ", "))
+	}
+	if expired.Folders != nil {
+		s.log.Info("deleted the expired results of " + strings.Join(expired.Folders, ", "))
+		if note := store.KeptNote(ctx, s.home); note != "" {
+			s.log.Info(note)
+		}
+	}
+	if expired.Others > 0 {
+		s.log.Info(fmt.Sprintf("kept %d old results that may be another job's; runs that have one --job NAME expire each other's", expired.Others))
 	}
 	return ctx.Err()
 }

@@ -24,15 +24,17 @@ const latestMap = "latest"
 
 // A series has the flags that tie a run to those before and after it, and what it finds of them.
 type series struct {
-	location, warmStart string
-	expireAfter         age
-	dates               dateFlags
+	location, warmStart, job string
+	expireAfter              age
+	dates                    dateFlags
 
 	log *slog.Logger
 	// home keeps the attempt: it is the place of publishing, or else the store.
-	home    store.Store
-	latest  *publishing.Result
-	attempt *publishing.Attempt
+	home      store.Store
+	publisher publishing.Publisher
+	// pointer is the result that latest.json names, and latest the job's own.
+	pointer, latest *publishing.Result
+	attempt         *publishing.Attempt
 	// notes are for the report.
 	notes []string
 }
@@ -41,7 +43,8 @@ func (s *series) add(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&s.warmStart, "warm-start", "", "keep the layout of this earlier `MAP`, whose rows are matched by id; latest is the one last published")
 	f.StringVar(&s.location, "publish", "", "put the outputs in a dated folder under this `FOLDER` or s3://BUCKET/PREFIX, and then move latest.json")
-	f.Var(&s.expireAfter, "expire-after", "delete published results older than this `AGE`, such as 30d (default: keep all)")
+	f.Var(&s.expireAfter, "expire-after", "delete this job's published results older than this `AGE`, such as 30d (default: keep all)")
+	f.StringVar(&s.job, "job", "", "the job's `NAME` among those that publish in one place (default: told by its job file, inputs and output)")
 	s.dates.add(cmd)
 }
 
@@ -99,8 +102,12 @@ func (s *series) open(ctx context.Context) (err error) {
 	if s.location == "" {
 		return nil
 	}
-	if s.home, err = store.Open(ctx, s.location); err == nil {
-		s.latest, err = publishing.Latest(ctx, s.home)
+	s.home, err = store.Open(ctx, s.location)
+	if err == nil {
+		s.pointer, err = publishing.Latest(ctx, s.home)
+	}
+	if err == nil {
+		s.latest, err = s.publisher.Latest(ctx, s.home, s.pointer)
 	}
 	return err
 }
@@ -144,7 +151,8 @@ func (s *series) warn(warning string) {
 
 // start returns the result that the run builds on, or nil.
 func (s *series) start() *publishing.Result {
-	if s.attempt != nil {
+	// Two jobs that are given one --run-id share an attempt.
+	if s.attempt != nil && (s.attempt.Start == nil || !s.publisher.Excludes(s.attempt.Start)) {
 		return s.attempt.Start
 	}
 	return s.latest
@@ -165,7 +173,7 @@ func (s *series) earlier(cmd *cobra.Command) (*dataset.Map, error) {
 	}
 	// Here a map that cannot serve is no mistake in the command, and refusing it would fail every night to come.
 	var m dataset.Map
-	data, err := s.start().Read(ctx, s.home, mapRole)
+	data, err := s.start().Read(ctx, s.home, publishing.MapRole)
 	if err == nil {
 		m, err = dataset.ReadMap(ctx, standardStream, bytes.NewReader(data))
 	}

@@ -44,6 +44,8 @@ type Attempt struct {
 	Retry bool `json:"-"`
 
 	name string
+	// replaced is the folder that the pointer named before this run moved it.
+	replaced string
 }
 
 // Begin returns the run's unfinished attempt, or else records a new one that starts from a result, or nil.
@@ -68,7 +70,11 @@ func Begin(ctx context.Context, s store.Store, run Run, start *Result) (*Attempt
 	if a.Date == "" {
 		a.Date = run.Now.Format(time.DateOnly)
 	}
-	return a, putJSON(ctx, s, name, a)
+	text, err := encode(a)
+	if err != nil {
+		return nil, err
+	}
+	return a, s.Put(ctx, name, text)
 }
 
 // End says that the run will have no retry.
@@ -81,7 +87,7 @@ func attempts(ctx context.Context, s store.Store, now time.Time) (unfinished []*
 		return nil, err
 	}
 	for _, object := range objects {
-		if !attemptName.MatchString(object.Name) {
+		if !attemptName.MatchString(object.Name) || object.Size > mostRecordBytes {
 			continue
 		}
 		a := &Attempt{name: object.Name}
@@ -89,7 +95,7 @@ func attempts(ctx context.Context, s store.Store, now time.Time) (unfinished []*
 		case errors.Is(err, store.ErrNotFound):
 		case err != nil:
 			return nil, err
-		case json.Unmarshal(text, a) != nil || a.Format != Format:
+		case !a.decode(text):
 		case now.Sub(a.Began) < attemptLife:
 			unfinished = append(unfinished, a)
 		default:
@@ -99,4 +105,13 @@ func attempts(ctx context.Context, s store.Store, now time.Time) (unfinished []*
 		}
 	}
 	return unfinished, nil
+}
+
+// decode reports whether text is an attempt that sneq wrote.
+func (a *Attempt) decode(text []byte) bool {
+	exact := struct {
+		*Attempt
+		Start rawJSON `json:"start,omitempty"`
+	}{Attempt: a}
+	return decodesExactly(text, &exact) && a.Format == Format && json.Unmarshal(text, a) == nil
 }

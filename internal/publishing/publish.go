@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/store"
 )
 
@@ -25,11 +26,8 @@ func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, fil
 	for role, c := range files {
 		r.Files[role] = describe(c.Name, c.Data)
 	}
-	if r.Folder, err = a.freeFolder(ctx, s); err != nil {
-		return nil, false, err
-	}
-	// The record goes first, so that whatever a killed run leaves is known to be ours.
-	if err := putJSON(ctx, s, r.Folder+"/"+RecordName, r); err != nil {
+	text, err := a.claimFolder(ctx, s, r)
+	if err != nil {
 		return nil, false, err
 	}
 	for _, role := range slices.Sorted(maps.Keys(files)) {
@@ -37,44 +35,70 @@ func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, fil
 			return nil, false, err
 		}
 	}
+	isLatest, err = a.movePointer(ctx, s, text)
+	return r, isLatest, err
+}
+
+// claimFolder gives r the date's first free folder, and returns its record. Creating the record is the claim,
+// which only one run can win. It also goes first so that whatever a killed run leaves is known to be ours.
+func (a *Attempt) claimFolder(ctx context.Context, s store.Store, r *Result) ([]byte, error) {
 	latest, err := Latest(ctx, s)
-	if err != nil || latest != nil && latest.supersedes(a) {
-		return r, false, err
+	if err != nil {
+		return nil, err
 	}
-	return r, true, putJSON(ctx, s, LatestName, r)
+	objects, err := s.List(ctx, a.Date)
+	if err != nil {
+		return nil, err
+	}
+	used := map[string]bool{}
+	for _, object := range objects {
+		folder, _, _ := strings.Cut(object.Name, "/")
+		used[folder] = true
+	}
+	for n := 1; ; n++ {
+		r.Folder = a.Date
+		if n > 1 {
+			r.Folder = fmt.Sprint(a.Date, ".", n)
+		}
+		text, err := encode(r)
+		switch {
+		case err != nil:
+			return nil, err
+		case latest != nil && latest.Folder == r.Folder:
+		case !used[r.Folder]:
+			if err := s.Create(ctx, r.Folder+"/"+RecordName, text); !errors.Is(err, fs.ErrExist) {
+				return text, err
+			}
+		case a.Retry:
+			// The earlier attempt may be alive, so its folder serves only for the very same files.
+			earlier, err := record(ctx, s, r.Folder)
+			if err != nil {
+				return nil, err
+			}
+			if earlier != nil && earlier.Began.Equal(r.Began) && earlier.publisher() == r.publisher() && maps.Equal(earlier.Files, r.Files) {
+				return encode(earlier)
+			}
+		}
+	}
+}
+
+// movePointer decides again whenever another run moves the pointer first.
+func (a *Attempt) movePointer(ctx context.Context, s store.Store, record []byte) (moved bool, err error) {
+	for {
+		latest, old, err := readPointer(ctx, s)
+		if err != nil || latest != nil && latest.supersedes(a.Date, a.Began) {
+			return false, err
+		}
+		if latest != nil {
+			a.replaced = latest.Folder
+		}
+		if err := s.Swap(ctx, LatestName, old, record); !errors.Is(err, store.ErrChanged) {
+			return err == nil, err
+		}
+	}
 }
 
 // supersedes passes over a date in the future, since one mistyped year would hold the pointer for ever.
-func (r *Result) supersedes(a *Attempt) bool {
-	return r.Began.After(a.Began) || r.Date > a.Date && r.Date <= a.Began.Format(time.DateOnly)
-}
-
-// freeFolder returns the date's first folder that is empty, or that this run began to fill and no reader was sent to.
-func (a *Attempt) freeFolder(ctx context.Context, s store.Store) (string, error) {
-	latest, err := Latest(ctx, s)
-	if err != nil {
-		return "", err
-	}
-	for n, folder := 2, a.Date; ; n, folder = n+1, fmt.Sprint(a.Date, ".", n) {
-		if latest != nil && latest.Folder == folder {
-			continue
-		}
-		objects, err := s.List(ctx, folder+"/")
-		if err != nil || len(objects) == 0 {
-			return folder, err
-		}
-		r, err := record(ctx, s, folder)
-		if err != nil || r != nil && r.Began.Equal(a.Began) {
-			return folder, err
-		}
-	}
-}
-
-// record returns nil for a folder that this sneq cannot tell is its own.
-func record(ctx context.Context, s store.Store, folder string) (*Result, error) {
-	r, err := readResult(ctx, s, folder+"/"+RecordName)
-	if errors.Is(err, invalid.Err) || r != nil && r.Folder != folder {
-		return nil, nil
-	}
-	return r, err
+func (r *Result) supersedes(date string, began time.Time) bool {
+	return r.Began.After(began) || r.Date > date && r.Date <= began.Format(time.DateOnly)
 }

@@ -3,7 +3,6 @@ package publishing
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -66,11 +65,23 @@ type dying struct {
 	writes int
 }
 
-func (d *dying) Put(ctx context.Context, name string, data []byte) error {
+func (d *dying) write(do func() error) error {
 	if d.writes--; d.writes < 0 {
 		return errors.New("killed")
 	}
-	return d.Store.Put(ctx, name, data)
+	return do()
+}
+
+func (d *dying) Put(ctx context.Context, name string, data []byte) error {
+	return d.write(func() error { return d.Store.Put(ctx, name, data) })
+}
+
+func (d *dying) Create(ctx context.Context, name string, data []byte) error {
+	return d.write(func() error { return d.Store.Create(ctx, name, data) })
+}
+
+func (d *dying) Swap(ctx context.Context, name string, old, data []byte) error {
+	return d.write(func() error { return d.Store.Swap(ctx, name, old, data) })
 }
 
 func TestReadersNeverSeeHalfAResult(t *testing.T) {
@@ -78,7 +89,7 @@ func TestReadersNeverSeeHalfAResult(t *testing.T) {
 		first := night(t, s, at(1, 2))
 		for writes := 0; ; writes++ {
 			a := begin(t, s, Run{Now: at(1, 20+writes)})
-			_, _, err := a.Publish(t.Context(), &dying{s, writes}, Origin{}, files(fmt.Sprint(writes)))
+			_, _, err := a.Publish(t.Context(), &dying{s, writes}, Origin{}, files("second"))
 			latest := must(Latest(t.Context(), s))
 			if string(must(latest.Read(t.Context(), s, "map"))) != string(must(latest.Read(t.Context(), s, "plot"))) {
 				t.Fatalf("after %d writes the files do not belong together", writes)
@@ -146,7 +157,7 @@ func TestExpiryDeletesOnlyOldResultsOfOurOwn(t *testing.T) {
 			{Run{Now: at(30, 2)}, "2026-03-04 2026-03-06"},
 		} {
 			a := must(Begin(ctx, s, step.run, nil))
-			if got := strings.Join(must(a.Expire(ctx, s, 48*time.Hour)), " "); got != step.want {
+			if got := strings.Join(must(a.Expire(ctx, s, must(Latest(ctx, s)), 48*time.Hour)).Folders, " "); got != step.want {
 				t.Errorf("%s expired, not %s", got, step.want)
 			}
 			check(t, a.End(ctx, s))

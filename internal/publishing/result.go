@@ -3,6 +3,7 @@
 package publishing
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -24,6 +25,12 @@ const (
 	RecordName = "result.json"
 )
 
+// MapRole is the role of the map among a result's files.
+const MapRole = "map"
+
+// mostRecordBytes is far more than any record or attempt that sneq writes.
+const mostRecordBytes = 16 << 20
+
 var folderName = regexp.MustCompile(`^\d{4}-\d\d-\d\d(\.\d+)?$`)
 
 // ErrDamaged matches the error for a published file that is missing or has been changed.
@@ -39,8 +46,11 @@ type Result struct {
 	Began     time.Time `json:"began"`
 	Published time.Time `json:"published"`
 	Origin
-	// Files are by role: map, plot, report and model.
+	// Files are by role: map, plot, report and model, and plot2 and so on.
 	Files map[string]File `json:"files"`
+
+	// complete is set by records if all the files are there.
+	complete bool
 }
 
 // An Origin says how a result was made.
@@ -55,6 +65,8 @@ type Origin struct {
 	Computed string `json:"computed"`
 	// StartedFrom is the folder of the map that it began at, if the start was warm.
 	StartedFrom string `json:"started_from,omitempty"`
+	// Publisher may be nil in a record that was read.
+	Publisher *Publisher `json:"publisher,omitempty"`
 }
 
 // A File is one of a folder's files.
@@ -70,24 +82,25 @@ func describe(name string, data []byte) File {
 
 // Latest returns the result that the pointer names, or nil before the first.
 func Latest(ctx context.Context, s store.Store) (*Result, error) {
-	return readResult(ctx, s, LatestName)
+	r, _, err := readPointer(ctx, s)
+	return r, err
 }
 
-func readResult(ctx context.Context, s store.Store, name string) (*Result, error) {
-	text, err := s.Get(ctx, name)
+func readPointer(ctx context.Context, s store.Store) (r *Result, text []byte, err error) {
+	text, err = s.Get(ctx, LatestName)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
+		return nil, nil, nil
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var r Result
-	switch err := json.Unmarshal(text, &r); {
+	r = new(Result)
+	switch err := json.Unmarshal(text, r); {
 	case r.Format > Format:
-		return nil, invalid.Errorf("%s/%s has format %d, and this sneq reads format %d; use a newer sneq", s, name, r.Format, Format)
+		return nil, nil, invalid.Errorf("%s/%s has format %d, and this sneq reads format %d; use a newer sneq", s, LatestName, r.Format, Format)
 	case err != nil || r.Format != Format || !folderName.MatchString(r.Folder):
-		return nil, invalid.Errorf("%s/%s is not one that sneq wrote; move it away, or publish somewhere else", s, name)
+		return nil, nil, invalid.Errorf("%s/%s is not one that sneq wrote; move it away, or publish somewhere else", s, LatestName)
 	}
-	return &r, nil
+	return r, text, nil
 }
 
 // Read returns the file that has a role, or ErrDamaged.
@@ -103,10 +116,19 @@ func (r *Result) Read(ctx context.Context, s store.Store, role string) ([]byte, 
 	return data, err
 }
 
-func putJSON(ctx context.Context, s store.Store, name string, value any) error {
+func encode(value any) ([]byte, error) {
 	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
+	return append(text, '\n'), err
+}
+
+// rawJSON keeps the order of keys, which a map would lose.
+type rawJSON = json.RawMessage
+
+// decodesExactly fills value, and reports whether that encodes to the same text again, as only sneq's own would.
+func decodesExactly(text []byte, value any) bool {
+	if json.Unmarshal(text, value) != nil {
+		return false
 	}
-	return s.Put(ctx, name, append(text, '\n'))
+	again, err := encode(value)
+	return err == nil && bytes.Equal(text, again)
 }
