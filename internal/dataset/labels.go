@@ -23,15 +23,6 @@ type FileLabels struct {
 
 func oneLabel(l Label, err error) (FileLabels, error) { return FileLabels{Labels: []Label{l}}, err }
 
-// ReadLabels returns the label to colour by.
-func ReadLabels(ctx context.Context, path string, rows int, ids []string) (Label, error) {
-	found, err := ReadLabelFile(ctx, path, rows, ids)
-	if err != nil {
-		return Label{}, err
-	}
-	return found.Labels[found.Chosen], nil
-}
-
 // ReadLabelFile reads labels for a table with these rows: one label a line, with or without a
 // header line; a NumPy array of one column; or a CSV or TSV of ids and labels, which is matched by id
 // when ids is not nil and taken in order otherwise. A label without a header is named after the file.
@@ -70,6 +61,7 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 	if width < 2 {
 		return oneLabel(f.fromLines(text))
 	}
+	f.delimiter = delimiter
 	var records []record
 	for reader := newRecordReader(path, text, delimiter, 0); ; {
 		rec, err := reader.next()
@@ -84,8 +76,9 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 
 // labelFile is a label file and the number of rows in the table.
 type labelFile struct {
-	path string
-	rows int
+	path      string
+	rows      int
+	delimiter rune // of a table
 }
 
 func (f labelFile) defaultName() string {

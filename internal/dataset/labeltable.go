@@ -138,7 +138,7 @@ func (f labelFile) choose(labels []Label) FileLabels {
 	}
 	found := FileLabels{Labels: labels}
 	for i := range labels {
-		labels[i] = markMeasurements(labels[i])
+		labels[i] = markMeasurements(labels[i], f.delimiter)
 		if colourRank(labels[i]) < colourRank(labels[found.Chosen]) {
 			found.Chosen = i
 		}
@@ -148,25 +148,32 @@ func (f labelFile) choose(labels []Label) FileLabels {
 	return found
 }
 
-// markMeasurements sets Numeric for a column of text that holds numbers, unless they seem to name clusters.
-func markMeasurements(l Label) Label {
+// markMeasurements makes a column of text Numeric if it holds numbers, unless they seem to name clusters.
+// Between semicolons, they may have decimal commas.
+func markMeasurements(l Label, delimiter rune) Label {
 	const mostClusters = 50
+	spelt := make([]string, len(l.Levels))
 	numbers, whole := 0, 0
-	for _, level := range l.Levels {
-		_, isNumber := (notation{}).parsePlain(level)
-		if !isNumber && level != "" {
-			return l
+	for i, level := range l.Levels {
+		if delimiter == ';' {
+			level = strings.Replace(level, ",", ".", 1)
 		}
-		if isNumber {
+		if _, isNumber := (notation{}).parsePlain(level); isNumber {
+			spelt[i] = level
 			numbers++
+		} else if level != "" && !missingMarks[strings.ToLower(level)] {
+			return l
 		}
 		if isInteger(level) {
 			whole++
 		}
 	}
-	isClusters := whole == numbers && numbers <= mostClusters
-	l.Numeric = !isClusters && !labelNames[strings.ToLower(l.Name)]
-	return l
+	if whole == numbers && numbers <= mostClusters || labelNames[strings.ToLower(l.Name)] || meaningOf(l.Name) == anAnnotation {
+		return l
+	}
+	measured := NewLabel(l.Name, subset(spelt, l.Codes))
+	measured.Numeric = true
+	return measured
 }
 
 // findIDs returns the column with the most of the table's ids, and the first record that has one

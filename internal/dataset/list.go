@@ -82,10 +82,11 @@ func (l *list) each(visit func(record) error) error {
 
 // listDelimiter splits at spaces only after R's row names, since a feature's name may hold one.
 func listDelimiter(name string, head []byte) rune {
-	if bytes.ContainsRune(head, '\t') {
+	delimiter, _ := labelDelimiter(name, head)
+	if tabs := bytes.Count(head, []byte{'\t'}); 2*tabs >= bytes.Count(head, []byte{'\n'}) || tabs > 0 && delimiter == 0 {
 		return '\t'
 	}
-	if delimiter, _ := labelDelimiter(name, head); delimiter != 0 {
+	if delimiter != 0 {
 		return delimiter
 	}
 	if spaced := newSample(name, head, ' '); spaced.length > 1 && isRowNumbers(columnOf(spaced.rows, 0)) {

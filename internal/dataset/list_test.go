@@ -202,6 +202,7 @@ func TestColumnsOfAFeatureList(t *testing.T) {
 		"gene_id,biotype,gene_short_name\n" + lines("E#,coding,@"):  both,
 		",gene_ids,feature_types\n" + lines("@,E#,Gene Expression"): both,
 		",n_cells,mean\n" + lines("@,#,0.#"):                        "[A B C D] []",
+		"gene_id,gene_name\nE1,A\nE2,\"B\t\"\nE3,C\nE4,D\n":         both,
 		"# made by a tool\n" + lines("E#\t@"):                       both,
 		"\"x\"\n" + lines(`"#" "@"`):                                "[A B C D] []",
 		"x\n1 A\n2 B\n3 C\n4 D\n":                                   "[A B C D] []",

@@ -149,7 +149,7 @@ func (t listTable) annotate(table *Table, opts Options) error {
 		}
 	})
 	for _, b := range labels {
-		table.Labels = append(table.Labels, markMeasurements(b.Label))
+		table.Labels = append(table.Labels, markMeasurements(b.Label, t.delimiter))
 	}
 	if labels != nil {
 		table.notef("the other columns in the list of cells are kept as labels: %s", quoteList(subset(t.headings, labelColumns), 10))
