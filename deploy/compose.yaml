@@ -6,13 +6,13 @@ x-sneq: &sneq
   environment:
     SNEQ_NATS: nats://nats:4222
     SNEQ_STORE: s3://sneq/store
-    AWS_ENDPOINT_URL: http://minio:9000
+    AWS_ENDPOINT_URL: http://seaweedfs:9000
     AWS_REGION: us-east-1
     AWS_ACCESS_KEY_ID: sneq
     AWS_SECRET_ACCESS_KEY: &password ${S3_PASSWORD:-for-the-demo-only}
   depends_on:
     nats: {condition: service_healthy}
-    minio: {condition: service_healthy}
+    seaweedfs: {condition: service_healthy}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -25,19 +25,33 @@ services:
       interval: 2s
       retries: 30
 
-  minio:
-    image: ${MINIO_IMAGE:-minio/minio:RELEASE.2025-01-20T14-49-07Z}
-    # MinIO takes a folder that it finds for a bucket.
-    entrypoint: [sh, -c, mkdir -p /data/sneq && exec minio server /data]
+  seaweedfs:
+    image: ${S3_IMAGE:-chrislusf/seaweedfs:4.18}
+    # The same settings as in k8s/overlays/demo. Only S3 listens beyond the container, and it takes the keys below.
+    entrypoint:
+      - weed
+      - server
+      - -dir=/data
+      - -ip=127.0.0.1
+      - -master.telemetry=false
+      - -master.volumeSizeLimitMB=256
+      - -volume.max=0
+      - -s3
+      - -s3.ip.bind=0.0.0.0
+      - -s3.port=9000
+      - -s3.port.iceberg=0
     environment:
-      MINIO_ROOT_USER: sneq
-      MINIO_ROOT_PASSWORD: *password
-      MINIO_BROWSER: "off"
-      MINIO_UPDATE: "off"
+      AWS_ACCESS_KEY_ID: sneq
+      AWS_SECRET_ACCESS_KEY: *password
+    post_start:
+      - command:
+          - sh
+          - -c
+          - until echo s3.bucket.create -name sneq | weed shell -master=127.0.0.1:9333 | grep 'created bucket'; do sleep 1; done
     ports: ["127.0.0.1:9000:9000"]
-    volumes: ["s3:/data"]
+    volumes: ["seaweedfs:/data"]
     healthcheck:
-      test: [CMD, mc, ready, local]
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9000/healthz"]
       interval: 2s
       retries: 30
 
@@ -55,4 +69,4 @@ services:
     volumes: ["./job.yaml:/job.yaml:ro"]
 
 volumes:
-  s3:
+  seaweedfs:

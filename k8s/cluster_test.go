@@ -108,7 +108,7 @@ func TestOverlaysOnAControlPlane(t *testing.T) {
 			c.words(t, 1, names, namespace, "pods", "-l=job-name="+job)
 		}
 	}
-	c.words(t, 2, names, "-n=sneq-demo", "pods", "-l=app.kubernetes.io/name in (nats, minio)")
+	c.words(t, 2, names, "-n=sneq-demo", "pods", "-l=app.kubernetes.io/name in (nats, seaweedfs)")
 
 	// The test reports a pod's end as a kubelet would: first an eviction, then bad input.
 	job := c.words(t, 1, "{.status.active[*].name}", "-n=sneq", "cronjob", "sneq-nightly")[0]
@@ -128,6 +128,12 @@ func TestOverlaysOnAControlPlane(t *testing.T) {
 
 	c.kubectl(t, "apply", "-f", "testdata/kinds.yaml")
 	c.kubectl(t, "wait", "--for=condition=established", "-f", "testdata/kinds.yaml")
+	c.kubectl(t, "delete", "-n=sneq", "job", "sneq-once") // the role changes its pod, and a Job cannot be changed
 	c.kubectl(t, "apply", "-k", withComponents(t))
+	uid = c.words(t, 1, "{.metadata.uid}", "-n=sneq", "job", "sneq-once")[0]
+	const access = "{.items[*].spec.serviceAccountName} {..secretRef.name}"
+	if got := c.words(t, 1, access, "-n=sneq", "pods", "-l="+jobLabel+"="+uid); got[0] != "sneq" {
+		t.Errorf("with a role, the pod runs as %s", got[0])
+	}
 	c.words(t, 2, names, "-n=sneq", "scaledobjects,prometheusrules")
 }

@@ -42,3 +42,35 @@ func TestComponentsFitTheBase(t *testing.T) {
 		t.Errorf("the alerts watch %q", watched)
 	}
 }
+
+func TestOnlyTheRoleComponentOpensTheWayToARole(t *testing.T) {
+	for overlay, role := range map[string]bool{"overlays/production": false, withComponents(t): true} {
+		m := render(t, overlay)
+		for _, name := range []string{"Deployment/sneq-worker", "Job/sneq-once", "CronJob/sneq-nightly", "CronJob/sneq-prune"} {
+			pod := m.pod(name)
+			if m["ServiceAccount/"+pod.at("spec.serviceAccountName").String()].value == nil {
+				t.Errorf("%s has no ServiceAccount", name)
+			}
+			if strings.Contains(pod.String(), "sneq-s3") == role || (m.settings(pod)["SNEQ_S3_ROLE"] == "true") != role {
+				t.Errorf("with a role %t, %s is %s", role, name, pod)
+			}
+		}
+		var reached []string
+		for _, object := range m {
+			for _, rule := range object.at("spec.egress").items() {
+				if !slices.ContainsFunc(rule.at("ports").items(), func(port node) bool { return port.at("port").String() == "80" }) {
+					continue
+				}
+				if rule.at("to").value == nil {
+					t.Errorf("%s opens port 80 to everywhere", object.at("metadata.name"))
+				}
+				for _, to := range rule.at("to").items() {
+					reached = append(reached, to.at("ipBlock.cidr").String())
+				}
+			}
+		}
+		if (len(reached) > 0) != role {
+			t.Errorf("with a role %t, port 80 is open to %q", role, reached)
+		}
+	}
+}

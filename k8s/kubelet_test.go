@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,15 +23,20 @@ type host struct {
 	moved []string
 }
 
-func newHost(t *testing.T, overlay string) *host {
+// hermetic keeps a process from the developer's AWS settings, and from any metadata service.
+var hermetic = []string{"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull, "AWS_EC2_METADATA_DISABLED=true"}
+
+// newHost takes the programs that stand in for images, beside nats-server.
+func newHost(t *testing.T, m manifests, programs ...string) *host {
 	if testing.Short() {
 		t.Skip("slow")
 	}
-	services.Program(t, "nats-server")
-	services.Program(t, "minio")
+	for _, name := range append(programs, "nats-server") {
+		services.Program(t, name)
+	}
 	examples, err := filepath.Abs("../examples")
 	check(t, err)
-	h := &host{render(t, overlay), filepath.Join(t.TempDir(), "sneq"), []string{"/examples", examples}}
+	h := &host{m, filepath.Join(t.TempDir(), "sneq"), []string{"/examples", examples}}
 	if out, err := exec.Command("go", "build", "-o", h.sneq, "..").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -109,21 +115,25 @@ func (h *host) run(t *testing.T, workload, jobUID string, more ...string) *proce
 		free := services.FreePort(t)
 		ports[port.at("name").String()], moved = free, append(moved, port.at("containerPort").String(), free)
 	}
-	var command []string
-	if image, _, _ := strings.Cut(container.at("image").String(), ":"); image == "sneq" {
+	var command, flags []string
+	switch image, _, _ := strings.Cut(container.at("image").String(), ":"); image {
+	case "sneq":
 		command = []string{h.sneq}
+	case seaweedImage:
+		flags = h.moveSeaweed(t)
 	}
 	move := strings.NewReplacer(append(moved, h.moved...)...).Replace
-	for _, word := range append(container.at("command").items(), container.at("args").items()...) {
-		command = append(command, move(word.String()))
-	}
+	command = slices.Concat(command, container.at("command").words(move), container.at("args").words(move), flags)
 	env := h.environment(t, container, jobUID)
 	for i := range env {
 		if env[i] = move(env[i]); strings.Contains(env[i], "example.com") {
 			t.Fatalf("%s has no stand-in on loopback", env[i])
 		}
 	}
-	p := start(t, command, append(env, more...)...)
+	p := start(t, command, slices.Concat(env, hermetic, more)...)
+	if hook := container.at("lifecycle.postStart.exec.command").words(move); hook != nil {
+		start(t, hook).wantExit(t, 0)
+	}
 	for _, name := range []string{"readinessProbe", "livenessProbe"} {
 		if probe := container.at(name + ".httpGet"); probe.value != nil {
 			p.until(t, "its "+name, func() bool { return answers(ports[probe.at("port").String()], probe.at("path").String()) })

@@ -72,20 +72,25 @@ func read(t *testing.T, location string) (m morning) {
 	return m
 }
 
-// startDemo runs the demo's servers and workers, and points this process at its S3.
-func startDemo(t *testing.T) (h *host, workers []*process) {
-	h = newHost(t, "overlays/demo")
-	h.run(t, "Deployment/nats", "")
-	h.run(t, "Deployment/minio", "")
-	for range h.manifests["Deployment/sneq-worker"].at("spec.replicas").value.(int) {
-		workers = append(workers, h.run(t, "Deployment/sneq-worker", ""))
-	}
+// useS3Of points this process at the S3 server that another uses.
+func useS3Of(t *testing.T, p *process) {
 	env := map[string]string{}
-	for _, entry := range workers[0].Env {
+	for _, entry := range p.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		env[name] = value
 	}
 	services.UseS3(t, env["AWS_ENDPOINT_URL"], env["AWS_ACCESS_KEY_ID"], env["AWS_SECRET_ACCESS_KEY"])
+}
+
+// startDemo runs the demo's servers and workers, and points this process at its S3.
+func startDemo(t *testing.T) (h *host, workers []*process) {
+	h = newHost(t, render(t, "overlays/demo"), "weed")
+	h.run(t, "Deployment/nats", "")
+	h.run(t, "Deployment/seaweedfs", "")
+	for range h.manifests["Deployment/sneq-worker"].at("spec.replicas").value.(int) {
+		workers = append(workers, h.run(t, "Deployment/sneq-worker", ""))
+	}
+	useS3Of(t, workers[0])
 	return h, workers
 }
 

@@ -5,8 +5,11 @@ package k8s
 import (
 	"encoding/base64"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sneq/sneq/internal/queue/natstest"
@@ -32,9 +35,10 @@ func (m manifests) addSecret(name string, pairs ...string) {
 	m["Secret/"+name] = node{map[string]any{"data": data}}
 }
 
-// The Secrets are those that docs/kubernetes.md has an operator make.
-func TestProductionPodsSignInOverTLS(t *testing.T) {
-	h, certificates := newHost(t, "overlays/production"), services.NewCertificates(t)
+// startProduction runs servers that need TLS, with cells to map. It adds the Secrets that docs/kubernetes.md has an
+// operator make, but for S3's and the coordinator's.
+func startProduction(t *testing.T, overlay string) (*host, func() natstest.User) {
+	h, certificates := newHost(t, render(t, overlay), "minio"), services.NewCertificates(t)
 	nats, newUser := secureNATS(t, certificates)
 	services.SecureS3(t, "your-bucket")
 	h.moved = append(h.moved, "nats.example.com:4222", nats, "https://s3.example.com", os.Getenv("AWS_ENDPOINT_URL"))
@@ -46,11 +50,16 @@ func TestProductionPodsSignInOverTLS(t *testing.T) {
 		authorities = append(authorities, text...)
 	}
 	h.addSecret("sneq-ca", "ca.crt", string(authorities))
-	h.addSecret("sneq-s3", "AWS_ACCESS_KEY_ID", os.Getenv("AWS_ACCESS_KEY_ID"), "AWS_SECRET_ACCESS_KEY", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	h.addSecret("sneq-nats-worker", "user.creds", newUser().Creds)
 	bucket, err := store.Open(t.Context(), "s3://your-bucket")
 	check(t, err)
 	check(t, bucket.Put(t.Context(), "cells/first.csv", cells(0, 400)))
+	return h, newUser
+}
+
+func TestProductionPodsSignInOverTLS(t *testing.T) {
+	h, newUser := startProduction(t, "overlays/production")
+	h.addSecret("sneq-s3", "AWS_ACCESS_KEY_ID", os.Getenv("AWS_ACCESS_KEY_ID"), "AWS_SECRET_ACCESS_KEY", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	h.run(t, "Deployment/sneq-worker", "")
 
 	// A missing Secret fails the Job at once.
@@ -61,4 +70,28 @@ func TestProductionPodsSignInOverTLS(t *testing.T) {
 		t.Errorf("it ran %d tasks for %d cells", m.tasks, len(m.places))
 	}
 	h.run(t, "CronJob/sneq-prune", "").wantExit(t, 0)
+}
+
+// The mock answers as the agent of EKS Pod Identity does, which is not ready at first.
+func TestProductionPodsSignInWithARole(t *testing.T) {
+	h, newUser := startProduction(t, withComponents(t))
+	h.addSecret("sneq-nats-coordinator", "user.creds", newUser().Creds)
+	keys := fmt.Sprintf(`{"AccessKeyId": %q, "SecretAccessKey": %q}`, os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"))
+	var asked atomic.Int32
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if asked.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprint(w, keys)
+	}))
+	t.Cleanup(agent.Close)
+	injected := "AWS_CONTAINER_CREDENTIALS_FULL_URI=" + agent.URL
+
+	h.run(t, "Deployment/sneq-worker", "", injected)
+	h.run(t, "Job/sneq-once", "once", injected).wantExit(t, 0)
+	h.run(t, "CronJob/sneq-prune", "", injected).wantExit(t, 0)
+	if m := read(t, "s3://your-bucket/maps"); len(m.places) != 400 || asked.Load() != 4 {
+		t.Errorf("three pods asked for the role %d times, and mapped %d cells", asked.Load(), len(m.places))
+	}
 }

@@ -41,6 +41,14 @@ func (n node) items() (items []node) {
 	return items
 }
 
+// words returns a list's items as text, each changed by edit.
+func (n node) words(edit func(string) string) (words []string) {
+	for _, item := range n.items() {
+		words = append(words, edit(item.String()))
+	}
+	return words
+}
+
 func (n node) fields() map[string]string {
 	fields, texts := map[string]any{}, map[string]string{}
 	if n.value != nil {

@@ -5,7 +5,7 @@ namespace: sneq-demo
 resources:
   - ../../base
   - nats.yaml
-  - minio.yaml
+  - seaweedfs.yaml
   - network.yaml
 configMapGenerator:
   - name: sneq-env
@@ -13,7 +13,7 @@ configMapGenerator:
     literals:
       - SNEQ_NATS=nats://nats:4222
       - SNEQ_STORE=s3://sneq/store
-      - AWS_ENDPOINT_URL=http://minio:9000
+      - AWS_ENDPOINT_URL=http://seaweedfs:9000
       - AWS_REGION=us-east-1
 secretGenerator:
   - name: sneq-s3

@@ -9,7 +9,7 @@ spec:
   egress:
     - to:
         - podSelector:
-            matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [nats, minio]}]
+            matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [nats, seaweedfs]}]
       ports: [{port: 4222}, {port: 9000}]
 ---
 apiVersion: networking.k8s.io/v1
@@ -18,7 +18,7 @@ metadata:
   name: from-sneq
 spec:
   podSelector:
-    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [nats, minio]}]
+    matchExpressions: [{key: app.kubernetes.io/name, operator: In, values: [nats, seaweedfs]}]
   policyTypes: [Ingress]
   ingress:
     - from:

@@ -4,6 +4,7 @@ kind: Kustomization
 namespace: sneq
 resources:
   - ../../base
+  - account.yaml
   - network.yaml
 images:
   # Give each build its own tag, since a node pulls a tag only once.
@@ -19,6 +20,7 @@ configMapGenerator:
       - SNEQ_STORE=s3://your-bucket/store
       - SNEQ_NATS=tls://nats.example.com:4222
       - SNEQ_NATS_CREDS=/etc/sneq/nats/user.creds
+      # Remove this for Amazon's S3. A role would be asked for at this address too.
       - AWS_ENDPOINT_URL=https://s3.example.com
       - AWS_REGION=us-east-1
       # Remove each of these two if that server's certificate is from a public authority.
@@ -26,6 +28,12 @@ configMapGenerator:
       - AWS_CA_BUNDLE=/etc/sneq/ca/ca.crt
 patches:
   - path: sizes.yaml
+  - target: {kind: Deployment, name: sneq-worker}
+    patch: |
+      - {op: add, path: /spec/template/spec/serviceAccountName, value: sneq}
+  - target: {kind: CronJob, name: sneq-.*}
+    patch: |
+      - {op: add, path: /spec/jobTemplate/spec/template/spec/serviceAccountName, value: sneq}
 replacements:
   - source: {kind: ConfigMap, name: sneq-env, fieldPath: data.SNEQ_TIME_ZONE}
     targets:
@@ -36,5 +44,6 @@ replacements:
       - select: {kind: Job, name: sneq-once}
         fieldPaths: [spec.template]
 # components:
+#   - ../../components/aws-role
 #   - ../../components/scale-to-zero
 #   - ../../components/stale-map-alert
