@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 	"sort"
 
 	"github.com/sneq/sneq/internal/dataset"
@@ -13,16 +12,10 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/knn"
 	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/novelty"
 	"github.com/sneq/sneq/internal/recipe"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/version"
-)
-
-const (
-	// familiarShare of a model's own rows are no stranger than its limit, going by a sample of familiarRows.
-	familiarShare = 0.975
-	familiarRows  = 20_000
 )
 
 // CheckModel refuses options whose map cannot be a model.
@@ -55,9 +48,13 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 	if r.label.Codes != nil {
 		h.Label, levels = cmp.Or(r.label.Name, "label"), r.label.Levels
 	}
+	limits := r.planLimits(g.project)
 	whole := func(work func() error) error {
 		return r.mending(ctx, func() error {
 			if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+				return err
+			}
+			if err := r.ensure(ctx, &limits.stage); err != nil {
 				return err
 			}
 			return work()
@@ -73,16 +70,21 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 	if err != nil {
 		return err
 	}
+	h.Limits = limits.Limits
 	held := map[string]shard.Shard{
-		model.Features: (*shard.Text)(&r.table.names.features), model.Selection: selection, model.Known: known, model.Levels: &levels,
+		model.Features: (*shard.Text)(&r.table.names.features), model.Aliases: (*shard.Text)(&r.table.names.aliases),
+		model.Selection: selection, model.Known: known, model.Levels: &levels,
 	}
 	return model.Write(w, h, func(name string) (shard.Shard, error) {
 		if member := held[name]; member != nil {
 			return member, nil
 		}
 		from, member := &g.partition.stage, model.Empty(name)
-		if name == model.Mean || name == model.Axes {
+		switch name {
+		case model.Mean, model.Axes:
 			from = &g.project.stage
+		case model.Profiles:
+			from = &limits.stage
 		}
 		return member, whole(func() error { return shard.Get(ctx, r.store, from.object(name), member) })
 	})
@@ -91,7 +93,7 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 // selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,
 // which sways no component, or a zero where the mean is that of scaled rows.
 func (s *project) selection(ctx context.Context, dst *shard.Selection) error {
-	if s.Recipe.Kind == recipe.Counts {
+	if s.Recipe.Kind == recipe.Counts || s.Recipe.Kind == recipe.Scale {
 		return shard.Get(ctx, s.store, s.object(model.Selection), dst)
 	}
 	*dst = shard.Selection{Sources: make([]int32, s.Width), Means: make([]float64, s.Width), Deviations: make([]float64, s.Width)}
@@ -116,7 +118,7 @@ func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (f
 	if r.label.Codes != nil {
 		known.Codes = scatter(r.label.Codes, 1, places)
 	}
-	lists, sample := m.graph.neighbors.lists(), random.Sample(6, len(places), familiarRows)
+	lists, sample := m.graph.neighbors.lists(), r.limitSample()
 	nearest := make([]uint32, len(sample)*k)
 	err = r.Pool.Try(lists.Blocks(), func(block int) error {
 		var l shard.Neighbors
@@ -136,6 +138,5 @@ func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (f
 	for i, place := range sample {
 		scores[i] = knn.Strangeness(known.Reach[place], nearest[i*k:][:k], known.Reach)
 	}
-	slices.Sort(scores)
-	return scores[int(familiarShare*float64(len(scores)))], err
+	return novelty.Quantile(scores, 1-novelty.StrangeShare), err
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/model"
@@ -26,146 +26,208 @@ type Placed struct {
 	// Both are empty if the model has no label.
 	Label  dataset.Label
 	Shares []float32
-	// Unfamiliar rows lie far from all of the model's.
+	// Unfamiliar rows are unlike all of the model's.
 	Unfamiliar []bool
 	Report     job.TransformReport
 }
 
-// Transform places the job's input on a model's map. Of the job's options it takes only the kernels.
-// The input may lack up to a share maxMissing of the columns that the model uses.
+// A placing is a run that puts its input on a model's map.
+type placing struct {
+	*run
+	model *model.File
+	match model.Match
+	// recipe prepares the new rows. Their values are checked against the model's unless the user gave it.
+	recipe  recipe.Recipe
+	checked bool
+
+	imported  *stage
+	projected *source
+	facts     appliedFacts
+}
+
+type appliedFacts struct {
+	projectFacts
+	// Doubt, if set, is the evidence that the input may have had the recipe already.
+	Doubt string `json:"doubt,omitempty"`
+}
+
+// Transform places the job's input on a model's map. Of the job's options it takes the kernels, and a recipe
+// other than job.Auto. The columns that the input lacks may carry a share maxMissing of the model's variance.
 func (s *Session) Transform(ctx context.Context, m *model.File, maxMissing float64) (*Placed, error) {
-	r := s.run
+	p := &placing{run: s.run, model: m}
 	if !(maxMissing >= 0 && maxMissing <= 1) {
 		return nil, invalid.Errorf("--max-missing %g is out of range; give a share from 0 to 1", maxMissing)
 	}
-	if err := r.readInput(ctx); err != nil {
+	if err := p.chooseRecipe(); err != nil {
 		return nil, err
 	}
-	if r.table.Rows == 0 {
+	if err := p.readInput(ctx); err != nil {
+		return nil, err
+	}
+	if p.table.Rows == 0 {
 		return nil, invalid.Errorf("the input has n = 0 rows of numbers; check that it is the right table")
 	}
-	if err := r.suitsModel(m.Header); err != nil {
+	if err := p.suitsModel(); err != nil {
 		return nil, err
 	}
-	selection, missing, err := m.Match(r.table.names.features, r.table.Columns, maxMissing)
+	if err := p.matchColumns(maxMissing); err != nil {
+		return nil, err
+	}
+	placed, err := p.place(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Features) == 0 || !r.table.HasFeatures {
-		r.note("matched the columns by position, as there are no names to go by")
-	} else if len(missing) > 0 {
-		r.warn(fmt.Sprintf("the input lacks %d of the %d columns that the model uses: %s", len(missing), m.Projection.Width, model.Some(missing)))
-	}
-
-	imported := r.planImport(m)
-	if r.kernels, err = job.Kernels(r.job.Options.Kernels); err != nil {
+	if err := p.settleDoubt(placed.Report.UnfamiliarRows); err != nil {
 		return nil, err
 	}
-	index := func() (task.Index, int) { return m.Index(imported.object("")), m.Budget }
-	nearest := r.planLookup(r.planApply(m, imported, selection), imported, index, m.Neighbors)
-	place := &stage{}
-	r.add(place, "place", 1, nil, &nearest.stage)
-	out := r.table.blocks(place.object("placed"))
-	place.build = func(ctx context.Context) error {
-		t := task.Place{Neighbors: nearest.lists(), Known: imported.object(model.Known), Tail: m.Options.TailWeight, Out: out}
-		return r.fill(ctx, "placing", out, same(task.Task{Place: &t}))
-	}
-
-	var placed *Placed
-	err = r.mending(ctx, func() error {
-		if err := r.ensure(ctx, place); err != nil {
-			return err
-		}
-		return r.charge(place, func() (err error) {
-			placed, err = r.loadPlaced(ctx, m, out)
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	report := &placed.Report
-	if m.Label == "" {
-		r.note("the model has no label to transfer; sneq embed --labels gives it one")
-	}
-	r.note(fmt.Sprintf("flagged %d of %d rows as unfamiliar; about %g%% of rows like the model's own would be",
-		report.UnfamiliarRows, out.Rows, math.Round(1000*(1-familiarShare))/10))
-	report.Rows, report.Columns, report.MissingColumns, report.Options = out.Rows, r.table.Columns, missing, m.Options
-	report.Seconds, report.Stages, report.Notes = time.Since(r.began).Seconds(), r.costs(), r.notes
+	p.describe(&placed.Report)
 	return placed, nil
 }
 
-// suitsModel refuses an input whose values are of another kind than the model's.
-func (r *run) suitsModel(m model.Header) error {
-	switch t := r.table; {
-	case dataset.Fitted(m.Matrix) && t.SingleCell:
-		return invalid.Errorf("the model is of %s and the input has genes, and components that were fitted apart do not match; "+
-			"make the model with --use X, or pick a matrix that was projected on the model's axes with --use", m.Matrix)
-	case m.Normalised && t.SingleCell && t.shape().Counts:
-		return invalid.Errorf("the input has raw counts, and the model is of values that were already normalised; " +
-			"prepare the input in the same way, or make the model from raw counts")
+func (p *placing) matchColumns(maxMissing float64) (err error) {
+	names := p.table.names
+	p.match, err = p.model.Match(feature.List{Names: names.features, Aliases: names.aliases}, p.table.Columns, maxMissing)
+	switch missing := p.match.Missing; {
+	case err != nil:
+	case len(p.model.Features) == 0 || !p.table.HasFeatures:
+		p.note("matched the columns by position, as there are no names to go by")
+	case len(missing) > 0:
+		p.warn(fmt.Sprintf("the input lacks %d of the %d columns that the model uses: %s; they carry %.3g%% of its variance",
+			len(missing), p.model.Projection.Width, model.Some(missing), 100*p.match.Lost))
 	}
-	return r.table.suits(m.Projection.Recipe.Kind)
+	return err
 }
 
-// planImport returns the stage that copies a model into the store, where the workers can read it.
-func (r *run) planImport(m *model.File) *stage {
-	s := &stage{reason: func() string { return "the store does not have this model" }}
-	r.add(s, "model", 1, map[string]string{"sha256": m.Hash})
+func (p *placing) place(ctx context.Context) (placed *Placed, err error) {
+	m := p.model
+	p.planImport()
+	p.kernels, err = job.Kernels(p.job.Options.Kernels)
+	if err != nil {
+		return nil, err
+	}
+	p.planApply()
+	index := func() (task.Index, int) { return m.Index(p.imported.object("")), m.Budget }
+	nearest := p.planLookup(p.projected, p.imported, index, m.Neighbors)
+	place := &stage{}
+	p.add(place, "place", 2, nil, &nearest.stage)
+	out, scores := p.table.blocks(place.object("placed")), p.table.blocks(place.object("scores"))
+	place.build = func(ctx context.Context) error {
+		t := task.Place{Neighbors: nearest.lists(), Known: p.imported.object(model.Known), Tail: m.Options.TailWeight, Out: out}
+		if err := p.fill(ctx, "placing", out, same(task.Task{Place: &t})); err != nil {
+			return err
+		}
+		return p.score(ctx, scores)
+	}
+	err = p.mending(ctx, func() error {
+		if err := p.ensure(ctx, place); err != nil {
+			return err
+		}
+		return p.charge(place, func() (err error) {
+			placed, err = p.load(ctx, out, scores)
+			return err
+		})
+	})
+	return placed, err
+}
+
+// describe tells the user of the verdicts, and fills in the report.
+func (p *placing) describe(report *job.TransformReport) {
+	m := p.model
+	if m.Label == "" {
+		p.note("the model has no label to transfer; sneq embed --labels gives it one")
+	}
+	p.note(fmt.Sprintf("flagged %d of %d rows as unfamiliar; up to about %.2g%% of rows like the model's own would be",
+		report.UnfamiliarRows, p.table.Rows, 100*m.FlaggedShare()))
+	if m.Format == 1 {
+		p.note("the model has format 1, whose flag is weaker: it misses what principal components discard, such as a new cell type " +
+			"in counts; run its sneq embed --model command again to renew it")
+	}
+	report.Provenance = p.provenance()
+	report.Label, report.Options, report.MissingColumns = m.Label, m.Options, p.match.Missing
+	report.Rows, report.Columns = p.table.Rows, p.table.Columns
+	report.Seconds, report.Stages, report.Notes = time.Since(p.began).Seconds(), p.costs(), p.notes
+}
+
+// planImport adds the stage that copies the model into the store, where the workers can read it.
+func (p *placing) planImport() {
+	m, s := p.model, &stage{reason: func() string { return "the store does not have this model" }}
+	p.add(s, "model", 1, map[string]string{"sha256": m.Hash})
 	s.build = func(ctx context.Context) error {
 		names := m.Members()
-		return r.Pool.Try(len(names), func(i int) error {
+		return p.Pool.Try(len(names), func(i int) error {
 			member := model.Empty(names[i])
 			if err := m.Get(names[i], member); err != nil {
 				return err
 			}
-			return shard.Put(ctx, r.store, s.object(names[i]), member)
+			return shard.Put(ctx, p.store, s.object(names[i]), member)
 		})
 	}
-	return s
+	p.imported = s
 }
 
-// planApply returns a project stage that fits nothing, and takes the model's projection.
-func (r *run) planApply(m *model.File, imported *stage, selection recipe.Selection) *source {
-	s, p := &source{count: r.table.Rows}, m.Projection
-	columns := fmt.Sprintf("%x", sha256.Sum256(arrow.GetBytes(selection.Sources)))
-	r.add(&s.stage, "project", 1, map[string]string{"match of columns": columns}, &r.table.stage, imported)
-	facts := &projectFacts{Projection: p}
-	s.facts, s.announce = facts, func() { r.warnOfZeros(facts.ZeroRows, p) }
+// planApply adds a project stage that fits nothing, and takes the model's projection. The check of the
+// scale comes first in it, so an entry in the store has passed.
+func (p *placing) planApply() {
+	s, projection := &source{count: p.table.Rows}, p.model.Projection
+	p.add(&s.stage, "project", 1, map[string]any{
+		"match of columns": fmt.Sprintf("%x", sha256.Sum256(arrow.GetBytes(p.match.Places))),
+		"recipe":           p.recipe.Kind, "cofactor": p.recipe.Cofactor, "check of scale": p.checksScale(),
+	}, &p.table.stage, p.imported)
+	p.facts.Projection = projection
+	s.facts, s.announce = &p.facts, func() { p.warnOfZeros(p.facts.ZeroRows, projection) }
 	s.build = func(ctx context.Context) error {
-		t := task.Project{
-			Input: task.Input{Values: r.table.values(), Recipe: p.Recipe, Selection: s.object(model.Selection), Sparse: p.Sparse, Normalise: p.Normalise},
-			Frame: task.Frame{Mean: imported.object(model.Mean), Scale: p.Scale},
-			Axes:  imported.object(model.Axes), Reduce: p.Components > 0, Leading: s.leading(), Out: s.rows(),
-		}
-		if err := shard.Put(ctx, r.store, t.Input.Selection, (*shard.Selection)(&selection)); err != nil {
+		if err := p.checkScale(ctx); err != nil {
 			return err
 		}
-		results, err := r.each(ctx, "projecting", t.Out.Blocks(), same(task.Task{Project: &t}))
-		facts.ZeroRows = oddRows(results)
+		t := task.Project{
+			Input: p.input(), Frame: p.frame(), Axes: p.imported.object(model.Axes), Reduce: projection.Components > 0,
+			Leading: s.leading(), Out: s.rows(),
+		}
+		if err := shard.Put(ctx, p.store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
+			return err
+		}
+		results, err := p.each(ctx, "projecting", t.Out.Blocks(), same(task.Task{Project: &t}))
+		p.facts.ZeroRows = oddRows(results)
 		return err
 	}
-	return s
+	p.projected = s
 }
 
-func (r *run) loadPlaced(ctx context.Context, m *model.File, from task.Table) (*Placed, error) {
+// input is the new rows as they go into the model's projection.
+func (p *placing) input() task.Input {
+	return task.Input{
+		Values: p.table.values(), Recipe: p.recipe, Selection: p.projected.object(model.Selection),
+		Sparse: p.model.Projection.Sparse, Normalise: p.model.Projection.Normalise,
+	}
+}
+
+func (p *placing) frame() task.Frame {
+	return task.Frame{Mean: p.imported.object(model.Mean), Scale: p.model.Projection.Scale}
+}
+
+func (p *placing) load(ctx context.Context, from, scores task.Table) (*Placed, error) {
+	m := p.model
 	all := &Placed{Dims: m.Options.Dims}
 	if m.Label != "" {
 		all.Label = dataset.Label{Name: m.Label, Levels: m.Levels}
 	}
 	for block := range from.Blocks() {
 		var part shard.Placed
-		if err := shard.Get(ctx, r.store, from.Object(block), &part); err != nil {
+		if err := shard.Get(ctx, p.store, from.Object(block), &part); err != nil {
 			return nil, err
 		}
-		if all.Y = append(all.Y, part.Y...); m.Label != "" {
+		unfamiliar, err := p.judge(ctx, scores, block, part.Strangeness)
+		if err != nil {
+			return nil, err
+		}
+		all.Y, all.Unfamiliar = append(all.Y, part.Y...), append(all.Unfamiliar, unfamiliar...)
+		if m.Label != "" {
 			all.Label.Codes, all.Shares = append(all.Label.Codes, part.Codes...), append(all.Shares, part.Shares...)
 		}
-		for _, strangeness := range part.Strangeness {
-			unfamiliar := strangeness > m.Unfamiliar
-			if all.Unfamiliar = append(all.Unfamiliar, unfamiliar); unfamiliar {
-				all.Report.UnfamiliarRows++
-			}
+	}
+	for _, unfamiliar := range all.Unfamiliar {
+		if unfamiliar {
+			all.Report.UnfamiliarRows++
 		}
 	}
 	return all, nil

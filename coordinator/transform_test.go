@@ -43,7 +43,8 @@ func fit(t *testing.T, c coordinator.Config, j coordinator.Job) (*coordinator.Re
 	return result, file.Bytes()
 }
 
-func place(t *testing.T, c coordinator.Config, file []byte, rows table) *coordinator.Placed {
+// tryPlace places rows with a recipe, and a limit on what their missing columns carry.
+func tryPlace(t *testing.T, c coordinator.Config, file []byte, rows coordinator.Input, recipe string, maxMissing float64) (*coordinator.Placed, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "model")
 	if err := os.WriteFile(path, file, 0o666); err != nil {
@@ -54,9 +55,14 @@ func place(t *testing.T, c coordinator.Config, file []byte, rows table) *coordin
 		t.Fatal(err)
 	}
 	defer m.Close()
-	s := coordinator.Open(c, coordinator.Job{Input: rows, Options: job.Options{Kernels: job.Auto}})
+	s := coordinator.Open(c, coordinator.Job{Input: rows, Options: job.Options{Kernels: job.Auto, Recipe: recipe, Cofactor: 5}})
 	defer s.Close(t.Context())
-	placed, err := s.Transform(t.Context(), m, 0)
+	return s.Transform(t.Context(), m, maxMissing)
+}
+
+func place(t *testing.T, c coordinator.Config, file []byte, rows coordinator.Input) *coordinator.Placed {
+	t.Helper()
+	placed, err := tryPlace(t, c, file, rows, job.Auto, model.DefaultMaxMissing)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,6 +92,7 @@ func TestNewRowsJoinTheirBlobWhateverTheirBatch(t *testing.T) {
 	}{
 		"defaults":         {blobs(1300, 20), func(o *job.Options) { o.Search = "lists" }},
 		"cosine PCA":       {blobs(300, 20), func(o *job.Options) { o.Metric, o.PCA = "cosine", 6 }},
+		"scale":            {blobs(300, 20), func(o *job.Options) { o.Recipe, o.PCA = "scale", 6 }},
 		"1-D":              {blobs(300, 20), func(o *job.Options) { o.Dims = 1 }},
 		"3-D, heavy tails": {blobs(300, 20), func(o *job.Options) { o.Dims, o.TailWeight = 3, 0.6 }},
 		"counts":           {sparseCounts(300, 1500), func(o *job.Options) { o.Recipe, o.Genes, o.PCA = "counts", 1200, 5 }},
@@ -107,7 +114,7 @@ func TestNewRowsJoinTheirBlobWhateverTheirBatch(t *testing.T) {
 					t.Errorf("row %d lands beside row %d, as %s", i, nearest, verdict(placed, i))
 				}
 			}
-			if flagged := placed.Report.UnfamiliarRows; flagged > 10 && j.Options.Recipe == job.Auto {
+			if flagged := placed.Report.UnfamiliarRows; flagged > 10 && j.Options.Recipe != "log1p" {
 				t.Errorf("%d of 100 rows are unfamiliar", flagged)
 			}
 			for _, batch := range [][]int{{17}, {99, 99}, rand.New(rand.NewPCG(1, 1)).Perm(100)} {
@@ -142,10 +149,16 @@ func TestRowsOfAnUnknownBlobAreFlagged(t *testing.T) {
 }
 
 func TestModelsAndPlacesAreTheSameOverNATS(t *testing.T) {
-	old, fresh := blobs(400, 8).split(300)
-	local := threads(1)(t, t.TempDir())
-	_, want := fit(t, local, quick(old, 30))
-	if _, got := fit(t, cluster(t, services.S3(t)), quick(old, 30)); !bytes.Equal(got, want) {
+	t.Run("residuals", func(t *testing.T) { sameOverNATS(t, blobs(400, 8), "none") })
+	t.Run("profiles", func(t *testing.T) { sameOverNATS(t, sparseCounts(400, 200), "counts") })
+}
+
+func sameOverNATS(t *testing.T, rows table, recipe string) {
+	old, fresh := rows.split(300)
+	local, j := threads(1)(t, t.TempDir()), quick(old, 30)
+	j.Options.Recipe, j.Options.PCA = recipe, 5
+	_, want := fit(t, local, j)
+	if _, got := fit(t, cluster(t, services.S3(t)), j); !bytes.Equal(got, want) {
 		t.Error("the models differ")
 	}
 	here, there := place(t, local, want, fresh), place(t, cluster(t, services.S3(t)), want, fresh)

@@ -28,7 +28,8 @@ func placeGroups(t *testing.T, path string) (*coordinator.Placed, error) {
 }
 
 func TestModelOfEveryFormatStillPlacesRows(t *testing.T) {
-	if *update {
+	// A fixture is written once, by the build that brings in its format.
+	if _, err := os.Stat(modelFixture(model.Format)); *update && errors.Is(err, os.ErrNotExist) {
 		s := coordinator.Open(config(t, t.TempDir(), nil), groupsJob(finishedSeed))
 		defer s.Close(t.Context())
 		result, err := s.Embed(t.Context())

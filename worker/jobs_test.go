@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -98,6 +99,11 @@ func record(tb testing.TB) (store.Store, [][]byte) {
 	defer saved.Close()
 	defer placing.Close(ctx)
 	must(placing.Transform(ctx, saved, 0))
+	reduced := coordinator.Open(config, quick(counts{40, 12, 9, 1}, func(j *coordinator.Job) { j.Options.PCA = 4 }))
+	defer reduced.Close(ctx)
+	if err := reduced.WriteModel(ctx, io.Discard, must(reduced.Embed(ctx))); err != nil {
+		tb.Fatal(err)
+	}
 	for _, j := range []coordinator.Job{
 		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) {
 			j.Options.PCA, j.Options.Dims, j.Options.Attraction, j.Options.Repulsion = 2, 3, job.Rounded, "tree"

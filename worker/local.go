@@ -122,6 +122,14 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 		name, err = "merge", w.merge(ctx, t.Merge, t.Block)
 	case t.Place != nil:
 		name, err = "place", w.place(ctx, t.Place, t.Block)
+	case t.Sizes != nil:
+		name, err = "sizes", w.sizes(ctx, t.Sizes, t.Block)
+	case t.Profile != nil:
+		name, err = "profile", w.profile(ctx, t.Profile, t.Block)
+	case t.Compare != nil:
+		name, err = "compare", w.compare(ctx, t.Compare, t.Block)
+	case t.Residuals != nil:
+		name, err = "residuals", w.residuals(ctx, t.Residuals, t.Block)
 	default:
 		err = errors.New("this worker has no code for the task")
 	}

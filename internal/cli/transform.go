@@ -17,7 +17,7 @@ import (
 type transform struct {
 	outputs    outputs
 	maxMissing float64
-	kernels    string
+	options    job.Options
 	input      input
 	session    session
 }
@@ -31,7 +31,7 @@ func newTransform() *cobra.Command {
 
 The map does not move, and a row's place does not depend on the other new rows.
 Columns are matched by name. Each row gets its neighbours' label with that label's
-share of their vote, and is flagged as unfamiliar if it lies far from all of them.`,
+share of their vote, and is flagged as unfamiliar if it is unlike all of the model's rows.`,
 		Example: `  sneq embed atlas.csv -o atlas-map.csv --model atlas.sneq
   sneq transform atlas.sneq sample.csv -o placed.csv --plot placed.png`,
 		Args: named("MODEL", "INPUT..."),
@@ -39,8 +39,12 @@ share of their vote, and is flagged as unfamiliar if it lies far from all of the
 	}
 	cmd.Flags().SortFlags = false
 	t.outputs.add(cmd)
-	cmd.Flags().Float64Var(&t.maxMissing, "max-missing", model.DefaultMaxMissing, "the `SHARE` of the model's columns that the input may lack")
-	addChoice(cmd, &t.kernels, "kernels", job.Auto, "the kernel set")
+	cmd.Flags().Float64Var(&t.maxMissing, "max-missing", model.DefaultMaxMissing,
+		"the `SHARE` of the model's variance that the columns which the input lacks may carry")
+	addChoice(cmd, &t.options.Recipe, "recipe", job.Auto, "how the new rows are prepared; auto is as the model's were, after a check of their scale")
+	cmd.Flags().Float64Var(&t.options.Cofactor, "cofactor", job.Defaults(job.DefaultPreset).Cofactor,
+		"what --recipe arcsinh divides by, unless the model has a cofactor of its own")
+	addChoice(cmd, &t.options.Kernels, "kernels", job.Auto, "the kernel set")
 	t.input.add(cmd)
 	cmd.Flags().Lookup("labels").Usage = "colour by this `FILE|COLUMN` (default: the transferred label)"
 	t.session.add(cmd)
@@ -48,9 +52,12 @@ share of their vote, and is flagged as unfamiliar if it lies far from all of the
 }
 
 func (t *transform) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.checkAll(cmd, append(t.input.files(), args[0]))); err != nil {
+	err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.checkAll(cmd, append(t.input.files(), args[0])),
+		t.input.checkIdentifiable(t.outputs.table))
+	if err != nil {
 		return err
 	}
+	t.input.transfers = t.input.labels == ""
 	m, err := model.Open(cmd.Context(), args[0])
 	if err != nil {
 		return err
@@ -59,7 +66,7 @@ func (t *transform) run(cmd *cobra.Command, args []string) error {
 	t.input.read.Like = cmp.Or(m.Matrix, "X")
 	describe := func() (coordinator.Job, error) {
 		j, err := t.input.job(cmd, &t.session)
-		j.Options.Kernels = t.kernels
+		j.Options = t.options
 		return j, err
 	}
 	return t.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/novelty"
 	"github.com/sneq/sneq/internal/recipe"
 	"github.com/sneq/sneq/internal/shard"
 	"github.com/sneq/sneq/internal/store"
@@ -27,8 +28,9 @@ type File struct {
 	io.Closer
 	// Hash is the SHA-256 of the file.
 	Hash string
-	// Features, Selection and Levels are those members.
+	// Features, Aliases, Selection and Levels are those members.
 	Features  []string
+	Aliases   []string
 	Selection recipe.Selection
 	Levels    []string
 
@@ -86,9 +88,13 @@ func open(name string, r io.ReaderAt, size int64) (*File, error) {
 	if err != nil {
 		return nil, f.damaged(headerName, err)
 	}
-	for member, into := range map[string]shard.Shard{
+	held := map[string]shard.Shard{
 		Features: (*shard.Text)(&f.Features), Selection: (*shard.Selection)(&f.Selection), Levels: (*shard.Text)(&f.Levels),
-	} {
+	}
+	if f.Format > 1 {
+		held[Aliases] = (*shard.Text)(&f.Aliases)
+	}
+	for member, into := range held {
 		if err := f.Get(member, into); err != nil {
 			return nil, err
 		}
@@ -130,12 +136,14 @@ func (f *File) checkHeader() error {
 // Empty returns a shard of the member's kind.
 func Empty(member string) shard.Shard {
 	switch member {
-	case Features, Levels:
+	case Features, Aliases, Levels:
 		return &shard.Text{}
 	case Selection:
 		return &shard.Selection{}
 	case Mean, Axes:
 		return &shard.Numbers{}
+	case Profiles:
+		return &shard.Profiles{}
 	case Cells:
 		return &shard.Cells{}
 	case Known:
@@ -163,7 +171,9 @@ func (f *File) fits(member string, s shard.Shard) bool {
 	p := f.Projection
 	switch s := s.(type) {
 	case *shard.Text:
-		return member == Levels && len(*s) > 0 || member == Features && (len(*s) == 0 || len(*s) == f.Columns)
+		return member == Levels && len(*s) > 0 || member != Levels && (len(*s) == 0 || len(*s) == f.Columns)
+	case *shard.Profiles:
+		return s.Genes == f.Columns && novelty.Profiles(*s).Sound(f.Rows)
 	case *shard.Selection:
 		return len(s.Sources) == p.Width && within(s.Sources, f.Columns)
 	case *shard.Numbers:

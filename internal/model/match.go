@@ -1,40 +1,106 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/shard"
 )
 
-// DefaultMaxMissing is the share of a model's columns that a new table may lack.
-const DefaultMaxMissing = 0.2
+// DefaultMaxMissing is the share of the variance of a model's rows that the columns which a new table lacks may carry.
+const DefaultMaxMissing = 0.25
 
-// Match returns the model's selection as it applies to a new table, and the names of the columns that
-// the table lacks. It goes by name if both have names, and else by position.
-func (f *File) Match(features []string, columns int, maxMissing float64) (s recipe.Selection, missing []string, err error) {
-	s, missing = f.Selection, []string{}
-	if len(f.Features) == 0 || features == nil {
+// A Match ties a model's columns to a new table's.
+type Match struct {
+	// Places has the table's column for each of the model's input, or recipe.Missing.
+	Places []int32
+	// Selection is the model's, as it applies to the table.
+	Selection recipe.Selection
+	// Missing names the columns that the model uses and the table lacks. They carry a share Lost of the variance.
+	Missing []string
+	Lost    float64
+}
+
+// Match goes by name or alias if both the model and the table have names, and else by position.
+func (f *File) Match(features feature.List, columns int, maxMissing float64) (Match, error) {
+	m := Match{Selection: f.Selection, Missing: []string{}}
+	if len(f.Features) == 0 || features.Names == nil {
 		if columns != f.Columns {
-			return s, nil, invalid.Errorf("the input has %d columns and the model has %d, and one of them has no column names to match by; "+
+			return m, invalid.Errorf("the input has %d columns and the model has %d, and one of them has no column names to match by; "+
 				"give the model's columns in their order", columns, f.Columns)
 		}
-		return s, missing, nil
+		for column := range columns {
+			m.Places = append(m.Places, int32(column))
+		}
+		return m, nil
 	}
-	places := pair(f.Features, features)
-	s.Sources = slices.Clone(s.Sources)
-	for i, source := range s.Sources {
-		if s.Sources[i] = places[source]; places[source] == recipe.Missing {
-			missing = append(missing, f.Features[source])
+	m.Places = feature.PairInAnyCase(feature.List{Names: f.Features, Aliases: f.Aliases}, features)
+	m.Selection.Sources = slices.Clone(f.Selection.Sources)
+	var lacking []int
+	for i, source := range f.Selection.Sources {
+		m.Selection.Sources[i] = m.Places[source]
+		if m.Places[source] == feature.Missing {
+			lacking, m.Missing = append(lacking, i), append(m.Missing, f.Features[source])
 		}
 	}
-	if share := float64(len(missing)) / float64(len(s.Sources)); share > maxMissing || share == 1 {
-		return s, nil, invalid.Errorf("the input lacks %d of the %d columns that the model uses (%s), and --max-missing allows %g%%; "+
-			"give it the model's column names, or raise the limit", len(missing), len(s.Sources), Some(missing), 100*maxMissing)
+	if len(lacking) == 0 {
+		return m, nil
 	}
-	return s, missing, nil
+	weights, err := f.weights()
+	if err != nil {
+		return m, err
+	}
+	for _, i := range lacking {
+		m.Lost = min(m.Lost+weights[i], 1)
+	}
+	if m.Lost <= maxMissing && maxMissing > 0 && len(lacking) < len(weights) {
+		return m, nil
+	}
+	slices.SortStableFunc(lacking, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	heaviest := make([]string, len(lacking))
+	for at, i := range lacking {
+		heaviest[at] = f.Features[f.Selection.Sources[i]]
+	}
+	return m, invalid.Errorf("the input lacks %d of the %d columns that the model uses (%s), which carry %.3g%% of its variance, "+
+		"and --max-missing allows %g%%; give it the model's column names, or raise the limit",
+		len(lacking), len(weights), Some(heaviest), 100*m.Lost, 100*maxMissing)
+}
+
+// weights returns each used column's share of the variance of the rows that are searched. A component's
+// variance is divided among the columns by the squares of its loadings.
+func (f *File) weights() ([]float64, error) {
+	shares, total := make([]float64, f.searchWidth()), 0.0
+	err := f.eachBlock(func(points []float32) {
+		for row := range slices.Chunk(points, len(shares)) {
+			for c, v := range row {
+				square := float64(v) * float64(v) // the rows are centred
+				shares[c], total = shares[c]+square, total+square
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for c := range shares {
+		shares[c] /= total
+	}
+	if f.Projection.Components == 0 {
+		return shares, nil
+	}
+	var axes shard.Numbers
+	if err := f.Get(Axes, &axes); err != nil {
+		return nil, err
+	}
+	weights := make([]float64, axes.Width)
+	for i, loading := range axes.Values {
+		weights[i%axes.Width] += shares[i/axes.Width] * loading * loading
+	}
+	return weights, nil
 }
 
 // Some quotes the first few of a list of names.
@@ -45,24 +111,4 @@ func Some(names []string) string {
 		text += " ..."
 	}
 	return text
-}
-
-// pair returns the place of each wanted name among those offered: an equal name, or failing that one
-// that is equal but for letter case. Repeats of a name pair up in order.
-func pair(wanted, offered []string) []int32 {
-	places, taken := slices.Repeat([]int32{recipe.Missing}, len(wanted)), make([]bool, len(offered))
-	for _, spell := range []func(string) string{strings.TrimSpace, strings.ToLower} {
-		free := map[string][]int32{}
-		for place, name := range offered {
-			if !taken[place] {
-				free[spell(name)] = append(free[spell(name)], int32(place))
-			}
-		}
-		for i, name := range wanted {
-			if rest := free[spell(name)]; places[i] == recipe.Missing && len(rest) > 0 {
-				places[i], taken[rest[0]], free[spell(name)] = rest[0], true, rest[1:]
-			}
-		}
-	}
-	return places
 }

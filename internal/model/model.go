@@ -16,7 +16,7 @@ import (
 )
 
 // Format is the version of the file's layout.
-const Format = 1
+const Format = 2
 
 // epoch is the date of every member: the earliest that a zip can hold.
 var epoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -26,6 +26,10 @@ const (
 	headerName = "model.json"
 	// Features has the names of the input's columns, or none.
 	Features = "features.arrow"
+	// Aliases has each column's other name, or none. Format 1 lacks it.
+	Aliases = "aliases.arrow"
+	// Profiles is there if the header has limits for cells.
+	Profiles = "profiles.arrow"
 	// Selection picks, from the input's columns, those that go into the projection.
 	Selection = "selection.arrow"
 	Mean      = "mean.arrow"
@@ -68,8 +72,9 @@ type Header struct {
 	// A new row's Neighbors are found among Budget candidates.
 	Neighbors int `json:"neighbors"`
 	Budget    int `json:"budget"`
-	// Unfamiliar is the strangeness above which a row is flagged.
+	// Unfamiliar is the strangeness above which a row is flagged, if the model UsesStrangeness.
 	Unfamiliar float32 `json:"unfamiliar"`
+	Limits     Limits  `json:"limits,omitzero"`
 	// Label names the label, and is empty if there is none.
 	Label string `json:"label"`
 }
@@ -82,6 +87,12 @@ func (h Header) Index(prefix string) task.Index {
 // Members lists the model's shards.
 func (h Header) Members() []string {
 	names, rows := []string{Features, Selection, Mean, Axes, Cells, Known, Levels}, h.Index("").Rows
+	if h.Format > 1 {
+		names = append(names, Aliases)
+	}
+	if h.Limits.Cells != nil {
+		names = append(names, Profiles)
+	}
 	for block := range rows.Blocks() {
 		names = append(names, rows.Object(block))
 	}

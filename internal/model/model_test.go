@@ -6,12 +6,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/recipe"
 )
 
 // withHeader returns the format's fixture, with its header edited.
@@ -58,7 +56,7 @@ func TestHeadersThatLieAreRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, test := range [][3]string{
-		{`"format": 1`, `"format": 2`, "upgrade sneq"},
+		{`"format": 1`, `"format": 3`, "upgrade sneq"},
 		{`"rows": 24`, `"rows": 1000000000000`, "sizes do not agree"},
 		{`"rows": 24`, `"rows": 25`, "does not agree with the header"},
 		{`"dims": 2`, `"dims": 3`, "does not agree with the header"},
@@ -81,11 +79,4 @@ func FuzzHeader(f *testing.F) {
 			t.Error(err)
 		}
 	})
-}
-
-func TestNamesPairExactlyBeforeByCase(t *testing.T) {
-	got := pair([]string{"cd4", "CD4", "x", "x", "x", "Ms4a1"}, []string{"x", "CD4", "MS4A1", "Cd4", "x"})
-	if want := []int32{3, 1, 0, 4, recipe.Missing, 2}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/sneq/sneq/internal/affinity"
 	"github.com/sneq/sneq/internal/knn"
 	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/novelty"
 	"github.com/sneq/sneq/internal/recipe"
 )
 
@@ -136,6 +137,18 @@ type Known struct {
 
 func (s *Known) layout() (string, []column) {
 	return "known", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("reach", &s.Reach)}
+}
+
+// Profiles have a row for each cluster of a model's cells.
+type Profiles novelty.Profiles
+
+func (s *Profiles) layout() (string, []column) {
+	sums := func(name string, values *[]float64) column {
+		return exact(values,
+			func(v *[]float64) column { return vectors(name, &s.Genes, v) },
+			func(v *[]float32) column { return vectors(name, &s.Genes, v) })
+	}
+	return "profiles", []column{scalars("cells", &s.Cells), sums("counts", &s.Counts), sums("detected", &s.Detected)}
 }
 
 // A Checkpoint is a descent's state, but for the iteration, which is in its name.

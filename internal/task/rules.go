@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/novelty"
 	"github.com/sneq/sneq/internal/shard"
 )
 
@@ -24,7 +25,7 @@ var rules = map[string]rule{
 	"Recipe.Kind": among(job.Choices["recipe"]...), "Recipe.Cofactor": within(0, 1e6),
 	"Input.Selection": among("", "project/*/selection.arrow"),
 	"Input.HeldOut":   within(0, Folds),
-	"Frame.Mean":      among("project/*/mean.arrow", "model/*/mean.arrow"), "Frame.Scale": within(0, math.MaxFloat64),
+	"Frame.Mean":      among("project/*/mean.arrow", "model/*/mean.arrow", attempt+"mean.arrow"), "Frame.Scale": within(0, math.MaxFloat64),
 	"Tally.Out":   among(attempt + "tally"),
 	"Prepare.Out": among(attempt + "genes"),
 	"Moments.Out": among(attempt + "moments"),
@@ -51,6 +52,11 @@ var rules = map[string]rule{
 	"Place.Neighbors": among("lookup/*/lists"), "Place.Known": among("model/*/known.arrow"), "Place.Tail": tail,
 	"Place.Out": among("place/*/placed"),
 
+	"Raw.Columns": among("", attempt+"columns.arrow"), "Sizes.Out": among(attempt + "sizes"),
+	"Profile.Members": among(attempt + "nearest"), "Profile.Clusters": within(1, novelty.MaxClusters), "Profile.Out": among(attempt + "profiles"),
+	"Compare.Profiles": among("model/*/profiles.arrow"), "Compare.Members": among(attempt + "nearest"), "Compare.Out": scores,
+	"Residuals.Axes": among("model/*/axes.arrow", attempt+"axes.arrow"), "Residuals.Out": scores,
+
 	"Forces.Kernels": among(job.Choices["kernels"]...), "Forces.P": among("affinities/*/p"),
 	"Forces.First": within(0, maxRows), "Forces.End": within(1, maxRows), "Forces.Dims": within(1, 3), "Forces.Tail": tail,
 	"Forces.Round": among(Student, Pull, Tether, Crowd, Mixture), "Forces.Images": within(0, job.MaxImages),
@@ -60,6 +66,7 @@ var rules = map[string]rule{
 
 var (
 	unsorted   = among("project/*/rows", "sample/*/rows")
+	scores     = among("place/*/scores", attempt+"scores")
 	neighbours = within(1, job.MaxNeighbors)
 	tail       = within(0.1, 100)
 )
@@ -79,19 +86,25 @@ func agrees(kind any, block int) bool {
 	spans := func(out Table, in Stored) bool {
 		return has(out) && out.Rows == in.Table.Rows && out.BlockRows%in.Table.BlockRows == 0
 	}
+	// whole is spans for a task that writes something of every row.
+	whole := func(out Table, in Input) bool { return spans(out, in.Values) && in.HeldOut == 0 }
+	// covers requires that each shard of in lies within one block of members.
+	covers := func(members Table, in Stored) bool {
+		return members.Rows == in.Table.Rows && members.BlockRows%in.Table.BlockRows == 0
+	}
 	dealt := func(out Table, b Batches) bool { return has(out, b.From) && len(b.Spans) == out.Blocks() }
 
 	switch t := kind.(type) {
 	case *Tally:
 		return spans(t.Out, t.Counts)
 	case *Prepare:
-		return spans(t.Out, t.Input.Values) && t.Out.BlockRows == BlockRows(0) && t.Input.Selection != ""
+		return whole(t.Out, t.Input) && t.Out.BlockRows == BlockRows(0) && t.Input.Selection != ""
 	case *Moments:
-		return spans(t.Out, t.Input.Values)
+		return whole(t.Out, t.Input)
 	case *Scatter:
 		return spans(t.Out, t.Input.Values) && (t.Directions != "" || !t.Input.Sparse)
 	case *Project:
-		return spans(t.Out, t.Input.Values) && has(t.Out, t.Leading) && (t.Reduce || !t.Input.Sparse)
+		return whole(t.Out, t.Input) && has(t.Out, t.Leading) && (t.Reduce || !t.Input.Sparse)
 	case *Train:
 		return block == 0 && t.Sample == Sample(t.Sample.Prefix, t.Rows) && (t.After == nil || has(t.Sample, t.After.Out))
 	case *Assign:
@@ -112,6 +125,14 @@ func agrees(kind any, block int) bool {
 		return dealt(t.Out, t.Reverse) && t.Partial != shard.Span{}
 	case *Place:
 		return has(t.Neighbors, t.Out)
+	case *Sizes:
+		return spans(t.Out, t.Raw.Values)
+	case *Profile:
+		return spans(t.Out, t.Raw.Values) && covers(t.Members, t.Raw.Values) && t.Raw.Columns == ""
+	case *Compare:
+		return spans(t.Out, t.Raw.Values) && (t.Members == nil || covers(*t.Members, t.Raw.Values))
+	case *Residuals:
+		return whole(t.Out, t.Input)
 	case *Forces:
 		if t.Round == Crowd || t.Round == Mixture {
 			if !t.Exact || t.Images == 0 || t.P.Rows*t.Images > job.MaxGaussianPoints {

@@ -43,6 +43,10 @@ type Task struct {
 	Calibrate *Calibrate `json:"calibrate,omitempty"`
 	Merge     *Merge     `json:"merge,omitempty"`
 	Place     *Place     `json:"place,omitempty"`
+	Sizes     *Sizes     `json:"sizes,omitempty"`
+	Profile   *Profile   `json:"profile,omitempty"`
+	Compare   *Compare   `json:"compare,omitempty"`
+	Residuals *Residuals `json:"residuals,omitempty"`
 }
 
 // A Result is the little that a task says beside what it stores.

@@ -22,7 +22,7 @@ type Placed struct {
 	// the vote. Both are nil if the model has no labels.
 	Labels []string
 	Shares []float64
-	// Unfamiliar rows lie far from all of the model's, so their places and labels mean little.
+	// Unfamiliar rows are unlike all of the model's, so their places and labels mean little.
 	Unfamiliar []bool
 	TransformReport
 }
@@ -31,7 +31,8 @@ type Placed struct {
 // sneq embed --model. The map stays still, and a row's place does not depend on the other rows of x.
 //
 // The model has its own options for the map. Of o, Transform takes Columns, MaxMissing, Kernels,
-// and those that say where to compute.
+// and those that say where to compute. Values on another scale than the model's input are refused, unless
+// o has a Recipe, which then prepares x in place of the model's: "none" if x has had that already.
 func Transform(ctx context.Context, modelFile string, x mat.Matrix, o Options) (*Placed, error) {
 	m, err := model.Open(ctx, modelFile)
 	if err != nil {

@@ -16,6 +16,7 @@ func Examples() map[string]shard.Shard {
 		"selection":  &shard.Selection{Sources: []int32{-1, 7}, Means: []float64{0.1, 2}, Deviations: []float64{0, 0.3}},
 		"placed":     &shard.Placed{Dims: 3, Y: six, Codes: []int32{0, 4}, Shares: six[:2], Strangeness: six[2:4]},
 		"known":      &shard.Known{Dims: 3, Y: six, Codes: []int32{0, 4}, Reach: six[:2]},
+		"profiles":   &shard.Profiles{Genes: 3, Cells: []int64{0, 1 << 32}, Counts: []float64{0, 1, 2, 3, 4, 0.1}, Detected: []float64{0, 1, 2, 3, 4, 0.1}},
 		"points":     &shard.Points{Width: 3, Values: six},
 		"text":       &shard.Text{"", "naïve\x00\n"},
 		"codes":      &shard.Codes{0, 1<<31 - 1},

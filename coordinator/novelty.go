@@ -1,0 +1,107 @@
+package coordinator
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/novelty"
+	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// score writes each new row's scores for the model's limits, if it has any, to out.
+func (p *placing) score(ctx context.Context, out task.Table) error {
+	switch {
+	case p.model.Limits.Cells != nil:
+		raw, err := p.raw(ctx)
+		if err != nil {
+			return err
+		}
+		t := task.Compare{Raw: raw, Profiles: p.imported.object(model.Profiles), Out: out}
+		return p.fill(ctx, "comparing with profiles", out, same(task.Task{Compare: &t}))
+	case p.model.Limits.Residual != nil:
+		t := task.Residuals{Input: p.input(), Frame: p.frame(), Axes: p.imported.object(model.Axes), Out: out}
+		if err := p.cutMissing(ctx, &t); err != nil {
+			return err
+		}
+		return p.fill(ctx, "measuring residuals", out, same(task.Task{Residuals: &t}))
+	}
+	return nil
+}
+
+// raw returns the new rows as they were read, with the model's column for each of theirs.
+func (p *placing) raw(ctx context.Context) (task.Raw, error) {
+	raw := task.Raw{Values: p.table.values(), Columns: p.scratch("columns.arrow"), Logs: p.logs()}
+	columns := shard.Codes(slices.Repeat([]int32{recipe.Missing}, p.table.Columns))
+	for column, place := range p.match.Places {
+		if place != recipe.Missing {
+			columns[place] = int32(column)
+		}
+	}
+	return raw, shard.Put(ctx, p.store, raw.Columns, &columns)
+}
+
+// logs reports whether new cells are logarithms: as the model's were, or else by what the user says is left to do.
+func (p *placing) logs() bool {
+	if cells := p.model.Limits.Cells; p.recipe.Kind == p.model.Projection.Recipe.Kind {
+		return cells != nil && cells.Logs
+	}
+	return p.recipe.Kind == recipe.None
+}
+
+// cutMissing takes the columns that the input lacks out of a task's axes and mean, so that they leave no residual.
+func (p *placing) cutMissing(ctx context.Context, t *task.Residuals) error {
+	if len(p.match.Missing) == 0 {
+		return nil
+	}
+	var mean, axes shard.Numbers
+	if err := p.model.Get(model.Mean, &mean); err != nil {
+		return err
+	}
+	if err := p.model.Get(model.Axes, &axes); err != nil {
+		return err
+	}
+	var missing []int
+	filled := p.match.Selection.Apply(p.recipe, matrix.Rows{Width: p.table.Columns, Values: make([]float64, p.table.Columns)}, false)
+	for column, source := range p.match.Selection.Sources {
+		if source == recipe.Missing {
+			missing, mean.Values[column] = append(missing, column), filled.Values[column]
+		}
+	}
+	cut, err := novelty.AxesWithout(axes.Values, axes.Width, missing)
+	if err != nil {
+		return err
+	}
+	t.Frame.Mean, t.Axes = p.scratch("mean.arrow"), p.scratch("axes.arrow")
+	if err := shard.Put(ctx, p.store, t.Frame.Mean, &mean); err != nil {
+		return err
+	}
+	return shard.Put(ctx, p.store, t.Axes, &shard.Numbers{Width: axes.Width, Values: cut})
+}
+
+// judge returns which rows of a block are unfamiliar.
+func (p *placing) judge(ctx context.Context, scores task.Table, block int, strangeness []float32) ([]bool, error) {
+	m, unfamiliar := p.model, make([]bool, len(strangeness))
+	var part shard.Points
+	if m.Limits.Cells != nil || m.Limits.Residual != nil {
+		if err := scores.Get(ctx, p.store, block, &part); err != nil {
+			return nil, err
+		}
+	}
+	if m.Limits.Cells != nil {
+		for i, cell := range novelty.Unflatten(part.Values) {
+			unfamiliar[i] = m.Limits.Cells.Flags(cell)
+		}
+	} else if m.Limits.Residual != nil {
+		for i, residual := range part.Values {
+			unfamiliar[i] = residual > *m.Limits.Residual
+		}
+	}
+	for i, s := range strangeness {
+		unfamiliar[i] = unfamiliar[i] || m.UsesStrangeness() && s > m.Unfamiliar
+	}
+	return unfamiliar, nil
+}

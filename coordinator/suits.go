@@ -1,0 +1,111 @@
+package coordinator
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/novelty"
+	"github.com/sneq/sneq/internal/recipe"
+)
+
+// chooseRecipe sets what is done to the new rows: the model's recipe, unless the user gives one.
+func (p *placing) chooseRecipe() error {
+	given, own := p.job.Options, p.model.Projection.Recipe
+	p.recipe, p.checked = own, given.Recipe == "" || given.Recipe == job.Auto
+	if p.checked || given.Recipe == own.Kind {
+		return nil
+	}
+	// Scaling is fitted to the model's columns, so it can be neither left out nor added.
+	if given.Recipe == recipe.Scale || own.Kind == recipe.Scale && given.Recipe == recipe.None {
+		return invalid.Errorf("--recipe %s does not go with a model of the recipe %s; give the values as the model's input had them",
+			given.Recipe, own.Kind)
+	}
+	o := job.Defaults(job.DefaultPreset)
+	o.Recipe, p.recipe = given.Recipe, recipe.Recipe{Kind: given.Recipe}
+	if given.Recipe == recipe.Arcsinh {
+		o.Cofactor, p.recipe.Cofactor = given.Cofactor, given.Cofactor
+	}
+	p.note(fmt.Sprintf("prepared the new rows by the recipe %s, in place of the model's, which is %s", given.Recipe, own.Kind))
+	return o.Check()
+}
+
+// suitsModel refuses an input whose values are of another kind than the model's.
+func (p *placing) suitsModel() error {
+	m, t := p.model, p.table
+	if dataset.Fitted(m.Matrix) && t.SingleCell {
+		return invalid.Errorf("the model is of %s and the input has genes, and components that were fitted apart do not match; "+
+			"make the model with --use X, or pick a matrix that was projected on the model's axes with --use", m.Matrix)
+	}
+	// Format 1 took corrected counts, which have fractions, for normalised values.
+	counts := t.shape().Counts && (m.Format > 1 || !t.Fractions)
+	logs := !t.shape().Counts && t.Min >= 0 && t.Max <= novelty.MaxLog
+	switch {
+	case !p.checked:
+	case m.Normalised && t.SingleCell && counts:
+		return invalid.Errorf("the input has raw counts, and the model is of values that were already normalised; " +
+			"add --recipe counts if those were log1p of counts per 10,000, or else prepare the input as they were")
+	case m.TakesCounts() && logs:
+		return p.alreadyPrepared(fmt.Sprintf("the model takes raw counts, and the input looks normalised, with fractions and no value above %.3g", t.Max))
+	}
+	return t.suits(p.recipe.Kind)
+}
+
+func (p *placing) alreadyPrepared(evidence string) error {
+	if p.recipe.Kind == recipe.None {
+		return invalid.Errorf("%s; give the raw values, or add --recipe none to place these as they are", evidence)
+	}
+	return invalid.Errorf("%s; give the raw values, or add --recipe none if the input has had the model's %s recipe, or --recipe %[2]s if it is raw",
+		evidence, p.recipe.Kind)
+}
+
+// checksScale is false where the scale does not matter, or is only the depth of sequencing. A cell that is too shallow is flagged.
+func (p *placing) checksScale() bool {
+	m, kind := p.model, p.recipe.Kind
+	counts := p.table.shape().Counts && (m.TakesCounts() || kind == recipe.Log1p && !p.table.Fractions && p.table.SingleCell)
+	return p.checked && !counts && kind != recipe.Counts && (kind != recipe.None || !m.Projection.Normalise)
+}
+
+// checkScale refuses an input whose values are on another scale than those that the model was made from.
+func (p *placing) checkScale(ctx context.Context) error {
+	if !p.checksScale() {
+		return nil
+	}
+	known, err := p.model.Scale()
+	if err != nil || known == nil {
+		return err
+	}
+	raw, err := p.raw(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := p.measureScale(ctx, raw)
+	if err != nil {
+		return err
+	}
+	evidence := fmt.Sprintf("a row's largest value is about %.3g, and was about %.3g in the model's input", found.Peak.Median, known.Peak.Median)
+	switch mismatch := known.Compare(found, p.recipe); {
+	case mismatch == novelty.Prepared:
+		return p.alreadyPrepared("the input looks prepared already: " + evidence)
+	case mismatch == novelty.PreparedOrDim:
+		p.facts.Doubt = evidence
+	case mismatch == novelty.Larger && p.recipe.Kind == recipe.None:
+		return invalid.Errorf("the input is on a larger scale than the model: %s; if it is raw, say how the model's input was prepared with "+
+			"--recipe arcsinh, log1p or counts, or else add --recipe none to place it as it is", evidence)
+	case mismatch != novelty.Alike:
+		return invalid.Errorf("the input is on another scale than the model: %s; give it the model's units, or add --recipe %s to place it as it is",
+			evidence, p.recipe.Kind)
+	}
+	return nil
+}
+
+// settleDoubt refuses an input that may have been prepared already, if its rows turn out unlike the model's dim ones.
+func (p *placing) settleDoubt(unfamiliar int) error {
+	if p.facts.Doubt == "" || 3*unfamiliar < p.table.Rows {
+		return nil
+	}
+	return p.alreadyPrepared(fmt.Sprintf("the input looks prepared already: %s, and %d of its %d rows are unfamiliar if taken for raw",
+		p.facts.Doubt, unfamiliar, p.table.Rows))
+}
