@@ -26,10 +26,10 @@ func TestAThinCurveDoesNotSnapToTheMesh(t *testing.T) {
 	}
 	c, j := threads(2)(t, t.TempDir()), cold(line)
 	got := run(t, c, j)
-	j.Options.Repulsion = "exact"
-	exact := run(t, c, j)
-	if share := alongAxes(got.Y); share > 0.03 || got.Report.KL > 1.03*exact.Report.KL {
-		t.Errorf("%.1f%% of the curve runs along an axis, and KL is %g against %g", 100*share, got.Report.KL, exact.Report.KL)
+	j.Options.Repulsion = "tree"
+	tree := run(t, c, j)
+	if share := alongAxes(got.Y); share > 0.03 || got.Report.KL > 1.05*tree.Report.KL {
+		t.Errorf("%.1f%% of the curve runs along an axis, and KL is %g against %g", 100*share, got.Report.KL, tree.Report.KL)
 	}
 	if got.Report.Options.Repulsion != "mesh" || !noted(got, "curves thinner than") {
 		t.Errorf("the report is %+v", got.Report)

@@ -144,7 +144,7 @@ func TestAMapThatCannotServeGivesAColdStartOrARefusal(t *testing.T) {
 }
 
 func TestWarmStartGivesTheSameBytesHoweverItRuns(t *testing.T) {
-	j := warmFrom(undisturbed(t, quick(cells(4000), 30)), cells(4400))
+	j := warmFrom(undisturbed(t, quick(cells(4000), 150)), cells(4400))
 	j.Options.Perplexity, j.Options.Iterations = []float64{5}, 60
 	want := undisturbed(t, j)
 	onBothExecutors(t, func(t *testing.T, start rig) {

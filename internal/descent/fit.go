@@ -9,9 +9,12 @@ import (
 )
 
 const (
-	// A row's surroundings hold as many rows as it has neighbours, but between these shares of the map. A large map
-	// scatters a row's neighbours among many more rows than that, and in a small one they would hold everything.
-	leastSurroundings, mostSurroundings = 0.005, 0.1
+	// Under fewestKnown rows, chance explains too much for any row to be judged.
+	fewestKnown = 100
+	// A row is judged by up to mostNeighbours, which are no more than a share of the table.
+	mostNeighbours, mostNeighbourShare = 90, 0.1
+	// Its surroundings hold as many rows, and at least a share of the map, since a large map scatters neighbours more.
+	leastSurroundings = 0.005
 	// Their radius is measured from radiusCentres rows to radiusSample others.
 	radiusCentres, radiusSample = 101, 4000
 	// A witness has this share of its neighbours in its surroundings, and twice what chance would give.
@@ -31,13 +34,17 @@ const (
 type RowTest func(row uint32, neighbours []uint32) bool
 
 // FindFitting says which rows are known, and are still placed as their present neighbours would have it.
-// Rows have so many neighbours, and some must be known. passing returns the known rows that pass a test.
+// Rows have so many neighbours. passing returns the known rows that pass a test.
 //
 // The neighbours' own places may be wrong too. So if much has changed, only witnesses count: rows that have more of
 // their neighbours around them than chance would give. That is too strict a test for the rest, as a map of many
 // dimensions has rows on each cluster's rim. A row is out of place only if it would be much better off elsewhere.
 func FindFitting(e *Earlier, neighbours int, passing func(RowTest) ([]bool, error)) ([]bool, error) {
-	c, known := newFitCheck(e, neighbours), float64(Count(e.Known))
+	known := float64(Count(e.Known))
+	if known < fewestKnown {
+		return e.Known, nil
+	}
+	c := newFitCheck(e, min(neighbours, mostNeighbours, int(mostNeighbourShare*float64(len(e.Known)))))
 	fitting, err := passing(c.fits(clearGain))
 	if err != nil {
 		return nil, err
@@ -71,7 +78,8 @@ func Count(values []bool) (count int) {
 
 // A fitCheck compares an earlier map with its rows' present neighbours.
 type fitCheck struct {
-	earlier *Earlier
+	earlier    *Earlier
+	neighbours int
 	// witnesses are the known rows whose places are trusted: at first, all.
 	witnesses []bool
 	// reach is the squared radius of a row's surroundings, and support the share of its neighbours that a witness has there.
@@ -86,7 +94,7 @@ func newFitCheck(e *Earlier, neighbours int) *fitCheck {
 			known = append(known, uint32(row))
 		}
 	}
-	share := min(max(float64(neighbours)/float64(len(e.Known)), leastSurroundings), mostSurroundings)
+	share := max(float64(neighbours)/float64(len(e.Known)), leastSurroundings)
 	others := random.Sample(6, len(known), radiusSample)
 	distances := make([]float32, len(others))
 	var reaches []float32
@@ -100,13 +108,13 @@ func newFitCheck(e *Earlier, neighbours int) *fitCheck {
 	slices.Sort(reaches)
 	// The kernel hardly tells nearer rows apart, and a table may be mostly copies of one row.
 	reach := max(reaches[len(reaches)/2], 1)
-	return &fitCheck{earlier: e, witnesses: e.Known, reach: reach, support: max(leastSupport, 2*share)}
+	return &fitCheck{earlier: e, neighbours: neighbours, witnesses: e.Known, reach: reach, support: max(leastSupport, 2*share)}
 }
 
 // isSupported reports whether a known row can be a witness. With none among its neighbours, it stays what it is.
 func (c *fitCheck) isSupported(row uint32, neighbours []uint32) bool {
 	var near, all float64
-	for _, other := range neighbours {
+	for _, other := range neighbours[:c.neighbours] {
 		if other != row && c.witnesses[other] { // a row pads its own list
 			all++
 			if c.earlier.squaredDistance(row, other) <= c.reach {
@@ -124,7 +132,7 @@ func (c *fitCheck) isSupported(row uint32, neighbours []uint32) bool {
 func (c *fitCheck) fits(mostGain float64) RowTest {
 	return func(row uint32, neighbours []uint32) bool {
 		witnesses := make([]uint32, 0, mostWitnesses)
-		for _, other := range neighbours {
+		for _, other := range neighbours[:c.neighbours] {
 			if other != row && c.witnesses[other] && len(witnesses) < mostWitnesses {
 				witnesses = append(witnesses, other)
 			}

@@ -17,7 +17,7 @@ const (
 	// thinReach is how many nodes to each side make up a point's surroundings.
 	thinReach = 8
 	// thinCharge is the fewest points there that make a curve. Fewer line up by chance.
-	thinCharge = 12
+	thinCharge = 6
 	// thinAcross and thinAlong bound a curve's variances, in cells². The spline alone gives 1/3 across,
 	// and a line right through the surroundings gives 24 along.
 	thinAcross, thinAlong = 1.0/3 + 0.25, 12
