@@ -46,7 +46,7 @@ type descentFacts struct {
 }
 
 func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
-	s, p := &descend{run: r, graph: g, affinities: append(slices.Clip(g.annealing), g.affinities), start: from}, g.affinities
+	s := &descend{run: r, graph: g, affinities: append(slices.Clip(g.annealing), g.affinities), start: from}
 	s.layout = newLayout(g.neighbors.rows, o)
 	needs, keys := from.needs, []string{}
 	for _, a := range s.affinities {
@@ -72,11 +72,7 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 		}
 	}
 	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
-	held := p.edges
-	if o.Thins() {
-		held = held * 2 / 5
-	}
-	s.scratchDisk, s.memory = 6*s.disk, 6*held+11*s.disk
+	s.scratchDisk = 6 * s.disk
 	return s
 }
 
