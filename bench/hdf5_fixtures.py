@@ -221,7 +221,9 @@ def with_graph() -> Any:
     ids = [f"ENSG{j:011}" for j in range(GENES)]
     data = annotated(counts())
     data.var = data.var.assign(gene_symbols=GENE_NAMES, n_cells=1, gene_ids=ids)
-    symbols = pd.DataFrame({"gene_id": [f"{name}.1" for name in ids], "feature_name": pd.Categorical(GENE_NAMES)}, ids)
+    symbols = pd.DataFrame(
+        {"gene_id": [f"{name}.1" for name in ids], "feature_name": pd.Categorical(GENE_NAMES)}, ids
+    )
     data.raw = anndata.AnnData(counts(), var=symbols)
     gaps = np.abs(np.subtract.outer(np.arange(CELLS), np.arange(CELLS)))
     data.obsp["distances"] = sparse.csr_matrix(np.where(gaps <= 2, gaps, 0) * 1.5)
@@ -399,7 +401,11 @@ def main() -> None:
             ("ranger2-two.h5", ranger_2("human", "mouse"), read_with_scanpy),
             ("ranger3.h5", ranger_3(["human"] * 2 + [""] * 2 + ["human"] * 3), read_with_scanpy),
             ("ranger3-two.h5", ranger_3(["human"] * 4 + ["mouse"] * 3), read_with_scanpy),
-            ("ranger2-apart.h5", changed(ranger_2("human", "mouse"), "mouse/barcodes", slice(2), [b"CELL01-1", b"NEW-1"]), None),
+            (
+                "ranger2-apart.h5",
+                changed(ranger_2("human", "mouse"), "mouse/barcodes", slice(2), [b"CELL01-1", b"NEW-1"]),
+                None,
+            ),
             ("ranger3-one-name.h5", ranger_3(["human"]), None),
             ("graph.h5ad", h5ad(with_graph()), None),
             ("no-matrix.h5ad", h5ad(annotated(None)), None),

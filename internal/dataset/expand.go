@@ -62,16 +62,6 @@ func withoutLists(ctx context.Context, paths []string) ([]string, error) {
 	}), nil
 }
 
-// Files returns the paths, and then any others that reading them may open.
-func Files(paths []string) []string {
-	files := slices.Clone(paths)
-	for _, p := range paths {
-		features, barcodes := rangerLists(p)
-		files = append(append(files, features...), barcodes...)
-	}
-	return files
-}
-
 func expandLocal(ctx context.Context, arg string) (paths []string, err error) {
 	matches := []string{arg}
 	if _, err := os.Lstat(arg); err != nil && strings.Contains(arg, "*") {

@@ -2,10 +2,15 @@ package dataset
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
 	"github.com/sneq/sneq/internal/services"
 	"github.com/sneq/sneq/internal/store"
@@ -88,6 +93,32 @@ func TestListsOfOtherNamesOnS3(t *testing.T) {
 			must(t, bucket.Put(t.Context(), fmt.Sprintf("run%d/%s", i, file[0]), []byte(file[1])))
 		}
 		checkPaired(t, fmt.Sprintf("%s/run%d/", at, i), files)
+	}
+}
+
+func TestListsInABucketThatMayNotBeListed(t *testing.T) {
+	backend, objects := s3mem.New(), map[string]bool{}
+	must(t, backend.CreateBucket("lab"))
+	for file := range slices.Chunk(filesOf(t, "a/spliced.mtx=10x a/features.tsv=genes a/barcodes.tsv=cells b/lone.mtx=rows"), 2) {
+		_, err := backend.PutObject("lab", file[0], nil, strings.NewReader(file[1]), int64(len(file[1])), nil)
+		must(t, err)
+		objects["/lab/"+file[0]] = true
+	}
+	fake := gofakes3.New(backend).Server()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !objects[r.URL.Path] {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Last-Modified", "Mon, 02 Jan 2006 15:04:05 GMT")
+		fake.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	services.UseS3(t, server.URL, "test-key", "test-secret")
+	for path, ids := range map[string]int{"a/spliced.mtx": 3, "b/lone.mtx": 0} {
+		table, rows, err := readPaths(t, Options{}, "s3://lab/"+path)
+		must(t, err)
+		equal(t, path, []any{len(table.IDs), rows}, []any{ids, counts})
 	}
 }
 

@@ -67,17 +67,19 @@ var (
 	layerWords = setOf("spliced unspliced ambiguous mature nascent nucleus total uniqueandmult em uniform rescue propunique " +
 		"raw data norm normalized normalised log lognorm scaled")
 
-	listEnding = regexp.MustCompile(`\.(tsv|csv|txt|tab|bed)$|\.mtx_(rows|cols)$`)
-	// runTogether matches the words that people also write without a separator.
-	runTogether = regexp.MustCompile(`barcodes?|features?|genes|matrix|names?|counts?`)
+	listExtensions = setOf(".tsv .csv .txt .tab .bed .mtx_rows .mtx_cols")
+	// runTogether sets apart the words that people also write without a separator.
+	runTogether = strings.NewReplacer("barcodes", " barcodes ", "barcode", " barcode ", "features", " features ", "feature", " feature ",
+		"genes", " genes ", "matrix", " matrix ", "names", " names ", "name", " name ", "counts", " counts ", "count", " count ")
 )
 
-// wordsOf splits a file's name, without its folder and extension.
+// wordsOf splits a file's name, without its folder. Of its extension only a word for an axis stays, as in counts.mtx_rows.
 func wordsOf(path string) []string {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
-	name = listEnding.ReplaceAllString(name, " $2")
-	name = runTogether.ReplaceAllString(strings.TrimSuffix(name, ".mtx"), " $0 ")
-	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("_-. ", r) })
+	if ext := filepath.Ext(name); !strings.HasPrefix(ext, ".mtx_") {
+		name = strings.TrimSuffix(name, ext)
+	}
+	return strings.FieldsFunc(runTogether.Replace(name), func(r rune) bool { return r == '_' || r == '-' || r == '.' || r == ' ' })
 }
 
 func hasAny(words []string, set map[string]bool) bool {
@@ -85,8 +87,10 @@ func hasAny(words []string, set map[string]bool) bool {
 }
 
 // sampleOf returns the words of a file's name that can tell one sample from another.
-func sampleOf(path string) []string {
-	return slices.DeleteFunc(wordsOf(path), func(word string) bool {
+func sampleOf(path string) []string { return sampleIn(wordsOf(path)) }
+
+func sampleIn(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		_, rank := kindIn([]string{word})
 		return rank < len(kindWords) || plainWords[word] || rowWords[word] || columnWords[word] || metadataWords[word]
 	})
@@ -122,8 +126,9 @@ func without(words, others []string) []string {
 const unrelated = 1 << 30
 
 // nameDistance is how many words one file's sample has beyond the other's, if it has all of those in order.
-func nameDistance(a, b string) int {
-	short, long := sampleOf(a), sampleOf(b)
+func nameDistance(a, b string) int { return sampleDistance(sampleOf(a), sampleOf(b)) }
+
+func sampleDistance(short, long []string) int {
 	if len(short) > len(long) {
 		short, long = long, short
 	}
@@ -148,15 +153,16 @@ type listName struct {
 	distance int
 }
 
-// nameAsList reports false for a file that is not named like a list.
-func nameAsList(path, matrix string) (listName, bool) {
-	if !listEnding.MatchString(strings.TrimSuffix(strings.ToLower(path), ".gz")) {
+// nameAsList takes the words of the matrix's name. It reports false for a file that is not named like a list.
+func nameAsList(path string, matrix []string) (listName, bool) {
+	if ext, _ := extension(path); !listExtensions[ext] {
 		return listName{}, false
 	}
-	n := listName{path: path, words: without(wordsOf(path), wordsOf(matrix)), distance: nameDistance(path, matrix)}
+	words := wordsOf(path)
+	n := listName{path: path, words: without(words, matrix), distance: sampleDistance(sampleIn(words), sampleIn(matrix))}
 	n.kind, n.rank = kindIn(n.words)
 	if n.kind == ofEither && !n.namesAxis() {
-		n.kind, n.rank = kindIn(wordsOf(path))
+		n.kind, n.rank = kindIn(words)
 	}
 	return n, n.kind != ofEither || n.namesAxis() || hasAny(n.words, metadataWords)
 }
@@ -172,7 +178,8 @@ func belongsElsewhere(list listName, matrix string, files []string) bool {
 	if len(more) == list.distance && !slices.ContainsFunc(more, func(word string) bool { return !layerWords[word] }) {
 		return false
 	}
-	return slices.ContainsFunc(files, func(other string) bool { return isMTX(other) && nameDistance(list.path, other) < list.distance })
+	sample := sampleOf(list.path)
+	return slices.ContainsFunc(files, func(other string) bool { return isMTX(other) && sampleDistance(sample, sampleOf(other)) < list.distance })
 }
 
 var (

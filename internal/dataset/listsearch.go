@@ -35,8 +35,9 @@ type listSearch struct {
 // sample, since a series often lists them once. Cells may not, since plates and unfiltered runs are equally long.
 func searchLists(ctx context.Context, path string, files []string) (pairing, error) {
 	var own, others []listName
+	words := wordsOf(path)
 	for _, file := range files {
-		name, ok := nameAsList(file, path)
+		name, ok := nameAsList(file, words)
 		switch {
 		case !ok || isHidden(filepath.Base(file)):
 		case belongsElsewhere(name, path, files):
