@@ -36,7 +36,8 @@ func TestFingerprintCoversEveryOption(t *testing.T) {
 	path := filepath.Join(folderOf(t, "t.csv", clean), "t.csv")
 	_, plain := fingerprinted(t, path, Options{})
 	for field := range reflect.TypeFor[Options]().Fields() {
-		if !field.IsExported() {
+		// Arguments only names the inputs of a join, whose fingerprint has those names.
+		if !field.IsExported() || field.Name == "Arguments" {
 			continue
 		}
 		f, _ := fingerprinted(t, path, Options{})
