@@ -46,7 +46,6 @@ func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	if m.conditional {
 		s.disk += 8 * forward
 	}
-	s.memory = int64(min(r.Pool.Threads()*n.lists().BlockRows, n.rows)) * 30 * int64(o.Neighbors)
 	s.announce = func() {
 		if s.TiedRows > 0 {
 			r.note(fmt.Sprintf("%d rows have more equally near neighbours than the perplexity, and weight them evenly", s.TiedRows))

@@ -14,6 +14,7 @@ func (unchanged) Put(context.Context, string, []byte) error { return nil }
 func (unchanged) Delete(context.Context, string) error      { return nil }
 
 // DryRun returns what Run would do. It reads the input, unless the store has it, and writes nothing.
+// Where Run would refuse the job for its memory, it returns that error with the plan.
 func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 	c.Store, c.StoreLimit = unchanged{c.Store}, 0
 	r := newRun(c, j)
@@ -28,9 +29,13 @@ func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 
 func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
 	r.plan(o)
+	r.maps = []job.Options{o}
 	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: o}
 	planned := map[string]bool{}
-	var scratch, memory int64
+	var (
+		scratch int64
+		built   []string
+	)
 	for i, s := range r.stages {
 		if i >= r.inputs {
 			if _, err := r.look(ctx, s); err != nil {
@@ -40,12 +45,12 @@ func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
 		stage := job.PlannedStage{Name: s.recipe.Stage, Cached: s.cost.Cached || planned[s.entry]}
 		if planned[s.entry] = true; !stage.Cached {
 			stage.Reason, stage.DiskBytes = s.cost.Reason, s.disk
-			scratch, memory = max(scratch, s.scratchDisk), max(memory, s.memory)
+			scratch, built = max(scratch, s.scratchDisk), append(built, stage.Name)
 		}
 		plan.Stages, plan.DiskBytes = append(plan.Stages, stage), plan.DiskBytes+stage.DiskBytes
 	}
-	// The program and the blocks in flight, what is held, and the garbage that the command allows beside it.
-	plan.MemoryBytes = int64(40+20*r.Pool.Threads())<<20 + memory + min(memory, max(256<<20, memory/10))
 	plan.DiskBytes += scratch
-	return plan, nil
+	plan.MemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.unbounded)
+	plan.LeastMemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.least)
+	return plan, r.tooLittleMemory(built)
 }

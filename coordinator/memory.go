@@ -1,5 +1,24 @@
 package coordinator
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+const (
+	// programBytes is the resident part of the program's own file, which Go's memory limit does not count.
+	programBytes = 35 * humanize.MByte
+	// SpareBytes is for the runtime, and for the garbage that spares the collector from running without pause.
+	SpareBytes = 16 * humanize.MByte
+	// brokerBytes is for a NATS server within the process.
+	brokerBytes = 30 * humanize.MByte
+)
+
 // Memory is the bound on the coordinator's process, and says what else runs in it.
 type Memory struct {
 	// Limit is the bytes that the process must keep to, or 0 for no bound.
@@ -8,4 +27,101 @@ type Memory struct {
 	Remote bool
 	// Workers is how many run in this process, behind a NATS server of its own.
 	Workers int
+	// Plots is set if the process will draw the map.
+	Plots bool
+}
+
+// SoftLimit returns Go's memory limit for a process that must keep to a size. It leaves a tenth
+// for the allocations that come while the collector is at work.
+func SoftLimit(size int64) int64 { return (size - programBytes) / 10 * 9 }
+
+// resident returns the size of a process with so much in use, when the collector is at its most frugal.
+func resident(live int64) int64 { return programBytes + (SpareBytes+live+live/10)*10/9 }
+
+// least returns the least limit that a stage can keep to.
+func (m Memory) least(n need) int64 {
+	switch {
+	case m.Remote:
+		return resident(n.coordinator)
+	case m.Workers == 0:
+		return resident(n.coordinator + n.tasks)
+	}
+	// These workers' caches do not give way, and take up to three quarters of the limit, which with their garbage is 11/12.
+	busy := n.coordinator + n.tasks + brokerBytes
+	return min(resident(busy+n.cache), 12*resident(busy))
+}
+
+// unbounded returns the peak of a stage that has all the memory that it can use, with the garbage that the command then allows.
+func (m Memory) unbounded(n need) int64 {
+	live := n.coordinator
+	if !m.Remote {
+		live += n.tasks + n.cache
+	}
+	return max(m.least(n), programBytes+live+max(64*humanize.MByte, min(live, 256*humanize.MByte), live/10))
+}
+
+// peak returns the most that some measure gives for the stages to be built of the first map, and those of the maps after it.
+func (r *run) peak(stages []string, threads int, measure func(need) int64) (bytes int64) {
+	for i, o := range r.maps {
+		for stage, n := range r.needs(o, threads) {
+			if slices.Contains(stages, stage) || i > 0 && slices.Contains([]string{"neighbors", "affinities", "descent"}, stage) {
+				bytes = max(bytes, measure(n))
+			}
+		}
+	}
+	// A round figure, so that the one that is printed would do.
+	unit := int64(humanize.MByte)
+	for bytes >= 100*unit {
+		unit *= 10
+	}
+	return (bytes + unit - 1) / unit * unit
+}
+
+// checkMemory refuses a job that cannot keep to its limit, before it builds the first stage after those that read its inputs.
+func (r *run) checkMemory(first *stage) error {
+	at := slices.Index(r.stages, first)
+	if r.Memory.Limit == 0 || r.fits || r.maps == nil || r.inputs == 0 || at < r.inputs {
+		return nil
+	}
+	var stages []string
+	for i, s := range r.stages {
+		if i >= at || !s.cost.Cached {
+			stages = append(stages, s.recipe.Stage)
+		}
+	}
+	err := r.tooLittleMemory(stages)
+	r.fits = err == nil
+	return err
+}
+
+func (r *run) tooLittleMemory(stages []string) error {
+	least := r.peak(stages, r.Pool.Threads(), r.Memory.least)
+	if r.Memory.Limit == 0 || least <= r.Memory.Limit {
+		return nil
+	}
+	size := func(bytes int64) string { return strings.ReplaceAll(humanize.Bytes(uint64(bytes)), " ", "") }
+	cure := "give --memory " + size(least)
+	for threads := r.Pool.Threads() / 2; threads > 0; threads /= 2 {
+		if r.peak(stages, threads, r.Memory.least) <= r.Memory.Limit {
+			cure += fmt.Sprint(", or --threads ", threads)
+			break
+		}
+	}
+	return invalid.Errorf("the job needs %s of memory, and has %s; %s", size(least), size(r.Memory.Limit), cure)
+}
+
+// A cachingExecutor runs tasks in this process, and keeps shards for them.
+type cachingExecutor interface{ CapCache(bytes int64) }
+
+// makeWay leaves the shard cache only the memory that a stage's own work does not need.
+func (r *run) makeWay(s *stage) {
+	executor, caches := r.Executor.(cachingExecutor)
+	if !caches || r.Memory.Limit == 0 || r.maps == nil {
+		return
+	}
+	var busy int64
+	for _, o := range r.maps {
+		busy = max(busy, r.Memory.least(r.needs(o, r.Pool.Threads())[s.recipe.Stage]))
+	}
+	executor.CapCache(max(r.Memory.Limit-busy, 0) * 9 / 11)
 }

@@ -44,8 +44,9 @@ type neighborsFacts struct {
 	Recall float64 `json:"recall"`
 }
 
-// expect tells the run of a map to come, so that one search serves as many as it can.
+// expect tells the run of a map to come, so that one search serves as many as it can, and its memory is counted.
 func (r *run) expect(o job.Options) {
+	r.maps = append(r.maps, o)
 	if o.Neighbors <= sharedLength || o.Search == "exact" {
 		r.longest = max(r.longest, o.Neighbors)
 	}
@@ -73,7 +74,7 @@ func (r *run) planNeighbors(p *partition, o job.Options) *neighbors {
 		}
 	}
 	s := r.newNeighbors(options, rows, o.Neighbors, rows-1, &p.stage)
-	s.build, s.memory = func(ctx context.Context) error { return s.search(ctx, p.index()) }, p.disk*5/4
+	s.build = func(ctx context.Context) error { return s.search(ctx, p.index()) }
 	s.announce = func() {
 		if o.Search != "exact" {
 			r.note(fmt.Sprintf("searched %d candidates for each of %d rows, which finds %.1f%% of the true neighbours of a sample", s.Budget, rows, 100*s.Recall))

@@ -22,7 +22,7 @@ func (r *run) planPartition(from *source) *partition {
 	s := &partition{run: r, source: from}
 	r.add(&s.stage, "partition", 1, nil, &from.stage)
 	s.build, s.disk = s.regroup, int64(from.count)*4*int64(from.width+1)
-	s.scratchDisk, s.memory = s.disk, 4*int64(from.count)
+	s.scratchDisk = s.disk
 	return s
 }
 

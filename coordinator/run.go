@@ -28,6 +28,10 @@ type run struct {
 	notes   []string
 	// cramped is set once the user has been warned of a lack of disk.
 	cramped bool
+	// fits is set once the job is known to keep to its memory.
+	fits bool
+	// maps has the resolved options of all the job's maps.
+	maps []job.Options
 
 	// What was read from the job's inputs.
 	table *ingest

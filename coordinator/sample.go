@@ -22,16 +22,21 @@ const (
 
 func sampled(rows int) []int { return random.Sample(3, rows, sampleRows) }
 
-// planSample plans the stages of a sample's map, short of the descent.
-func (r *run) planSample(whole *graph) *graph {
-	rows, from := min(whole.project.count, sampleRows), &whole.project.source
+// sampleOptions returns those of the map of a sample with so many rows.
+func sampleOptions(whole job.Options, rows int) job.Options {
 	o := job.Defaults(job.DefaultPreset)
-	o.Dims, o.TailWeight, o.Kernels = whole.options.Dims, whole.options.TailWeight, whole.options.Kernels
+	o.Dims, o.TailWeight, o.Kernels = whole.Dims, whole.TailWeight, whole.Kernels
 	if rows/100 > 30 {
 		o.Perplexity = []float64{30, float64(rows / 100)}
 	}
-	g := &graph{partition: whole.partition}
-	g.options, _, _ = o.Resolve(job.Table{Rows: rows, Columns: 1}) // these options suit any table
+	o, _, _ = o.Resolve(job.Table{Rows: rows, Columns: 1}) // these options suit any table
+	return o
+}
+
+// planSample plans the stages of a sample's map, short of the descent.
+func (r *run) planSample(whole *graph) *graph {
+	rows, from := min(whole.project.count, sampleRows), &whole.project.source
+	g := &graph{partition: whole.partition, options: sampleOptions(whole.options, rows)}
 	r.note(fmt.Sprintf("starting from a map of %d of the rows, at perplexity %v", rows, g.options.Perplexity))
 	if rows < from.count {
 		s := &source{count: rows, width: from.width, spread: from.spread}

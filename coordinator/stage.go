@@ -106,6 +106,10 @@ func (r *run) loadOrBuild(ctx context.Context, s *stage) error {
 	if found, err := r.look(ctx, s); found || err != nil {
 		return err
 	}
+	if err := r.checkMemory(s); err != nil {
+		return err
+	}
+	r.makeWay(s)
 	r.sweepScratch(ctx)
 	r.checkRoom(s)
 	defer r.removeScratch(ctx)

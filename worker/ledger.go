@@ -19,6 +19,8 @@ type ledger struct {
 	mu           sync.Mutex
 	limit, bytes int64
 	entries      map[string]*entry
+	// withheld is the part of the limit that other work needs for now.
+	withheld int64
 }
 
 // A sized value that is also an io.Closer is closed when it is dropped.
@@ -77,7 +79,7 @@ func (l *ledger) offer(key string, c *class, value sized, before time.Time) bool
 	if l.entries[key] = own; value == nil {
 		return false
 	}
-	if excess := l.bytes + int64(value.Bytes()) - l.limit; excess > 0 {
+	if excess := l.bytes + int64(value.Bytes()) + l.withheld - l.limit; excess > 0 {
 		var stale []*entry
 		for _, e := range l.entries {
 			if e.value != nil && (c.vital || e.used.Before(before)) {
@@ -88,13 +90,25 @@ func (l *ledger) offer(key string, c *class, value sized, before time.Time) bool
 			return false
 		}
 		slices.SortFunc(stale, func(a, b *entry) int { return a.used.Compare(b.used) })
-		for ; len(stale) > 0 && l.bytes+int64(value.Bytes()) > l.limit; stale = stale[1:] {
+		for ; len(stale) > 0 && l.bytes+int64(value.Bytes()) > l.limit-l.withheld; stale = stale[1:] {
 			l.release(stale[0])
 		}
 	}
 	own.value = value
 	l.bytes += int64(value.Bytes())
 	return true
+}
+
+// capAt keeps to a size, if that is below the limit, until the next call.
+func (l *ledger) capAt(bytes int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.withheld = max(l.limit-bytes, 0)
+	for _, e := range l.entries {
+		if l.bytes > bytes && !e.class.vital {
+			l.release(e)
+		}
+	}
 }
 
 // forget removes the entries that match.

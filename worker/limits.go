@@ -52,8 +52,11 @@ func (l *Local) Limit(limits Limits, log *slog.Logger) error {
 	l.cache.limit = share
 	l.cache.mu.Unlock()
 	l.cache.full = sync.OnceFunc(func() {
+		l.cache.mu.Lock()
+		size := share - l.cache.withheld
+		l.cache.mu.Unlock()
 		log.Warn("some shards do not fit in memory and are read again each time; more --memory or more workers would be faster",
-			"cache", humanize.Bytes(uint64(share)))
+			"cache", humanize.Bytes(uint64(size)))
 	})
 	if limits.CacheSize == 0 || !strings.HasPrefix(l.store.String(), "s3://") {
 		return nil
@@ -68,6 +71,9 @@ func (l *Local) Limit(limits Limits, log *slog.Logger) error {
 	}
 	return trial.Close()
 }
+
+// CapCache holds the cached shards to a size below their share, for work that needs more than the rest.
+func (l *Local) CapCache(bytes int64) { l.cache.capAt(bytes) }
 
 // fits refuses a table that the machine could never hold, since a failed allocation ends the process.
 func fits(rows, rowBytes int) error {

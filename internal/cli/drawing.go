@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
+	"runtime"
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/plot"
@@ -36,6 +37,8 @@ type drawnMap struct {
 
 // write draws in the format that path's extension names.
 func (d drawing) write(w io.Writer, path string) error {
+	// A picture takes its memory all at once, which on top of the garbage could pass --memory.
+	runtime.GC()
 	f := plot.Figure{Title: d.title, Columns: d.columns, Annotations: d.Annotations, Colour: d.colour, Log: d.log}
 	for _, m := range d.maps {
 		report, err := json.Marshal(m.report)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -32,17 +33,21 @@ func writeTable(w io.Writer, rows [][]string, lines ...string) error {
 
 // dryRun writes what a job would do, and starts no workers.
 func (s *session) dryRun(cmd *cobra.Command, describe func() (coordinator.Job, error)) error {
-	s.settings.NATS, s.settings.Workers = "", 0
+	s.planOnly = true
 	return s.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error {
 		plan, err := coordinator.DryRun(cmd.Context(), c, j)
-		if err != nil {
+		if plan == nil {
 			return err
 		}
-		return writePlan(cmd.OutOrStdout(), plan, c.StoreLimit)
+		if err != nil && s.memory.bytes == nil { // the plan may be for another machine
+			s.log.Warn(err.Error())
+			err = nil
+		}
+		return cmp.Or(err, writePlan(cmd.OutOrStdout(), plan, c))
 	})
 }
 
-func writePlan(w io.Writer, p *job.Plan, limit int64) error {
+func writePlan(w io.Writer, p *job.Plan, c coordinator.Config) error {
 	rows := [][]string{{"STAGE", "PLAN", "DISK", "WHY"}}
 	for _, s := range p.Stages {
 		if s.Cached {
@@ -51,9 +56,14 @@ func writePlan(w io.Writer, p *job.Plan, limit int64) error {
 			rows = append(rows, []string{s.Name, "compute", bytesText(s.DiskBytes), s.Reason})
 		}
 	}
-	lines := []string{"", fmt.Sprintf("%d rows × %d columns: about %s of memory in one process, and up to %s more disk with scratch.",
-		p.Rows, p.Columns, bytesText(p.MemoryBytes), bytesText(p.DiskBytes))}
-	if limit > 0 && p.DiskBytes > limit {
+	process := "one process"
+	if c.Memory.Remote {
+		process = "the coordinator"
+	}
+	lines := []string{"", fmt.Sprintf("%d rows × %d columns: about %s of memory in %s, and up to %s more disk with scratch.",
+		p.Rows, p.Columns, bytesText(p.MemoryBytes), process, bytesText(p.DiskBytes)),
+		fmt.Sprintf("The least that it can keep to is --memory %s.", strings.ReplaceAll(bytesText(p.LeastMemoryBytes), " ", ""))}
+	if limit := c.StoreLimit; limit > 0 && p.DiskBytes > limit {
 		lines = append(lines, fmt.Sprintf("The store is pruned to %s afterwards; raise --store-limit to keep every stage.", bytesText(limit)))
 	}
 	return writeTable(w, rows, lines...)

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/worker"
 )
@@ -60,7 +61,7 @@ func limitMemory(flag size) (int64, error) {
 	if flag.bytes != nil && memory < leastMemory {
 		return 0, invalid.Errorf("--memory is %s, and the least is %s; give a size with its unit, such as 8GB", humanize.Bytes(uint64(memory)), humanize.Bytes(leastMemory))
 	}
-	processMemory.Store(memory)
+	processMemory.Store(coordinator.SoftLimit(memory))
 	startPacing()
 	return memory, nil
 }
@@ -86,5 +87,5 @@ func paceCollector() {
 func pacing(live, memory int64) (percent int, limit int64) {
 	heap := max(live, leastHeap)
 	garbage := max(min(heap, smallGarbage), leastGarbage)
-	return int(max(100*garbage/heap, 10)), max(memory, live+live/10+leastMemory)
+	return int(max(100*garbage/heap, 10)), max(memory, live+live/10+coordinator.SpareBytes)
 }

@@ -11,7 +11,7 @@ func TestPacingKeepsGarbageModest(t *testing.T) {
 	const mb = 1_000_000
 	for _, c := range []struct{ live, percent, limit int64 }{
 		{0, 1600, 4000 * mb}, {32 * mb, 200, 4000 * mb}, {200 * mb, 100, 4000 * mb},
-		{1000 * mb, 25, 4000 * mb}, {3000*mb + 1, 10, 4000 * mb}, {5000 * mb, 10, 5532 * mb},
+		{1000 * mb, 25, 4000 * mb}, {3000*mb + 1, 10, 4000 * mb}, {5000 * mb, 10, 5516 * mb},
 	} {
 		if percent, limit := pacing(c.live, 4000*mb); int64(percent) != c.percent || limit != c.limit {
 			t.Errorf("a heap of %d gets GOGC %d and a limit of %d", c.live, percent, limit)

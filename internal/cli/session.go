@@ -29,6 +29,9 @@ type session struct {
 	memory   size
 	display  displayFlags
 
+	// planOnly starts no workers.
+	planOnly bool
+
 	log    *slog.Logger
 	opened []io.Closer
 }
@@ -145,10 +148,17 @@ func (s *session) run(cmd *cobra.Command, describe func() (coordinator.Job, erro
 		return err
 	}
 	s.settings.Source = j.Source
+	memory := coordinator.Memory{Limit: s.settings.Memory, Remote: s.settings.NATS != "", Workers: s.settings.Workers}
+	plots := cmd.Flags().Lookup("plot")
+	memory.Plots = plots == nil || plots.Value.String() != "" // a sweep always draws
+	if s.planOnly {
+		s.settings.NATS, s.settings.Workers = "", 0
+	}
 	running, err := engine.Start(cmd.Context(), s.settings, j.Options.Kernels)
 	if err != nil {
 		return err
 	}
 	defer running.Close()
+	running.Memory = memory
 	return use(running.Config, j)
 }
