@@ -61,8 +61,8 @@ func TestLargeJobsThatFitAreNotRefused(t *testing.T) {
 		{2_000_000, 4, coordinator.Memory{Limit: 4 * pod, Remote: true, Plots: true}},
 		{10_000_000, 4, coordinator.Memory{Limit: 8 * pod, Remote: true, Plots: true}},
 		// These read shards again.
-		{1_000_000, 2, coordinator.Memory{Limit: 300e6}},
-		{10_000_000, 8, coordinator.Memory{Limit: 2e9}},
+		{1_000_000, 2, coordinator.Memory{Limit: 400e6}},
+		{10_000_000, 8, coordinator.Memory{Limit: 3e9}},
 	} {
 		config := threads(c.threads)(t, t.TempDir())
 		config.Memory = c.memory

@@ -31,8 +31,8 @@ type stage struct {
 	announce func()
 	// reason, if set, may say why the store cannot serve, where comparing recipes would not.
 	reason func() string
-	// These estimate the bytes that building keeps in the store, uses as scratch, and holds in memory.
-	disk, scratchDisk, memory int64
+	// These estimate the bytes that building keeps in the store, and uses as scratch.
+	disk, scratchDisk int64
 
 	ready bool
 	cost  job.Stage
