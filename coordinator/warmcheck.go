@@ -11,8 +11,8 @@ import (
 
 const (
 	// A warm map is compared with a cold one if more than descent.UsualMisfits of the known rows were out of place,
-	// or if the others drifted further than usualDrift. A table that only grows seldom does either.
-	usualDrift = 0.035
+	// or if the others drifted further than usualDrift. A large table that only grows seldom does either.
+	usualDrift = 0.03
 	// warmLoss is the share by which its KL may then be higher.
 	warmLoss = 0.08
 )
@@ -20,76 +20,114 @@ const (
 // WarmVersion is raised whenever a warm start comes to correct maps that it would have kept.
 const WarmVersion = 2
 
-// checkEarlier fits the descents of a warm start's graph to those known rows that are still in place.
+// A warmMap is the result of a warm start.
+type warmMap struct {
+	*graph
+	// from knows the rows that began where they were.
+	from  *descent.Earlier
+	drift float64
+}
+
+// checkEarlier leaves a warm start's graph with descents from those known rows that are still in place.
 // It makes them cold if too few are, or if the warm map proves much worse than the cold one.
 func (r *run) checkEarlier(ctx context.Context, g *graph) error {
 	if g.options.Init != job.InitWarm {
 		return nil
 	}
 	r.stages = r.stages[:len(r.stages)-len(g.descents)]
-	e := &descent.Earlier{Still: r.earlier.Still}
-	err := r.mending(ctx, func() error {
-		if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
-			return err
-		}
-		return r.charge(&g.neighbors.stage, func() (err error) {
-			e.Known, err = r.findFitting(ctx, g)
-			return err
-		})
+	from, err := r.narrowEarlier(ctx, g, r.earlier, func(e *descent.Earlier, _ []uint32, passing descent.Passing) ([]bool, error) {
+		return descent.FindFitting(e, g.options.Neighbors, passing)
 	})
 	if err != nil {
 		return err
 	}
-	known, fitting := descent.Count(r.earlier.Known), descent.Count(e.Known)
+	known, fitting := descent.Count(r.earlier.Known), descent.Count(from.Known)
 	if !r.knowsEnough(fitting) {
-		r.warn(fmt.Sprintf("starting cold, since %d of the %d known rows no longer fit their places in the earlier map; "+
-			"check that an id still stands for the same row", known-fitting, known))
+		r.warn(fmt.Sprintf("starting cold, since %s; check that an id still stands for the same row", r.misfits(from)))
 		*g = *r.planCold(g)
 		return nil
 	}
-	if fitting < known {
-		r.note(fmt.Sprintf("%d of the %d known rows no longer fit their places in the earlier map, and count as new", known-fitting, known))
-	}
-	rows := r.table.Rows
-	g.options.Iterations = r.job.Options.Warm(float64(rows-fitting) / float64(rows)).Iterations
-	r.noteWarm(fitting, g.options)
-	r.planRestarts(g, func(o job.Options) start { return r.planWarmStart(g, o, e) })
-	var y []float32
-	err = r.mending(ctx, func() (err error) {
-		if err := r.descendAll(ctx, g); err != nil {
-			return err
-		}
-		y, err = g.best.load(ctx)
-		return err
-	})
+	warm, err := r.drawWarm(ctx, g, from)
 	if err != nil {
 		return err
 	}
-	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && e.Drift(y) <= usualDrift {
+	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift {
+		r.keepWarm(g, warm)
 		return nil
 	}
-	return r.compareWithCold(ctx, g)
+	return r.compareWithCold(ctx, g, warm)
 }
 
-// findFitting says which input rows are known and still fit their places.
-func (r *run) findFitting(ctx context.Context, g *graph) ([]bool, error) {
-	places, err := g.places(ctx)
+// compareWithCold draws the cold map too, and leaves g with that one unless a warm one is nearly as good.
+func (r *run) compareWithCold(ctx context.Context, g *graph, warm warmMap) error {
+	r.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
+	cold := r.planCold(g)
+	y, err := r.draw(ctx, cold)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	e := inPlaces(r.earlier, places)
-	fits, err := descent.FindFitting(e, g.options.Neighbors, func(test descent.RowTest) ([]bool, error) { return r.testKnown(ctx, g, e, test) })
-	if err != nil {
-		return nil, err
+	mostKL := (1 + warmLoss) * cold.best.KL
+	if warm.best.KL > mostKL {
+		if warm, err = r.drawSoundRegions(ctx, warm, y); err != nil {
+			return err
+		}
 	}
-	fitting := make([]bool, len(places))
-	for row, place := range places {
-		fitting[row] = fits[place]
+	if warm.best.KL <= mostKL {
+		r.keepWarm(g, warm)
+		r.note(fmt.Sprintf("kept the warm map, whose KL is %.4f against a cold one's %.4f", warm.best.KL, cold.best.KL))
+		return nil
 	}
-	return fitting, nil
+	r.warn(fmt.Sprintf("kept a cold map, whose KL is %.4f against the warm one's %.4f; %s", cold.best.KL, warm.best.KL, r.misfits(warm.from)))
+	*g = *cold
+	return nil
 }
 
-// testKnown says which rows are known and pass a test of their neighbours. It holds a few blocks of lists at a time.
+// drawSoundRegions draws a warm map again, from only the regions of its start that are about as good as in a cold map.
+// It returns the same map if those are all of it, or too little.
+func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32) (warmMap, error) {
+	from, err := r.narrowEarlier(ctx, warm.graph, warm.from, func(e *descent.Earlier, places []uint32, passing descent.Passing) ([]bool, error) {
+		return descent.FindSoundRegions(e, scatter(cold, e.Dims, places), passing)
+	})
+	if err != nil {
+		return warm, err
+	}
+	sound := descent.Count(from.Known)
+	if sound == descent.Count(warm.from.Known) || !r.knowsEnough(sound) {
+		return warm, nil
+	}
+	return r.drawWarm(ctx, warm.graph, from)
+}
+
+// A rowFinder picks among the known rows of an earlier map, whose rows have been moved to their places.
+type rowFinder func(e *descent.Earlier, places []uint32, passing descent.Passing) ([]bool, error)
+
+// narrowEarlier returns an earlier map that knows only the rows that are found.
+func (r *run) narrowEarlier(ctx context.Context, g *graph, earlier *descent.Earlier, find rowFinder) (*descent.Earlier, error) {
+	narrowed := &descent.Earlier{Still: earlier.Still, Known: make([]bool, len(earlier.Known))}
+	narrow := func() error {
+		places, err := g.places(ctx)
+		if err != nil {
+			return err
+		}
+		e := inPlaces(earlier, places)
+		found, err := find(e, places, func(test descent.RowTest) ([]bool, error) { return r.testKnown(ctx, g, e, test) })
+		if err != nil {
+			return err
+		}
+		for row, place := range places {
+			narrowed.Known[row] = found[place]
+		}
+		return nil
+	}
+	return narrowed, r.mending(ctx, func() error {
+		if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+			return err
+		}
+		return r.charge(&g.neighbors.stage, narrow)
+	})
+}
+
+// testKnown says which rows are known and pass a test of their neighbours. Each thread holds one block of lists.
 func (r *run) testKnown(ctx context.Context, g *graph, e *descent.Earlier, test descent.RowTest) ([]bool, error) {
 	lists, passed := g.neighbors.lists(), make([]bool, len(e.Known))
 	return passed, r.Pool.Try(lists.Blocks(), func(block int) error {
@@ -105,21 +143,44 @@ func (r *run) testKnown(ctx context.Context, g *graph, e *descent.Earlier, test 
 	})
 }
 
-// compareWithCold draws the cold map too, and leaves g with that one unless its warm one is nearly as good.
-func (r *run) compareWithCold(ctx context.Context, g *graph) error {
-	r.Log.Info("much has changed since the earlier map, so a cold map is drawn to compare")
-	cold := r.planCold(g)
-	err := r.mending(ctx, func() error { return r.descendAll(ctx, cold) })
-	if err != nil {
+// draw runs g's descents, and returns the best one's map.
+func (r *run) draw(ctx context.Context, g *graph) (y []float32, err error) {
+	err = r.mending(ctx, func() error {
+		if err := r.descendAll(ctx, g); err != nil {
+			return err
+		}
+		y, err = g.best.load(ctx)
 		return err
+	})
+	return y, err
+}
+
+// drawWarm draws a copy of g from an earlier map.
+func (r *run) drawWarm(ctx context.Context, g *graph, from *descent.Earlier) (warmMap, error) {
+	w, rows := warmMap{graph: new(*g), from: from}, r.table.Rows
+	w.options.Iterations = r.job.Options.Warm(float64(rows-descent.Count(from.Known)) / float64(rows)).Iterations
+	r.planRestarts(w.graph, func(o job.Options) start { return r.planWarmStart(w.graph, o, from) })
+	y, err := r.draw(ctx, w.graph)
+	if err != nil {
+		return w, err
 	}
-	if g.best.KL <= (1+warmLoss)*cold.best.KL {
-		r.note(fmt.Sprintf("kept the warm map, whose KL is %.4f against a cold one's %.4f", g.best.KL, cold.best.KL))
-		return nil
+	w.drift = from.Drift(y)
+	return w, nil
+}
+
+// keepWarm makes a warm map g's own, and says how it began.
+func (r *run) keepWarm(g *graph, w warmMap) {
+	fitting := descent.Count(w.from.Known)
+	if fitting < descent.Count(r.earlier.Known) {
+		r.note(r.misfits(w.from) + ", and count as new")
 	}
-	r.warn(fmt.Sprintf("kept a cold map, with a layout of its own, since its KL is %.4f against the warm one's %.4f", cold.best.KL, g.best.KL))
-	*g = *cold
-	return nil
+	r.noteWarm(fitting, w.options)
+	*g = *w.graph
+}
+
+func (r *run) misfits(fitting *descent.Earlier) string {
+	known := descent.Count(r.earlier.Known)
+	return fmt.Sprintf("%d of the %d known rows no longer fit their places in the earlier map", known-descent.Count(fitting.Known), known)
 }
 
 // planCold returns a warm start's graph with the descents that the job would have without an earlier map.

@@ -107,6 +107,21 @@ func TestAWarmMapIsNeverMuchWorseThanACold(t *testing.T) {
 	}
 }
 
+func TestAShuffledRegionIsDrawnAgainAndTheRestStays(t *testing.T) {
+	t.Parallel()
+	// Four flat squares, far apart. A map of one is smooth, and cannot smooth itself once it is shuffled.
+	m, random := table{width: 3, Annotations: cells(1200).Annotations}, rand.New(rand.NewPCG(5, 6))
+	for row := range 1200 {
+		m.values = append(m.values, random.Float64(), random.Float64(), float64(3*(row/300)))
+	}
+	earlier := undisturbed(t, cold(m))
+	r := undisturbed(t, warmFrom(earlier, changed(m, firstRows(300))))
+	kl, move := r.Report.KL/earlier.Report.KL, medianMove(earlier.Y[600:], r.Y[600:])
+	if r.Report.Options.Init != job.InitWarm || kl > 1.1 || move > 0.02 || misfits(r) < 270 {
+		t.Errorf("KL is %g times a cold run's, and the others moved %g: %q", kl, move, r.Report.Notes)
+	}
+}
+
 func TestABadEarlierMapIsNotKept(t *testing.T) {
 	t.Parallel()
 	m := cells(800)

@@ -125,3 +125,21 @@ func (e *Earlier) extent(y []float32) (centre [3]float64, radius float64) {
 	}
 	return centre, math.Sqrt(max(squares, 0))
 }
+
+// Drift returns the known rows' mean move to their places in y, as a share of their root mean square radius.
+func (e *Earlier) Drift(y []float32) float64 {
+	var moves, count float64
+	for row, known := range e.Known {
+		if !known {
+			continue
+		}
+		var squared float64
+		for i := row * e.Dims; i < (row+1)*e.Dims; i++ {
+			squared += float64(y[i]-e.Y[i]) * float64(y[i]-e.Y[i])
+		}
+		moves += math.Sqrt(squared)
+		count++
+	}
+	_, radius := e.extent(e.Y)
+	return moves / count / radius
+}

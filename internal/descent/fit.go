@@ -1,7 +1,6 @@
 package descent
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sneq/sneq/internal/elementary"
@@ -26,6 +25,9 @@ const (
 	// A row is out of place if another place lowers its mean of -log w by more than clearGain. Where many are,
 	// likelyGain is enough, though a few rows in a hundred of any map would gain that much.
 	clearGain, likelyGain = 2.5, 1.5
+	// A row whose mean is regionLoss above that on a cold map is badly placed. A region is sound if soundRegion
+	// of its regionRows are not.
+	regionLoss, soundRegion, regionRows = 1, 0.6, 15
 	// UsualMisfits is a share of clear cases that cold maps stay below.
 	UsualMisfits = 0.005
 )
@@ -33,13 +35,16 @@ const (
 // A RowTest judges a known row by its neighbours, the nearest first. It may be called concurrently.
 type RowTest func(row uint32, neighbours []uint32) bool
 
+// Passing says which rows are known and pass a test.
+type Passing func(RowTest) ([]bool, error)
+
 // FindFitting says which rows are known, and are still placed as their present neighbours would have it.
-// Rows have so many neighbours. passing returns the known rows that pass a test.
+// Rows have so many neighbours.
 //
 // The neighbours' own places may be wrong too. So if much has changed, only witnesses count: rows that have more of
 // their neighbours around them than chance would give. That is too strict a test for the rest, as a map of many
 // dimensions has rows on each cluster's rim. A row is out of place only if it would be much better off elsewhere.
-func FindFitting(e *Earlier, neighbours int, passing func(RowTest) ([]bool, error)) ([]bool, error) {
+func FindFitting(e *Earlier, neighbours int, passing Passing) ([]bool, error) {
 	known := float64(Count(e.Known))
 	if known < fewestKnown {
 		return e.Known, nil
@@ -64,6 +69,39 @@ func FindFitting(e *Earlier, neighbours int, passing func(RowTest) ([]bool, erro
 		}
 	}
 	return passing(c.fits(likelyGain))
+}
+
+// FindSoundRegions is FindFitting by comparison with a cold map of the same rows. It finds regions whose rows are
+// shuffled among themselves, where no row would be much better off in a neighbour's place.
+func FindSoundRegions(e *Earlier, cold []float32, passing Passing) ([]bool, error) {
+	reference := Still{Y: cold, Dims: e.Dims}
+	placed, err := passing(func(row uint32, neighbours []uint32) bool {
+		others := nearestAmong(e.Known, row, neighbours, mostWitnesses)
+		return len(others) == 0 || e.cost(row, others) < reference.cost(row, others)+regionLoss
+	})
+	if err != nil {
+		return nil, err
+	}
+	return passing(func(row uint32, neighbours []uint32) bool {
+		region, sound := append(nearestAmong(e.Known, row, neighbours, regionRows), row), 0.0
+		for _, other := range region {
+			if placed[other] {
+				sound++
+			}
+		}
+		return sound >= soundRegion*float64(len(region))
+	})
+}
+
+// nearestAmong returns up to so many of a row's neighbours that are chosen. A row pads its own list.
+func nearestAmong(chosen []bool, row uint32, neighbours []uint32, most int) []uint32 {
+	nearest := make([]uint32, 0, most+1)
+	for _, other := range neighbours {
+		if other != row && chosen[other] && len(nearest) < most {
+			nearest = append(nearest, other)
+		}
+	}
+	return nearest
 }
 
 // Count returns how many values are true.
@@ -131,30 +169,25 @@ func (c *fitCheck) isSupported(row uint32, neighbours []uint32) bool {
 // fits tests that a row would gain no more than so much in the place of any of its nearest witnesses.
 func (c *fitCheck) fits(mostGain float64) RowTest {
 	return func(row uint32, neighbours []uint32) bool {
-		witnesses := make([]uint32, 0, mostWitnesses)
-		for _, other := range neighbours[:c.neighbours] {
-			if other != row && c.witnesses[other] && len(witnesses) < mostWitnesses {
-				witnesses = append(witnesses, other)
-			}
-		}
+		witnesses := nearestAmong(c.witnesses, row, neighbours[:c.neighbours], mostWitnesses)
 		if len(witnesses) < fewestWitnesses {
 			return c.witnesses[row]
 		}
-		bar := c.cost(row, witnesses) - mostGain
-		isBetter := func(other uint32) bool { return c.cost(other, witnesses) < bar }
+		bar := c.earlier.cost(row, witnesses) - mostGain
+		isBetter := func(other uint32) bool { return c.earlier.cost(other, witnesses) < bar }
 		return bar <= 0 || !slices.ContainsFunc(witnesses[:min(offeredPlaces, len(witnesses))], isBetter)
 	}
 }
 
 // cost returns a mean of -log w from a row's place to the others'. Like affinities, the weights fall with rank:
 // the first 4, the next 4, the next 8 and the next 16 count alike. Products of 16 are finite for coordinates up to 1e9.
-func (c *fitCheck) cost(row uint32, others []uint32) float64 {
+func (m Still) cost(row uint32, others []uint32) float64 {
 	var sum, runs float64
 	for lo, hi := 0, 4; lo < len(others); lo, hi = hi, 2*hi {
 		product, count := 1.0, 0.0
 		for _, other := range others[lo:min(hi, len(others))] {
 			if other != row {
-				product *= 1 + float64(c.earlier.squaredDistance(row, other))
+				product *= 1 + float64(m.squaredDistance(row, other))
 				count++
 			}
 		}
@@ -166,28 +199,10 @@ func (c *fitCheck) cost(row uint32, others []uint32) float64 {
 	return sum / runs
 }
 
-func (e *Earlier) squaredDistance(a, b uint32) (sum float32) {
-	for axis := range e.Dims {
-		d := e.Y[int(a)*e.Dims+axis] - e.Y[int(b)*e.Dims+axis]
+func (m Still) squaredDistance(a, b uint32) (sum float32) {
+	for axis := range m.Dims {
+		d := m.Y[int(a)*m.Dims+axis] - m.Y[int(b)*m.Dims+axis]
 		sum += d * d
 	}
 	return sum
-}
-
-// Drift returns the known rows' mean move to their places in y, as a share of their root mean square radius.
-func (e *Earlier) Drift(y []float32) float64 {
-	var moves, count float64
-	for row, known := range e.Known {
-		if !known {
-			continue
-		}
-		var squared float64
-		for i := row * e.Dims; i < (row+1)*e.Dims; i++ {
-			squared += float64(y[i]-e.Y[i]) * float64(y[i]-e.Y[i])
-		}
-		moves += math.Sqrt(squared)
-		count++
-	}
-	_, radius := e.extent(e.Y)
-	return moves / count / radius
 }
