@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,10 +39,12 @@ var defaultTiming = timing{
 type Conn struct {
 	nc       *nats.Conn
 	js       jetstream.JetStream
+	hosts    string // of the servers, without credentials
 	log      *slog.Logger
 	timing   timing
 	inFlight *semaphore.Weighted // bytes, over all calls
 	peerID   atomic.Value        // a string, once Serve has announced the worker
+	prepared sync.Map            // the pools whose stream and consumer have been inspected
 }
 
 // Connect is Access.Connect for a coordinator that needs no more than the URL holds.
@@ -69,32 +72,16 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), explain(hosts, err))
 	}
-	c := &Conn{nc: nc, log: log, timing: t, inFlight: semaphore.NewWeighted(connBytes)}
+	c := &Conn{nc: nc, hosts: hosts, log: log, timing: t, inFlight: semaphore.NewWeighted(connBytes)}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
 		err = c.greet(ctx)
 	}
 	if err != nil {
-		defer nc.Close()
-		if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
-			return nil, invalid.Errorf("NATS at %s offers no JetStream; start nats-server with -js, and enable JetStream for the account", hosts)
-		}
-		return nil, c.forbidden(fmt.Errorf("JetStream at %s does not answer: %w", hosts, err))
+		nc.Close()
+		return nil, err
 	}
 	return c, nil
-}
-
-// greet checks that JetStream answers. It asks a few times, since a busy machine may stall for seconds.
-func (c *Conn) greet(ctx context.Context) (err error) {
-	for range 4 {
-		brief, cancel := context.WithTimeout(ctx, c.timing.lost)
-		_, err = c.js.AccountInfo(brief)
-		cancel()
-		if !errors.Is(c.forbidden(err), context.DeadlineExceeded) {
-			break
-		}
-	}
-	return err
 }
 
 // forbidden returns the server's complaint about permissions if it has made one, and otherwise err.

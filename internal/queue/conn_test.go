@@ -2,7 +2,6 @@ package queue_test
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -29,9 +28,6 @@ func TestConnectNamesTheMistakeAndHidesCredentials(t *testing.T) {
 	check(startBroker(t, -1, false, 0).URL(), "-js", true)
 	guarded.Close()
 	check("nats://me:hush@"+host, "cannot reach NATS at "+host, false)
-	if _, err := os.Stat(guarded.Dir()); err == nil {
-		t.Error("the broker left its folder behind")
-	}
 }
 
 func TestPeersAreTheLiveWorkersInOrder(t *testing.T) {

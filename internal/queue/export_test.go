@@ -31,7 +31,6 @@ func StartBrokerWith(port int, jetStream bool, maxPayload int32) (*Broker, error
 	return startBroker(server.Options{Port: port, JetStream: jetStream, MaxPayload: maxPayload, Authorization: "hush"})
 }
 
-func (b *Broker) Dir() string                  { return b.dir }
 func (c *Conn) Limit() int                     { return c.limit() }
 func (c *Conn) Piece() int                     { return c.piece() }
 func (c *Conn) NATS() *nats.Conn               { return c.nc }

@@ -21,6 +21,21 @@ const (
 	SlowFactor = 3
 )
 
+// jobPrefix begins the subjects of workers' reports, which go on with JOB.INDEX.EVENT.PEER.
+const jobPrefix = "sneq.job."
+
+// What a worker tells the coordinator about a task. The answer is empty, answerDrop or answerPass.
+const (
+	eventStart  = "start"
+	eventAlive  = "alive"
+	eventReturn = "return" // handed back unfinished by a worker that is stopping
+	eventResult = "result"
+	eventError  = "error"
+
+	answerDrop = "drop" // the task is no longer wanted
+	answerPass = "pass" // the task is for another worker
+)
+
 // entry is what the coordinator knows of a task that has been published and is unfinished.
 type entry struct {
 	queued  bool                 // it waits in the stream

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // Handler answers one task or call, and should stop soon after ctx ends. It may build its result in
@@ -20,7 +19,7 @@ type Handler func(ctx context.Context, request []byte) ([]byte, error)
 
 // Service describes a worker.
 type Service struct {
-	// Pools names the pools whose tasks it takes.
+	// Pools names the pools whose tasks it takes, the likeliest first.
 	Pools []string
 	// Threads is how many tasks of each pool it runs at once. Calls are not limited.
 	Threads int
@@ -53,12 +52,17 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 	if s.Threads < 1 {
 		return fmt.Errorf("a worker needs at least one thread, not %d", s.Threads)
 	}
-	consumers := map[string]jetstream.Consumer{}
 	for _, pool := range s.Pools {
-		err := checkToken("pool", pool)
-		if err == nil {
-			consumers[pool], err = c.ensure(ctx, pool)
+		if err := checkToken("pool", pool); err != nil {
+			return err
 		}
+	}
+	// The other pools follow as they are fetched from, so an account with room for one consumer can still be served.
+	if len(s.Pools) > 0 {
+		err := c.persist(ctx, func() error {
+			_, err := c.ensure(ctx, s.Pools[0])
+			return err
+		})
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -90,8 +94,8 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 		fetchers.Wait()
 		w.drain(self)
 	}()
-	for pool, consumer := range consumers {
-		fetchers.Go(func() { w.fetchTasks(fetching, work, pool, consumer) })
+	for _, pool := range s.Pools {
+		fetchers.Go(func() { w.fetchTasks(fetching, work, pool) })
 	}
 	// After a round trip the server knows the subscriptions. If it is away, reconnecting sends them.
 	_ = c.nc.FlushTimeout(c.timing.lost)

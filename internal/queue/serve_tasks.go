@@ -8,20 +8,20 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // fetchTasks takes a pool's tasks until ctx ends, and runs them under work. It asks for one
 // at a time and only when a thread is free, so the server deals tasks round the workers.
-func (w *worker) fetchTasks(ctx, work context.Context, pool string, consumer jetstream.Consumer) {
+func (w *worker) fetchTasks(ctx, work context.Context, pool string) {
 	threads := make(chan struct{}, w.service.Threads)
+	logged := ""
 	for ctx.Err() == nil {
 		select {
 		case threads <- struct{}{}:
 		case <-ctx.Done():
 			return
 		}
-		msg, err := w.fetch(ctx, consumer)
+		msg, err := w.pull(ctx, pool)
 		if msg != nil {
 			w.busy.Add(1)
 			w.holders.Go(func() {
@@ -33,40 +33,43 @@ func (w *worker) fetchTasks(ctx, work context.Context, pool string, consumer jet
 		}
 		<-threads
 		if err != nil && ctx.Err() == nil {
-			w.restore(ctx, pool)
+			logged = w.restore(ctx, pool, err, logged)
 		}
 	}
 }
 
-// fetch waits for a task. It returns neither a task nor an error when the wait runs out.
-func (w *worker) fetch(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
-	batch, err := consumer.Fetch(1, jetstream.FetchContext(ctx), jetstream.FetchHeartbeat(w.timing.beat))
-	if err != nil {
-		return nil, err
+// restore brings back the stream and consumer after a failed pull, in case NATS lacks them.
+// It logs each trouble once, and returns the last that it logged.
+func (w *worker) restore(ctx context.Context, pool string, cause error, logged string) string {
+	warn := func(err error) {
+		if err.Error() != logged {
+			logged = err.Error()
+			w.log.Warn("cannot fetch tasks; trying again", "pool", pool, "error", err)
+		}
 	}
-	msg := <-batch.Messages()
-	return msg, batch.Error()
-}
-
-// restore brings back the stream and consumer after a failed fetch, in case NATS has lost them.
-func (w *worker) restore(ctx context.Context, pool string) {
-	for pause := w.timing.beat / 10; sleep(ctx, pause); pause = min(2*pause, w.timing.lost) {
+	pause := w.timing.beat / 10
+	if errors.Is(cause, errPullRefused) {
+		warn(cause)
+		pause = w.timing.beat
+	}
+	for ; sleep(ctx, pause); pause = min(2*pause, w.timing.lost) {
 		if !w.nc.IsConnected() {
 			pause = w.timing.beat / 10
 			continue
 		}
 		_, err := w.ensure(ctx, pool)
 		if err == nil || ctx.Err() != nil {
-			return
+			break
 		}
-		w.log.Warn("cannot fetch tasks; trying again", "error", err)
+		warn(err)
 	}
+	return logged
 }
 
 // hold sees one task through, and returns when its thread is free or ctx has ended.
 // Acknowledging a task is always safe: a coordinator that still wants it publishes it again.
-func (w *worker) hold(ctx context.Context, msg jetstream.Msg) {
-	_, task, _ := strings.Cut(strings.TrimPrefix(msg.Subject(), taskPrefix), ".")
+func (w *worker) hold(ctx context.Context, msg *nats.Msg) {
+	_, task, _ := strings.Cut(strings.TrimPrefix(msg.Subject, taskPrefix), ".")
 	subject := func(event string) string { return jobPrefix + task + "." + event + "." + w.id }
 	if w.stopping() {
 		_ = msg.Nak()
@@ -88,10 +91,10 @@ func (w *worker) hold(ctx context.Context, msg jetstream.Msg) {
 }
 
 // perform runs a task and reports on it. It returns false if the task is to be handed back.
-func (w *worker) perform(ctx context.Context, msg jetstream.Msg, subject func(event string) string) bool {
+func (w *worker) perform(ctx context.Context, msg *nats.Msg, subject func(event string) string) bool {
 	running, cancel := context.WithCancel(ctx)
 	defer cancel()
-	done := w.start(running, w.service.Task, msg.Data())
+	done := w.start(running, w.service.Task, msg.Data)
 	w.holders.Go(func() {
 		w.keepAlive(running, msg, subject(eventAlive))
 		cancel()
@@ -112,7 +115,7 @@ func (w *worker) perform(ctx context.Context, msg jetstream.Msg, subject func(ev
 }
 
 // keepAlive tells JetStream and the coordinator that a task is running, until ctx ends or the task is unwanted.
-func (w *worker) keepAlive(ctx context.Context, msg jetstream.Msg, subject string) {
+func (w *worker) keepAlive(ctx context.Context, msg *nats.Msg, subject string) {
 	heard := time.Now()
 	for sleep(ctx, w.timing.beat) {
 		_ = msg.InProgress()

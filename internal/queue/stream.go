@@ -2,38 +2,51 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/sneq/sneq/internal/invalid"
 )
 
 const (
 	streamName = "SNEQ_TASKS"
 	taskPrefix = "sneq.task." // then POOL.JOB.INDEX
-	jobPrefix  = "sneq.job."  // then JOB.INDEX.EVENT.PEER
 
 	// litterAge is when the server clears away the tasks and consumers of a pool that nobody serves.
 	litterAge = 24 * time.Hour
+	// fullReplicas is the fewest that keep a quorum when one node is lost.
+	fullReplicas = 3
 )
 
-// What a worker tells the coordinator about a task. The answer is empty, answerDrop or answerPass.
+// JetStream's error codes that nats.go has no name for.
 const (
-	eventStart  = "start"
-	eventAlive  = "alive"
-	eventReturn = "return" // handed back unfinished by a worker that is stopping
-	eventResult = "result"
-	eventError  = "error"
-
-	answerDrop = "drop" // the task is no longer wanted
-	answerPass = "pass" // the task is for another worker
+	codeAccountFull     jetstream.ErrorCode = 10002
+	codeNoPeers         jetstream.ErrorCode = 10005
+	codeNoResources     jetstream.ErrorCode = 10023
+	codeTooManyStreams  jetstream.ErrorCode = 10027
+	codeNoMemory        jetstream.ErrorCode = 10028
+	codeNoStorage       jetstream.ErrorCode = 10047
+	codeMessageTooLarge jetstream.ErrorCode = 10054
+	codeSubjectsTaken   jetstream.ErrorCode = 10065
+	codeNotClustered    jetstream.ErrorCode = 10074
+	codeNoTier          jetstream.ErrorCode = 10120
+	codeStreamTooLarge  jetstream.ErrorCode = 10122
+	codeIdleTooLong     jetstream.ErrorCode = 10153
 )
 
-// ensure creates the stream and a pool's consumer, unless they exist.
-func (c *Conn) ensure(ctx context.Context, pool string) (jetstream.Consumer, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timing.lost)
-	defer cancel()
-	stream, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+// hasCode reports whether err is JetStream's answer, with one of the codes.
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
+	answer, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, answer.ErrorCode)
+}
+
+// baseStream has what all of sneq's streams share.
+func baseStream() jetstream.StreamConfig {
+	return jetstream.StreamConfig{
 		Name:      streamName,
 		Subjects:  []string{taskPrefix + ">"},
 		Retention: jetstream.WorkQueuePolicy,
@@ -41,23 +54,94 @@ func (c *Conn) ensure(ctx context.Context, pool string) (jetstream.Consumer, err
 		MaxAge:    litterAge,
 		// A task that is published again replaces itself.
 		MaxMsgsPerSubject: 1,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("create the JetStream stream %s: %w", streamName, err)
 	}
-	// Deliveries are unlimited here. The coordinator counts them, because only it can
-	// tell a worker's death from a task handed back, and end the job.
-	consumer, err := stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable:           "pool-" + pool,
-		FilterSubject:     taskPrefix + pool + ".>",
-		AckPolicy:         jetstream.AckExplicitPolicy,
-		AckWait:           c.timing.ackWait,
-		MaxAckPending:     -1,
-		MaxWaiting:        1 << 16, // one for each worker
-		InactiveThreshold: litterAge,
-	})
-	if err != nil {
-		return nil, fmt.Errorf("create the JetStream consumer for pool %s: %w", pool, err)
+}
+
+// streamChoices lists the streams of so many replicas that sneq can use, the best first.
+//
+// Each has a size, since some accounts require one, and since the server then sets that room aside or refuses at once.
+// A full stream drops its oldest tasks, which are mostly running already. The ledger sends any others again.
+func streamChoices(replicas int) (choices []jetstream.StreamConfig) {
+	for _, size := range []int64{16 << 20, 1 << 20, 64 << 10} {
+		for _, storage := range []jetstream.StorageType{jetstream.MemoryStorage, jetstream.FileStorage} {
+			config := baseStream()
+			config.Replicas, config.MaxBytes, config.Storage = replicas, size, storage
+			config.Description = describeStream(replicas)
+			choices = append(choices, config)
+		}
 	}
-	return consumer, nil
+	return choices
+}
+
+// describeStream differs by replicas, so that a stream that an operator has lowered to one is none of sneq's choices.
+func describeStream(replicas int) string {
+	if replicas == fullReplicas {
+		return "sneq's tasks"
+	}
+	return "sneq's tasks, on one replica until three can be had"
+}
+
+// createStream creates the best stream that the server allows, unless one exists. It has to ask, since
+// an account cannot see the limits of the server itself, nor how many nodes there are.
+func (c *Conn) createStream(ctx context.Context) (err error) {
+	for _, replicas := range []int{fullReplicas, 1} {
+		for _, config := range streamChoices(replicas) {
+			err = c.offerStream(ctx, config)
+			if hasCode(err, codeNotClustered, codeNoTier) {
+				break
+			}
+			if !hasCode(err, codeAccountFull, codeNoPeers, codeNoResources, codeTooManyStreams, codeNoMemory, codeNoStorage, codeStreamTooLarge) {
+				return explainStream(err)
+			}
+		}
+	}
+	return explainStream(err)
+}
+
+// offerStream succeeds if the stream is created, or exists with just this configuration. It changes none.
+func (c *Conn) offerStream(ctx context.Context, config jetstream.StreamConfig) error {
+	return c.api(ctx, func(ctx context.Context) error {
+		_, err := c.js.CreateStream(ctx, config)
+		return err
+	})
+}
+
+func explainStream(err error) error {
+	switch {
+	case err == nil, errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
+		return nil
+	case hasCode(err, codeSubjectsTaken):
+		return invalid.Errorf("another JetStream stream captures %s> (%w); name that stream %s, or give sneq an account of its own",
+			taskPrefix, err, streamName)
+	case hasCode(err, codeAccountFull, codeTooManyStreams, codeNoMemory, codeNoStorage, codeNoTier, codeStreamTooLarge):
+		return invalid.Errorf("JetStream has no room for the stream %s (%w); allow the account one more stream, of 64 KiB or more",
+			streamName, err)
+	}
+	return fmt.Errorf("create the JetStream stream %s: %w", streamName, err)
+}
+
+// replicate raises a stream of one replica to three, if it is just as sneq made it: on a server that has since
+// joined a cluster, on a cluster that was short of nodes, or with the bare baseStream of earlier releases.
+// The server is the judge of that, because a worker's permissions do not let it read the stream's configuration.
+func (c *Conn) replicate(ctx context.Context) {
+	for _, config := range append(streamChoices(1), baseStream()) {
+		err := c.offerStream(ctx, config)
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			continue
+		}
+		if err == nil {
+			config.Replicas, config.Description = fullReplicas, describeStream(fullReplicas)
+			err = c.api(ctx, func(ctx context.Context) error {
+				_, err := c.js.UpdateStream(ctx, config)
+				return err
+			})
+			if err == nil {
+				c.log.Info("raised the JetStream stream " + streamName + " from one replica to three")
+			}
+			return
+		}
+		if _, answered := errors.AsType[*jetstream.APIError](err); !answered {
+			return
+		}
+	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/sneq/sneq/internal/invalid"
 )
 
 // Submit runs tasks on the workers of pool and calls done once for each, serially, in any order.
@@ -94,6 +96,9 @@ func (j *job) hear(msg *nats.Msg) {
 // fill publishes tasks until the window is full. One that fails is left for audit to find.
 func (j *job) fill(ctx context.Context) error {
 	for ctx.Err() == nil && j.nc.IsConnected() {
+		if err := j.prepare(ctx, j.pool); err != nil {
+			return j.bear(ctx, err)
+		}
 		index, ok := j.ledger.next()
 		if !ok {
 			break
@@ -113,9 +118,13 @@ func (j *job) fill(ctx context.Context) error {
 }
 
 func (j *job) publish(ctx context.Context, index int) error {
-	ctx, cancel := context.WithTimeout(ctx, j.timing.lost)
-	defer cancel()
-	_, err := j.js.Publish(ctx, j.prefix+strconv.Itoa(index), j.tasks[index], jetstream.WithRetryAttempts(0))
+	err := j.api(ctx, func(ctx context.Context) error {
+		_, err := j.js.Publish(ctx, j.prefix+strconv.Itoa(index), j.tasks[index], jetstream.WithRetryAttempts(0))
+		return err
+	})
+	if hasCode(err, codeMessageTooLarge) {
+		return unfitStream("refuses a task of %d bytes (%v)", len(j.tasks[index]), err)
+	}
 	return err
 }
 
@@ -162,16 +171,18 @@ func (j *job) stored(ctx context.Context) (map[string]uint64, error) {
 	return info.State.Subjects, nil
 }
 
-// bear puts up with a failure of JetStream, and returns an error once failures have lasted too long.
+// bear puts up with a failure of JetStream that may pass, and returns an error once failures have lasted too long.
 func (j *job) bear(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case errors.Is(err, invalid.Err):
+		return err
 	case j.failing.IsZero():
 		j.failing = time.Now()
 		j.log.Warn("JetStream is not taking tasks; trying again", "error", err)
 	case time.Since(j.failing) > j.timing.refused:
-		return fmt.Errorf("JetStream has taken no tasks for %v (%w); check the server's log and the account's limits", j.timing.refused, err)
+		return fmt.Errorf("JetStream has taken no tasks for %v (%w); %s", j.timing.refused, err, outageAdvice)
 	}
 	return nil
 }
