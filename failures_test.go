@@ -91,6 +91,7 @@ var failures = map[string]func(s *site, job string){
 			},
 			at([]string{checkpoint(8)}, func(*process) { s.workers[2].kill() }))...)
 	},
+	"a worker on another S3 server": strayWorker,
 	"two coordinators on one job": func(s *site, job string) {
 		var rival *process
 		s.locked(func() {
@@ -203,6 +204,15 @@ func TestFailures(t *testing.T) {
 				s := newSite(t)
 				s.startCluster()
 				fail(s, job)
+				s.wantMap("map.csv", want)
+			})
+		})
+	}
+	for name, settings := range map[string]string{"in memory": "", "with no memory store": "max_memory_store: 0"} {
+		running.Go(func() {
+			t.Run("each of three NATS nodes killed, "+name, func(t *testing.T) {
+				s := newSite(t)
+				s.killEachNode(s.startNodes(settings), job)
 				s.wantMap("map.csv", want)
 			})
 		})

@@ -18,6 +18,7 @@ const maxRepairs = 2
 func (r *run) mending(ctx context.Context, work func() error) error {
 	repairs := map[string]int{}
 	for {
+		r.offerWitness()
 		err := work()
 		damaged, ok := errors.AsType[*shard.Damaged](err)
 		if !ok {
@@ -28,7 +29,7 @@ func (r *run) mending(ctx context.Context, work func() error) error {
 			name = path.Base(name) // each attempt has a folder of its own
 		}
 		if repairs[name]++; repairs[name] > maxRepairs {
-			return fmt.Errorf("%w, even when made again; check the store's disk, and that --store leads every worker to the same place", err)
+			return fmt.Errorf("%w, even when made again; check the store's disk, and that nothing else deletes from it", err)
 		}
 		r.Log.Warn("making a store object again", "object", damaged.Object, "reason", damaged.Reason)
 		for _, s := range r.stages {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/sneq/sneq/internal/queue"
@@ -16,45 +17,65 @@ import (
 // Remote is the executor that hands tasks to the workers of a NATS server.
 // It serves one job at a time.
 type Remote struct {
-	conn   *queue.Conn
-	roster *roster
-	crew   *crew // of the latest descent
-	life   context.Context
-	end    func()
+	conn    *queue.Conn
+	roster  *roster
+	crew    *crew // of the latest descent
+	witness atomic.Pointer[witness]
+	life    context.Context
+	end     func()
 }
 
 // NewRemote returns an executor over the workers of a pool, whose kind, from task.Kind, is for messages.
 // A job fails once it has had no worker for as long as patience. The executor must be closed.
 func NewRemote(conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *Remote {
 	life, end := context.WithCancel(context.Background())
-	return &Remote{conn: conn, roster: newRoster(life, conn, pool, kind, patience, log), life: life, end: end}
+	r := &Remote{conn: conn, roster: newRoster(life, conn, pool, kind, patience, log), life: life, end: end}
+	r.witness.Store(&witness{})
+	return r
 }
 
 // Close stops looking for workers, and any loading that it asked of them.
 func (r *Remote) Close() { r.end() }
 
 // Run implements task.Executor, through the work queue.
-func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r task.Result)) (err error) {
-	messages := make([][]byte, len(tasks))
-	for i, t := range tasks {
-		if messages[i], err = task.Encode(nil, t); err != nil {
-			return err
-		}
-	}
+func (r *Remote) Run(ctx context.Context, tasks []task.Task, done func(i int, r task.Result)) error {
 	staffed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	go func() { cancel(r.roster.watch(staffed, false)) }()
-	err = r.conn.Submit(staffed, r.roster.pool, messages, func(i int, reply []byte) error {
-		result, _, err := task.DecodeReply(reply)
-		if err == nil {
-			done(i, result)
-		}
-		return err
-	})
+	finished := make([]bool, len(tasks))
+	err := errNoWitness
+	for errors.Is(err, errNoWitness) {
+		err = r.submit(staffed, tasks, finished, done)
+	}
 	if err != nil && staffed.Err() != nil {
 		return cmp.Or(ctx.Err(), context.Cause(staffed))
 	}
 	return err
+}
+
+// submit runs the tasks that are not finished, and marks them so.
+func (r *Remote) submit(ctx context.Context, tasks []task.Task, finished []bool, done func(i int, r task.Result)) error {
+	batch := queue.Batch{Pool: r.roster.pool, Declined: func(worker, reason string) error { return r.declined(ctx, worker, reason) }}
+	var indices []int
+	for i, t := range tasks {
+		if finished[i] {
+			continue
+		}
+		message, err := task.Encode(nil, t, []byte(r.witness.Load().name))
+		if err != nil {
+			return err
+		}
+		batch.Tasks, indices = append(batch.Tasks, message), append(indices, i)
+	}
+	batch.Done = func(i int, reply []byte) error {
+		result, _, err := task.DecodeReply(reply)
+		if err == nil {
+			finished[indices[i]] = true
+			done(indices[i], result)
+		}
+		return err
+	}
+	return r.conn.Submit(ctx, batch)
 }
 
 // Forces implements task.Executor, by request and reply.
@@ -114,7 +135,7 @@ func (c *crew) route(ctx context.Context, s share, f task.Forces, got *reply) (*
 	if known, ok := c.routes.Load(s); ok {
 		return known.(*route), nil
 	}
-	message, err := task.Encode(nil, task.Call{Forces: s.narrow(f), Reads: true})
+	message, err := task.Encode(nil, task.Call{Forces: s.narrow(f), Reads: true}, []byte(c.witness.Load().name))
 	if err == nil {
 		err = c.call(ctx, s.worker, message, got)
 	}

@@ -21,6 +21,8 @@ const (
 	absentBeats = 15
 	// benchBeats is how long a slow or failing worker is first set aside. It doubles each time.
 	benchBeats = 60
+	// hopelessBeats is how long a job waits for another worker when all that answer have been dismissed.
+	hopelessBeats = 10
 )
 
 // A roster lists the live workers of a pool.
@@ -36,6 +38,10 @@ type roster struct {
 	seen    time.Time // when a worker of the pool last answered
 	others  string    // what the workers outside the pool run
 	told    map[string]bool
+	// dismissed has why each worker that cannot serve this job is set aside for all of it.
+	dismissed map[string]string
+	// unfit names one of those that answered last, with the reason.
+	unfit string
 }
 
 type member struct {
@@ -46,7 +52,10 @@ type member struct {
 }
 
 func newRoster(ctx context.Context, conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *roster {
-	r := &roster{conn: conn, pool: pool, kind: kind, patience: patience, log: log, workers: map[string]*member{}, told: map[string]bool{}}
+	r := &roster{
+		conn: conn, pool: pool, kind: kind, patience: patience, log: log,
+		workers: map[string]*member{}, told: map[string]bool{}, dismissed: map[string]string{},
+	}
 	go func() {
 		for ticks := time.Tick(conn.Beat()); ctx.Err() == nil; <-ticks {
 			if peers, err := conn.Peers(ctx); err == nil {
@@ -60,7 +69,7 @@ func newRoster(ctx context.Context, conn *queue.Conn, pool, kind string, patienc
 func (r *roster) update(peers []queue.Peer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.others = ""
+	r.others, r.unfit = "", ""
 	for _, p := range peers {
 		if !slices.Contains(p.Pools, r.pool) {
 			unlike := fmt.Sprintf("runs %s, and the job needs %s", task.Kind(p.About["version"], p.About["kernels"], p.About["store"]), r.kind)
@@ -68,6 +77,10 @@ func (r *roster) update(peers []queue.Peer) {
 				r.told[unlike] = true
 				r.log.Info(r.others)
 			}
+			continue
+		}
+		if why := r.dismissed[p.ID]; why != "" {
+			r.unfit = why
 			continue
 		}
 		m := r.workers[p.ID]
@@ -107,14 +120,24 @@ func (r *roster) bench(id, why string, attributes ...any) {
 	}
 }
 
-// list returns the workers that should have blocks, by ID. Those set aside serve only if there are no others.
+// dismiss sets a worker aside for the rest of the job, and says why.
+func (r *roster) dismiss(id, reason string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dismissed[id] == "" {
+		r.dismissed[id] = fmt.Sprintf("worker %s is set aside: %s", id, reason)
+		r.log.Warn(r.dismissed[id])
+	}
+}
+
+// list returns the workers that should have blocks, by ID. Those on the bench serve only if there are no others.
 func (r *roster) list() []queue.Peer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var fit, benched []queue.Peer
 	for _, m := range r.workers {
 		switch {
-		case m.Draining || time.Since(m.seen) > absentBeats*r.conn.Beat():
+		case m.Draining || r.dismissed[m.ID] != "" || time.Since(m.seen) > absentBeats*r.conn.Beat():
 		case time.Now().Before(m.benched):
 			benched = append(benched, m.Peer)
 		default:
@@ -138,6 +161,12 @@ func (r *roster) threads(id string) int {
 	return max(r.workers[id].Threads, 1)
 }
 
+func (r *roster) host(id string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.workers[id].Host
+}
+
 // watch says what the job is waiting for when no worker answers, and returns an error once its
 // patience runs out or ctx ends. If untilListed is set, it returns nil as soon as there is a worker.
 func (r *roster) watch(ctx context.Context, untilListed bool) error {
@@ -151,7 +180,8 @@ func (r *roster) watch(ctx context.Context, untilListed bool) error {
 		}
 		awake = now
 		r.mu.Lock()
-		advice := cmp.Or(r.others, "start one with: sneq worker --nats URL --store STORE")
+		unfit := r.unfit
+		advice := cmp.Or(unfit, r.others, "start one with: sneq worker --nats URL --store STORE")
 		if r.seen.After(since) {
 			since, warned = r.seen, false
 		}
@@ -160,9 +190,11 @@ func (r *roster) watch(ctx context.Context, untilListed bool) error {
 			advice = "NATS is out of reach, so check that nats-server is running"
 		}
 		switch waited := now.Sub(since); {
+		case unfit != "" && waited > min(hopelessBeats*beat, max(r.patience, 2*beat)):
+			return fmt.Errorf("no worker can serve this job, so the fault may be on the coordinator's side; %s", unfit)
 		case waited > max(r.patience, 2*beat):
 			return fmt.Errorf("no worker answered for %s (--wait-for-workers); %s", r.patience, advice)
-		case waited > quietBeats*beat && !warned:
+		case waited > quietBeats*beat && !warned && unfit == "":
 			warned = true
 			r.log.Warn(fmt.Sprintf("waiting up to %s for a worker; %s", r.patience, advice))
 		}

@@ -58,10 +58,10 @@ func (r *round) run(ctx context.Context) error {
 		var err error
 		select {
 		case a := <-r.answers:
-			err = r.takeSums(a)
+			err = r.takeSums(ctx, a)
 		case a := <-r.loads:
 			if r.endLoad(a) {
-				err = r.judge(a)
+				err = r.judge(ctx, a)
 			}
 		case <-ticks:
 			r.benchSlow(&r.clock)
@@ -107,7 +107,7 @@ func (r *round) askHolders(ctx context.Context) {
 }
 
 // takeSums may write a block twice, with the same bytes.
-func (r *round) takeSums(a answer) error {
+func (r *round) takeSums(ctx context.Context, a answer) error {
 	delete(r.asked, a.share)
 	r.clock.stop(a.share, a.err == nil)
 	if a.err == nil {
@@ -117,18 +117,34 @@ func (r *round) takeSums(a answer) error {
 	for block := a.first; block < a.end && a.err == nil; block++ {
 		r.done[block] = true
 	}
-	return r.judge(a)
+	return r.judge(ctx, a)
 }
 
 // judge counts a call's traffic and acts on its failure. It returns an error if the job must end.
-func (r *round) judge(a answer) error {
+func (r *round) judge(ctx context.Context, a answer) error {
 	r.sums.Traffic.Bytes += a.traffic.Bytes
 	r.sums.Traffic.Requests += a.traffic.Requests
-	if _, damaged := errors.AsType[*shard.Damaged](a.err); damaged || a.err == nil {
+	if a.err == nil {
+		return nil
+	}
+	// Even after damage its blocks are loaded again, so that it shows once more that it has the job's store.
+	r.lose(a.worker)
+	if _, damaged := errors.AsType[*shard.Damaged](a.err); damaged {
 		return a.err
 	}
+	if reason, declined := errors.AsType[queue.Declined](a.err); declined {
+		if err := r.declined(ctx, a.worker, reason.Error()); !errors.Is(err, errNoWitness) {
+			return err
+		}
+		return nil
+	}
+	if link, slow := errors.AsType[*queue.SlowLink](a.err); slow {
+		r.roster.dismiss(a.worker, fmt.Sprintf("%v; move its host %s, the coordinator or NATS to a faster link, or run without --nats",
+			link, r.roster.host(a.worker)))
+		return nil
+	}
 	lost := errors.Is(a.err, queue.ErrPeerLost)
-	if r.lose(a.worker); lost {
+	if lost {
 		r.roster.drop(a.worker)
 	} else {
 		r.roster.bench(a.worker, "a worker failed; its blocks go to any others", "error", a.err)

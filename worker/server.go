@@ -3,11 +3,16 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/sneq/sneq/internal/monitor"
 	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/store"
 	"github.com/sneq/sneq/internal/task"
 )
 
@@ -24,10 +29,30 @@ type callBuffers struct {
 	sums task.Sums
 }
 
+// checkStore declines the work of a job whose witness is not in this worker's store. It looks
+// each time, since a folder may be unmounted at any time.
+func (s *server) checkStore(ctx context.Context, witness string) error {
+	if witness == "" {
+		return nil
+	}
+	_, err := s.store.Get(ctx, witness)
+	if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	s.log.Warn("declining a job whose store is not this worker's", "store", s.store.String(), "missing", witness)
+	host, _ := os.Hostname()
+	return queue.Declined(fmt.Sprintf("on its host %s, %s leads to another store than the coordinator's; "+
+		"check its AWS_ENDPOINT_URL and account, or what is mounted there", host, s.store))
+}
+
 func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
 	var t task.Task
-	if _, err := task.Decode(message, &t); err != nil {
+	witness, err := task.Decode(message, &t)
+	if err != nil {
 		s.counts.Task(ctx, "", err)
+		return nil, err
+	}
+	if err := s.checkStore(ctx, string(witness)); err != nil {
 		return nil, err
 	}
 	start := time.Now()
@@ -51,6 +76,11 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	w, err := s.begin(f.Kernels)
 	if err = cmp.Or(call.Check(), err); err != nil {
 		return nil, err
+	}
+	if call.Reads {
+		if err := s.checkStore(ctx, string(body)); err != nil {
+			return nil, err
+		}
 	}
 	reads, err := w.reads(ctx, f)
 	if err != nil {

@@ -15,26 +15,31 @@ import (
 // stopping or out of reach. The handler may or may not have run. Ask another worker.
 var ErrPeerLost = errors.New("lost the worker")
 
+// errNoAnswer goes with ErrPeerLost when time ran out.
+var errNoAnswer = errors.New("no answer")
+
 const callPrefix = "sneq.call." // then PEER.CALL.STEP.BYTE
 
 // The steps of a call. The caller drives them all, and a small call needs only stepRun.
 // Pieces travel in order, and a gap ends the call.
 const (
-	stepPut  = "put"  // carries the piece of the request at an offset, and is answered if that is asked for
-	stepRun  = "run"  // carries the last piece, and is answered with the reply's first eagerBytes
-	stepPing = "ping" // asks whether the handler is still running
-	stepGet  = "get"  // asks for batchBytes of the reply, from an offset
-	stepEnd  = "end"  // cancels the handler and frees the reply; it has no answer
+	stepPut   = "put"   // carries the piece of the request at an offset, and is answered if that is asked for
+	stepRun   = "run"   // carries the last piece, and is answered with the reply's first eagerBytes
+	stepPing  = "ping"  // asks whether the handler is still running
+	stepGet   = "get"   // asks for batchBytes of the reply, from an offset
+	stepEnd   = "end"   // cancels the handler and frees the reply; it has no answer
+	stepProbe = "probe" // times the link: its data is ignored, and it is answered with as many bytes as its offset says
 )
 
 // The headers of an answer to a step. One with none is a plain success.
 const (
-	offsetHeader = "Sneq-Offset" // where a piece lies in a reply that has several
-	lengthHeader = "Sneq-Length" // and that reply's length
-	runHeader    = "Sneq-Run"    // and which run of the handler gave it, since a repeated request may run twice
-	statusHeader = "Sneq-Status"
-	statusError  = "error" // the data is the handler's error
-	statusGone   = "gone"  // the worker is stopping, or does not know the call
+	offsetHeader   = "Sneq-Offset" // where a piece lies in a reply that has several
+	lengthHeader   = "Sneq-Length" // and that reply's length
+	runHeader      = "Sneq-Run"    // and which run of the handler gave it, since a repeated request may run twice
+	statusHeader   = "Sneq-Status"
+	statusError    = "error"    // the data is the handler's error
+	statusDeclined = "declined" // the data is the reason
+	statusGone     = "gone"     // the worker is stopping, or does not know the call
 )
 
 // pieceBytes is small enough that most messages lie whole in the server's 64 kB read buffer. It
@@ -50,13 +55,19 @@ const (
 
 // Call sends request to one worker, and returns its reply in room if that is large enough. room may be
 // request itself. Both may have any size, and the handler may take any time. A handler's error comes back as a
-// plain error with the same text. If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
+// Declined, or else a plain error with the same text. If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
+// If it is there but its link is too slow for such calls, the error is a *SlowLink.
 func (c *Conn) Call(ctx context.Context, peerID string, request, room []byte) ([]byte, error) {
 	if err := checkToken("worker", peerID); err != nil {
 		return nil, err
 	}
 	k := &call{Conn: c, peer: peerID, prefix: callPrefix + peerID + "." + rand.Text() + ".", reply: room[:0]}
-	err := k.exchange(ctx, request)
+	to, from := c.links.begin(peerID, len(request))
+	err := k.checkLink(ctx, to, from)
+	if err == nil {
+		err = k.exchange(ctx, request)
+	}
+	c.links.end(peerID, len(request), errors.Is(err, errNoAnswer), c.timing)
 	if err != nil || len(k.reply) > eagerBytes {
 		_ = k.nc.Publish(k.subject(stepEnd, 0), nil)
 	}
@@ -202,12 +213,14 @@ func (k *call) judge(answer *nats.Msg, err error) error {
 	case errors.Is(err, nats.ErrNoResponders):
 		return fmt.Errorf("%w %s: it is not connected", ErrPeerLost, k.peer)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("%w %s: no answer in %v", ErrPeerLost, k.peer, k.timing.lost)
+		return fmt.Errorf("%w %s: %w in %v", ErrPeerLost, k.peer, errNoAnswer, k.timing.lost)
 	case err != nil:
 		return fmt.Errorf("%w %s: %w", ErrPeerLost, k.peer, err)
 	case answer == nil:
 	case answer.Header.Get(statusHeader) == statusGone:
 		return fmt.Errorf("%w %s: it is stopping, or a message went missing", ErrPeerLost, k.peer)
+	case answer.Header.Get(statusHeader) == statusDeclined:
+		return Declined(answer.Data)
 	case answer.Header.Get(statusHeader) == statusError:
 		return errors.New(string(answer.Data))
 	}

@@ -29,11 +29,11 @@ func TestCallsOfAnySize(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, url, patient)
 			id, limit := r.peer(r.serve(1, echo)).ID, r.conn.Piece()
-			data := make([]byte, 70*r.conn.Limit()+3*queue.Batch) // by default, more than NATS buffers for a reader
+			data := make([]byte, 70*r.conn.Limit()+3*queue.BatchBytes) // by default, more than NATS buffers for a reader
 			rand.Read(data)
 			var calls errgroup.Group
 			sizes := []int{int(r.conn.NATS().MaxPayload()), len(data)}
-			for _, edge := range []int{1, limit, 2 * limit, queue.Eager, queue.Batch, queue.Eager + queue.Batch} {
+			for _, edge := range []int{1, limit, 2 * limit, queue.Eager, queue.BatchBytes, queue.Eager + queue.BatchBytes} {
 				sizes = append(sizes, edge-1, edge, edge+1)
 			}
 			for _, size := range sizes {

@@ -43,8 +43,9 @@ type Conn struct {
 	log      *slog.Logger
 	timing   timing
 	inFlight *semaphore.Weighted // bytes, over all calls
-	peerID   atomic.Value        // a string, once Serve has announced the worker
-	prepared sync.Map            // the pools whose stream and consumer have been inspected
+	links    links
+	peerID   atomic.Value // a string, once Serve has announced the worker
+	prepared sync.Map     // the pools whose stream and consumer have been inspected
 }
 
 // Connect is Access.Connect for a coordinator that needs no more than the URL holds.
@@ -73,6 +74,7 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 		return nil, cmp.Or(ctx.Err(), explain(hosts, err))
 	}
 	c := &Conn{nc: nc, hosts: hosts, log: log, timing: t, inFlight: semaphore.NewWeighted(connBytes)}
+	c.links.peers = map[string]*linkState{}
 	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
 	if err == nil {
 		err = c.greet(ctx)

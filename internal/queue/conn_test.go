@@ -59,10 +59,10 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	_, call := r.conn.Call(r.ctx, "a.b", nil, nil)
 	for want, err := range map[string]error{
 		`worker "a.b"`: call,
-		`pool "a>b"`:   r.conn.Submit(r.ctx, "a>b", nil, nil),
+		`pool "a>b"`:   r.conn.Submit(r.ctx, queue.Batch{Pool: "a>b"}),
 		`pool ""`:      r.conn.Serve(r.ctx, queue.Service{Pools: []string{""}, Threads: 1}),
 		"one thread":   r.conn.Serve(r.ctx, queue.Service{}),
-		"max_payload":  r.conn.Submit(r.ctx, r.pool, [][]byte{make([]byte, r.conn.Limit()+1)}, nil),
+		"max_payload":  r.conn.Submit(r.ctx, queue.Batch{Pool: r.pool, Tasks: [][]byte{make([]byte, r.conn.Limit()+1)}}),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

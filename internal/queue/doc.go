@@ -9,8 +9,8 @@
 // The subjects are:
 //
 //	sneq.task.POOL.JOB.INDEX        a task, in the stream SNEQ_TASKS, read by the consumer pool-POOL
-//	sneq.job.JOB.INDEX.EVENT.PEER   a worker's report to the coordinator: start, alive, return, result, error
-//	sneq.call.PEER.CALL.STEP.BYTE   a step of a call: put, run, ping, get, end
+//	sneq.job.JOB.INDEX.EVENT.PEER   a worker's report to the coordinator: start, alive, return, decline, result, error
+//	sneq.call.PEER.CALL.STEP.BYTE   a step of a call: put, run, ping, get, end, probe
 //	sneq.status                     a survey of jobs and workers
 //	_INBOX.sneq.ROLE.*              answers
 //	$SRV.PING.sneq                  discovery

@@ -13,7 +13,7 @@ import (
 const (
 	Ahead      = ahead
 	Eager      = eagerBytes
-	Batch      = batchBytes
+	BatchBytes = batchBytes
 	MaxDeaths  = maxDeaths
 	StreamName = streamName
 	// Quick is the ackWait, lost and expire of ConnectQuick.

@@ -26,11 +26,12 @@ const jobPrefix = "sneq.job."
 
 // What a worker tells the coordinator about a task. The answer is empty, answerDrop or answerPass.
 const (
-	eventStart  = "start"
-	eventAlive  = "alive"
-	eventReturn = "return" // handed back unfinished by a worker that is stopping
-	eventResult = "result"
-	eventError  = "error"
+	eventStart   = "start"
+	eventAlive   = "alive"
+	eventReturn  = "return"  // handed back unfinished by a worker that is stopping
+	eventDecline = "decline" // the handler returned Declined, so the job's tasks are for the other workers
+	eventResult  = "result"
+	eventError   = "error"
 
 	answerDrop = "drop" // the task is no longer wanted
 	answerPass = "pass" // the task is for another worker
@@ -56,6 +57,9 @@ type outcome struct {
 	err    error
 }
 
+// refusal is a worker's reason for declining a job's tasks.
+type refusal struct{ worker, reason string }
+
 // ledger follows the tasks of one job. It does no I/O, so workers get their
 // answers at once however long the job's owner takes over a result.
 type ledger struct {
@@ -63,18 +67,20 @@ type ledger struct {
 	outcomes chan outcome  // has room for one from each task
 	changed  chan struct{} // signals that next may have more to give
 
-	mu     sync.Mutex
-	total  int
-	unsent int // the first task never published
-	open   map[int]*entry
-	heard  map[string]time.Time // from each worker
-	took   []time.Duration      // by the finished tasks
+	mu       sync.Mutex
+	total    int
+	unsent   int // the first task never published
+	open     map[int]*entry
+	heard    map[string]time.Time // from each worker
+	took     []time.Duration      // by the finished tasks
+	declined map[string]bool
+	refusals []refusal // not yet taken
 }
 
 func newLedger(tasks int, t timing) *ledger {
 	return &ledger{
 		timing: t, outcomes: make(chan outcome, tasks), changed: make(chan struct{}, 1),
-		total: tasks, open: map[int]*entry{}, heard: map[string]time.Time{},
+		total: tasks, open: map[int]*entry{}, heard: map[string]time.Time{}, declined: map[string]bool{},
 	}
 }
 
@@ -123,6 +129,13 @@ func (l *ledger) record(index int, event, worker string, data []byte) string {
 		own.heard = now
 	case event == eventReturn:
 		delete(e.runners, worker)
+	case event == eventDecline:
+		delete(e.runners, worker)
+		e.due = true
+		if !l.declined[worker] {
+			l.declined[worker] = true
+			l.refusals = append(l.refusals, refusal{worker, string(data)})
+		}
 	case event == eventResult:
 		if own != nil {
 			l.took = append(l.took, now.Sub(own.began))
@@ -145,9 +158,12 @@ func (l *ledger) record(index int, event, worker string, data []byte) string {
 	return ""
 }
 
-// unfit reports whether a worker should leave a task to others: it is running it already, or has
-// failed at it either just now or while some other worker has not. So one broken worker ends no job.
+// unfit reports whether a worker should leave a task to others: it has declined the job, is running the task already,
+// or has failed at it either just now or while some other worker has not. So one broken worker ends no job.
 func (l *ledger) unfit(e *entry, worker string) bool {
+	if l.declined[worker] {
+		return true
+	}
 	if own := e.runners[worker]; own != nil && time.Since(own.heard) < l.timing.lost {
 		return true
 	}
@@ -156,11 +172,19 @@ func (l *ledger) unfit(e *entry, worker string) bool {
 		return false
 	}
 	for other, heard := range l.heard {
-		if _, tried := e.failed[other]; !tried && time.Since(heard) < l.timing.lost {
+		if _, tried := e.failed[other]; !tried && !l.declined[other] && time.Since(heard) < l.timing.lost {
 			return true
 		}
 	}
 	return time.Since(failed) < l.timing.beat
+}
+
+// takeRefusals returns those that have come since the last call.
+func (l *ledger) takeRefusals() (refusals []refusal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	refusals, l.refusals = l.refusals, nil
+	return refusals
 }
 
 func (l *ledger) finish(index int, result []byte, err error) {

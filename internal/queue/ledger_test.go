@@ -109,3 +109,22 @@ func TestLedgerCopiesALateTaskOnceAndNotToItsOwnWorker(t *testing.T) {
 		report(0, eventAlive, "slow", answerDrop)
 	})
 }
+
+func TestLedgerKeepsTasksFromAWorkerThatDeclined(t *testing.T) {
+	onLedger(t, 1, func(l *ledger, report func(int, string, string, string)) {
+		report(0, eventStart, "stray", "")
+		report(0, eventDecline, "stray", "")
+		report(0, eventDecline, "stray", "") // a duplicate
+		wantNext(t, l, 0)
+		if got := l.takeRefusals(); len(got) != 1 || got[0].worker != "stray" || len(l.takeRefusals()) > 0 {
+			t.Errorf("the refusals are %v", got)
+		}
+		// A task that fails does not wait for that worker to try it.
+		for _, answer := range []string{"", "", answerDrop} {
+			time.Sleep(2 * defaultTiming.beat)
+			report(0, eventStart, "stray", answerPass)
+			report(0, eventStart, "a", "")
+			report(0, eventError, "a", answer)
+		}
+	})
+}

@@ -17,9 +17,10 @@ const (
 	peerKey        = "peer"  // the metadata entry that holds a Peer
 )
 
-// Peer describes a live worker. ID is new for each call of Serve; the rest is from its Service.
+// Peer describes a live worker. ID is new for each call of Serve, Host is its machine's name, and the rest is from its Service.
 type Peer struct {
 	ID      string            `json:"id"`
+	Host    string            `json:"host,omitempty"`
 	Pools   []string          `json:"pools"`
 	Threads int               `json:"threads"`
 	About   map[string]string `json:"about"`

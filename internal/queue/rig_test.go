@@ -111,12 +111,12 @@ func (r *rig) submit(ctx context.Context, conn *queue.Conn, n int) <-chan error 
 		tasks[i] = []byte(strconv.Itoa(i))
 	}
 	return background(func() error {
-		err := conn.Submit(ctx, r.pool, tasks, func(i int, result []byte) error {
+		err := conn.Submit(ctx, queue.Batch{Pool: r.pool, Tasks: tasks, Done: func(i int, result []byte) error {
 			if results[i]++; string(result) != string(tasks[i]) {
 				return fmt.Errorf("task %d gave %q", i, result)
 			}
 			return nil
-		})
+		}})
 		for i, count := range results {
 			if err == nil && count != 1 {
 				err = fmt.Errorf("task %d had %d results", i, count)

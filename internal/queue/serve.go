@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,16 @@ import (
 // Handler answers one task or call, and should stop soon after ctx ends. It may build its result in
 // request's memory, and must keep neither.
 type Handler func(ctx context.Context, request []byte) ([]byte, error)
+
+// Declined is a Handler's error when the work is sound, but not for this worker. Its text is the reason.
+type Declined string
+
+func (d Declined) Error() string { return string(d) }
+
+func isDeclined(err error) bool {
+	_, ok := errors.AsType[Declined](err)
+	return ok
+}
 
 // Service describes a worker.
 type Service struct {
@@ -80,7 +91,8 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 	if err := w.answerCalls(work); err != nil {
 		return fmt.Errorf("listen for calls: %w", err)
 	}
-	self := Peer{ID: w.id, Pools: s.Pools, Threads: s.Threads, About: s.About}
+	host, _ := os.Hostname()
+	self := Peer{ID: w.id, Host: host, Pools: s.Pools, Threads: s.Threads, About: s.About}
 	announcement, err := c.announce(self)
 	if err != nil {
 		return fmt.Errorf("announce the worker: %w", err)

@@ -61,6 +61,9 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	id, step := tokens[1], tokens[2]
 	offset, err := strconv.Atoi(tokens[3])
 	carries := step == stepPut || step == stepRun
+	if step == stepProbe {
+		return &nats.Msg{Data: make([]byte, min(max(offset, 0), d.piece()))}
+	}
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -114,6 +117,8 @@ func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 	switch {
 	case ctx.Err() != nil, o.err != nil && d.stopping():
 		_ = msg.RespondMsg(withStatus(statusGone, nil))
+	case isDeclined(o.err):
+		_ = msg.RespondMsg(withStatus(statusDeclined, d.errorText(o.err)))
 	case o.err != nil:
 		_ = msg.RespondMsg(withStatus(statusError, d.errorText(o.err)))
 	default:

@@ -140,6 +140,9 @@ func (w *worker) report(ctx context.Context, subject func(event string) string, 
 	if o.err != nil {
 		event, data = eventError, w.errorText(o.err)
 	}
+	if isDeclined(o.err) {
+		event = eventDecline
+	}
 	if _, err := w.request(ctx, subject(event), data); err != nil {
 		w.log.Debug("the coordinator did not confirm a result", "error", err)
 	}

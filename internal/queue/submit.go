@@ -15,47 +15,55 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// Submit runs tasks on the workers of pool and calls done once for each, serially, in any order.
-// A task and its result must each fit one message, and a task may run more than once.
+// A Batch is tasks for the workers of a pool. A task and its result must each fit one message, and a task may run more than once.
+type Batch struct {
+	Pool  string
+	Tasks [][]byte
+	// Done is called once for each task, in any order.
+	Done func(i int, result []byte) error
+	// Declined, if set, is called once for each worker whose handler returns Declined. That worker gets no more of the tasks.
+	Declined func(worker, reason string) error
+}
+
+// Submit runs a batch, and calls its functions serially.
 //
 // Submit waits as long as it takes for workers to appear and for NATS to come back. It returns
-// the first error from done, a handler's once one task has failed MaxFailures times, or ctx's.
+// the first error from those functions, a handler's once one task has failed MaxFailures times, or ctx's.
 // On return its running handlers are soon cancelled, and workers drop its queued tasks on finding it gone.
 // It does not purge them, because a purge makes the server forget other jobs' redeliveries.
-func (c *Conn) Submit(ctx context.Context, pool string, tasks [][]byte, done func(i int, result []byte) error) error {
-	if err := checkToken("pool", pool); err != nil {
+func (c *Conn) Submit(ctx context.Context, b Batch) error {
+	if err := checkToken("pool", b.Pool); err != nil {
 		return err
 	}
 	limit := c.limit()
-	for i, task := range tasks {
+	for i, task := range b.Tasks {
 		if len(task) > limit {
 			return fmt.Errorf("task %d has %d bytes, and a NATS message holds %d; raise the server's max_payload", i, len(task), limit)
 		}
 	}
 	id := rand.Text()
-	j := &job{Conn: c, ledger: newLedger(len(tasks), c.timing), pool: pool, prefix: taskPrefix + pool + "." + id + ".", tasks: tasks}
+	j := &job{Conn: c, Batch: b, ledger: newLedger(len(b.Tasks), c.timing), prefix: taskPrefix + b.Pool + "." + id + "."}
 	reports, err := c.nc.Subscribe(jobPrefix+id+".*.*.*", j.hear)
 	if err != nil {
 		return fmt.Errorf("listen for results: %w", err)
 	}
 	defer func() { _ = reports.Unsubscribe() }()
-	return j.run(ctx, done)
+	return j.run(ctx)
 }
 
 // job is one call of Submit.
 type job struct {
 	*Conn
+	Batch
 	ledger  *ledger
-	pool    string
-	prefix  string // of its tasks' subjects
-	tasks   [][]byte
+	prefix  string    // of its tasks' subjects
 	failing time.Time // since when JetStream has refused its tasks, if it does
 }
 
-func (j *job) run(ctx context.Context, done func(int, []byte) error) error {
+func (j *job) run(ctx context.Context) error {
 	audits := time.NewTicker(j.timing.beat)
 	defer audits.Stop()
-	for left := len(j.tasks); left > 0; {
+	for left := len(j.Tasks); left > 0; {
 		if err := j.fill(ctx); err != nil {
 			return err
 		}
@@ -64,17 +72,32 @@ func (j *job) run(ctx context.Context, done func(int, []byte) error) error {
 			if o.err != nil {
 				return o.err
 			}
-			if err := done(o.index, o.result); err != nil {
+			if err := j.Done(o.index, o.result); err != nil {
 				return err
 			}
 			left--
 		case <-j.ledger.changed:
+			if err := j.tellRefusals(); err != nil {
+				return err
+			}
 		case <-audits.C:
 			if err := j.audit(ctx); err != nil {
 				return err
 			}
 		case <-ctx.Done():
 			return ctx.Err()
+		}
+	}
+	return j.tellRefusals()
+}
+
+func (j *job) tellRefusals() error {
+	for _, r := range j.ledger.takeRefusals() {
+		if j.Declined == nil {
+			break
+		}
+		if err := j.Declined(r.worker, r.reason); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -96,7 +119,7 @@ func (j *job) hear(msg *nats.Msg) {
 // fill publishes tasks until the window is full. One that fails is left for audit to find.
 func (j *job) fill(ctx context.Context) error {
 	for ctx.Err() == nil && j.nc.IsConnected() {
-		if err := j.prepare(ctx, j.pool); err != nil {
+		if err := j.prepare(ctx, j.Pool); err != nil {
 			return j.bear(ctx, err)
 		}
 		index, ok := j.ledger.next()
@@ -105,7 +128,7 @@ func (j *job) fill(ctx context.Context) error {
 		}
 		err := j.publish(ctx, index)
 		if errors.Is(err, jetstream.ErrNoStreamResponse) {
-			if _, err = j.ensure(ctx, j.pool); err == nil {
+			if _, err = j.ensure(ctx, j.Pool); err == nil {
 				err = j.publish(ctx, index)
 			}
 		}
@@ -119,11 +142,11 @@ func (j *job) fill(ctx context.Context) error {
 
 func (j *job) publish(ctx context.Context, index int) error {
 	err := j.api(ctx, func(ctx context.Context) error {
-		_, err := j.js.Publish(ctx, j.prefix+strconv.Itoa(index), j.tasks[index], jetstream.WithRetryAttempts(0))
+		_, err := j.js.Publish(ctx, j.prefix+strconv.Itoa(index), j.Tasks[index], jetstream.WithRetryAttempts(0))
 		return err
 	})
 	if hasCode(err, codeMessageTooLarge) {
-		return unfitStream("refuses a task of %d bytes (%v)", len(j.tasks[index]), err)
+		return unfitStream("refuses a task of %d bytes (%v)", len(j.Tasks[index]), err)
 	}
 	return err
 }

@@ -72,7 +72,8 @@ func TestFailuresEndTheJob(t *testing.T) {
 		return make([]byte, r.conn.Limit()), nil
 	})
 	for _, want := range []string{"a bad shard", "panicked: oops", "max_payload", "from done"} {
-		err := r.conn.Submit(r.ctx, r.pool, [][]byte{[]byte(want)}, func(int, []byte) error { return errors.New("from done") })
+		done := func(int, []byte) error { return errors.New("from done") }
+		err := r.conn.Submit(r.ctx, queue.Batch{Pool: r.pool, Tasks: [][]byte{[]byte(want)}, Done: done})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.100v, want %s", err, want)
 		}

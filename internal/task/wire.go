@@ -18,10 +18,12 @@ import (
 )
 
 // Protocol is raised whenever a message's form, or the bytes that a task computes, change.
-const Protocol = 3
+const Protocol = 4
 
 // Pool names the workers that can serve a job: those with its version, protocol, formats, kernel set and store.
 // A store is known by its location, so a shared folder must have one path on every machine.
+// Whether that leads to the same store is settled by a witness: the body of a Task's message, if there is one,
+// names an object that only the job's store has.
 func Pool(kernelsID string, s store.Store) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, version.String(), Protocol, shard.Format, kernelsID, s.String()))
 	return hex.EncodeToString(sum[:8])
@@ -36,7 +38,7 @@ func Kind(build, kernelsID, location string) string {
 // blocks read, in row order: every row, for exact repulsion.
 type Call struct {
 	Forces Forces `json:"forces"`
-	// Reads asks which rows those are, and has no body. The reply's body is a RowSet.
+	// Reads asks which rows those are, and has a witness for its body, as a Task does. The reply's body is a RowSet.
 	Reads bool `json:"reads,omitempty"`
 	// Trail names the Trail that this call is on, if any, and Number counts that trail's calls from 1.
 	Trail  string `json:"trail,omitempty"`

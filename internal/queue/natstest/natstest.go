@@ -27,6 +27,13 @@ func NewKey(t testing.TB, kind nkeys.PrefixByte) (pair nkeys.KeyPair, public, se
 // NewAccount returns the settings of a server that admits only one account's users, and a maker of those.
 func NewAccount(t testing.TB) (config string, newUser func() User) {
 	t.Helper()
+	unlimited := jwt.JetStreamLimits{MemoryStorage: -1, DiskStorage: -1, Streams: -1, Consumer: -1}
+	return NewLimitedAccount(t, jwt.OperatorLimits{JetStreamLimits: unlimited})
+}
+
+// NewLimitedAccount is NewAccount with the JetStream limits, plain or tiered, of a hosted account.
+func NewLimitedAccount(t testing.TB, limits jwt.OperatorLimits) (config string, newUser func() User) {
+	t.Helper()
 	sign := func(claims jwt.Claims, key nkeys.KeyPair) string {
 		token, err := claims.Encode(key)
 		must(t, err)
@@ -36,7 +43,7 @@ func NewAccount(t testing.TB) (config string, newUser func() User) {
 	account, accountID, _ := NewKey(t, nkeys.PrefixByteAccount)
 	_, systemID, _ := NewKey(t, nkeys.PrefixByteAccount)
 	claims := jwt.NewAccountClaims(accountID)
-	claims.Limits.JetStreamLimits = jwt.JetStreamLimits{MemoryStorage: -1, DiskStorage: -1, Streams: -1, Consumer: -1}
+	claims.Limits.JetStreamLimits, claims.Limits.JetStreamTieredLimits = limits.JetStreamLimits, limits.JetStreamTieredLimits
 	config = fmt.Sprintf("operator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload {%[2]s: %q, %s: %q}",
 		sign(jwt.NewOperatorClaims(operatorID), operator), systemID, sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator))
 
