@@ -41,8 +41,8 @@ func TestASlowLinkIsNamed(t *testing.T) {
 	fast, slow := speed{}, speed{slowRate, slowRate}
 	atOnce(t, map[string]func(*testing.T){
 		"the coordinator's, with a large map": linkCase{400_000, slow, []speed{fast, fast}, "to", true}.run,
-		"the coordinator's, with small calls": linkCase{25_000, slow, []speed{fast, fast, fast}, "to", true}.run,
-		"the only worker's, on its way back":  linkCase{60_000, fast, []speed{{up: slowRate}}, "from", true}.run,
+		"the coordinator's, with small calls": linkCase{25_000, slow, []speed{fast, fast, fast}, "to", true}.runInCI,
+		"the only worker's, on its way back":  linkCase{60_000, fast, []speed{{up: slowRate}}, "from", true}.runInCI,
 		"one worker's of three":               linkCase{400_000, fast, []speed{fast, slow, fast}, "to", false}.run,
 		"none, where the map is small":        linkCase{2_000, slow, []speed{slow, slow}, "", false}.run,
 	})
@@ -54,6 +54,12 @@ type linkCase struct {
 	workers     []speed
 	way         string // of the link that is blamed, if one is
 	fails       bool
+}
+
+// runInCI is for a link that only timeouts give away.
+func (c linkCase) runInCI(t *testing.T) {
+	services.OnlyInCI(t)
+	c.run(t)
 }
 
 func (c linkCase) run(t *testing.T) {

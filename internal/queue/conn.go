@@ -46,6 +46,8 @@ type Conn struct {
 	links    links
 	peerID   atomic.Value // a string, once Serve has announced the worker
 	prepared sync.Map     // the pools whose stream and consumer have been inspected
+	// shortOfNodes is set while the stream is sneq's own, and waits for a cluster's nodes to get its replicas.
+	shortOfNodes atomic.Bool
 }
 
 // Connect is Access.Connect for a coordinator that needs no more than the URL holds.

@@ -41,6 +41,8 @@ func (c *Conn) ensure(ctx context.Context, pool string) (foreign bool, err error
 	// A consumer has as many replicas as its stream.
 	if info.Cluster != nil && len(info.Cluster.Replicas) == 0 {
 		c.replicate(ctx)
+	} else {
+		c.shortOfNodes.Store(false)
 	}
 	return false, nil
 }

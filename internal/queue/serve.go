@@ -109,6 +109,9 @@ func (c *Conn) Serve(ctx context.Context, s Service) error {
 	for _, pool := range s.Pools {
 		fetchers.Go(func() { w.fetchTasks(fetching, work, pool) })
 	}
+	if len(s.Pools) > 0 {
+		fetchers.Go(func() { c.awaitNodes(fetching, s.Pools[0]) })
+	}
 	// After a round trip the server knows the subscriptions. If it is away, reconnecting sends them.
 	_ = c.nc.FlushTimeout(c.timing.lost)
 	if s.Ready != nil {

@@ -119,29 +119,3 @@ func explainStream(err error) error {
 	}
 	return fmt.Errorf("create the JetStream stream %s: %w", streamName, err)
 }
-
-// replicate raises a stream of one replica to three, if it is just as sneq made it: on a server that has since
-// joined a cluster, on a cluster that was short of nodes, or with the bare baseStream of earlier releases.
-// The server is the judge of that, because a worker's permissions do not let it read the stream's configuration.
-func (c *Conn) replicate(ctx context.Context) {
-	for _, config := range append(streamChoices(1), baseStream()) {
-		err := c.offerStream(ctx, config)
-		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-			continue
-		}
-		if err == nil {
-			config.Replicas, config.Description = fullReplicas, describeStream(fullReplicas)
-			err = c.api(ctx, func(ctx context.Context) error {
-				_, err := c.js.UpdateStream(ctx, config)
-				return err
-			})
-			if err == nil {
-				c.log.Info("raised the JetStream stream " + streamName + " from one replica to three")
-			}
-			return
-		}
-		if _, answered := errors.AsType[*jetstream.APIError](err); !answered {
-			return
-		}
-	}
-}

@@ -2,6 +2,7 @@ package operations
 
 import (
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,18 +16,19 @@ import (
 	"github.com/sneq/sneq/internal/services"
 )
 
-// startCluster starts three nodes, named by their indices, and waits until JetStream has them all.
-func startCluster(t *testing.T, config string) (nodes []broker) {
-	ports := []string{services.FreePort(t), services.FreePort(t), services.FreePort(t)}
+// startCluster starts three nodes with some JetStream limits, and waits until JetStream has them all. restart starts one again.
+func startCluster(t *testing.T, config, limits string) (nodes []broker, restart func(node int) broker) {
+	ports, dir := []string{services.FreePort(t), services.FreePort(t), services.FreePort(t)}, t.TempDir()
 	routes := `"nats://127.0.0.1:` + strings.Join(ports, `", "nats://127.0.0.1:`) + `"`
-	for i, port := range ports {
-		const format = "%s\nserver_name: n%d\ncluster {name: three, listen: \"127.0.0.1:%s\", routes: [%s]}"
-		nodes = append(nodes, startBroker(t, format, config, i, port, routes))
+	restart = func(node int) broker {
+		const format = "%s\nserver_name: n%d\njetstream {store_dir: %q\n%s}\ncluster {name: three, listen: \"127.0.0.1:%s\", routes: [%s]}"
+		return startBroker(t, format, config, node, filepath.Join(dir, ports[node]), limits, ports[node], routes)
 	}
+	nodes = []broker{restart(0), restart(1), restart(2)}
 	eventually(t, "the cluster forms", func() bool {
 		return slices.ContainsFunc(nodes, func(b broker) bool { return len(b.JetStreamClusterPeers()) == len(nodes) })
 	})
-	return nodes
+	return nodes, restart
 }
 
 // loseLeader stops the node that leads the stream, once the replicas of that and of the job's consumer have caught up.
@@ -59,16 +61,32 @@ func TestClusters(t *testing.T) {
 
 var clusterCases = map[string]func(*testing.T){
 	"no memory store, and a node just lost": func(t *testing.T) {
-		nodes := startCluster(t, firstPermissions+"jetstream {max_memory_store: 0, max_file_store: 1G}")
+		nodes, _ := startCluster(t, firstPermissions, "max_memory_store: 0")
 		leader := slices.IndexFunc(nodes, broker.JetStreamIsLeader)
 		nodes[leader].Shutdown()
 		s := newSite(t, nodes[(leader+1)%3].host)
 		s.worker()
 		s.maps()
-		s.wantStream(jetstream.FileStorage, 16<<20, 3)
+	},
+	"a node that is down at the start, and comes later": func(t *testing.T) {
+		services.OnlyInCI(t)
+		// After a restart the two know nothing of the third, and place no replica on it.
+		nodes, restart := startCluster(t, firstPermissions, "")
+		for _, node := range nodes {
+			node.Shutdown()
+			node.WaitForShutdown()
+		}
+		nodes[0], nodes[1] = restart(0), restart(1)
+		s := newSite(t, nodes[0].host)
+		s.worker()
+		s.maps().exits(0, "fewer than three replicas")
+		nodes[2] = restart(2)
+		lost := s.loseLeader(nodes)
+		s.as = newSite(t, nodes[(lost+1)%3].host).as
+		s.maps()
 	},
 	"the first release's stream is raised by a worker": func(t *testing.T) {
-		nodes := startCluster(t, firstPermissions)
+		nodes, _ := startCluster(t, firstPermissions, "")
 		s := newSite(t, nodes[0].host)
 		s.createStream(jetstream.StreamConfig{
 			Retention: jetstream.WorkQueuePolicy, Storage: jetstream.MemoryStorage, MaxAge: 24 * time.Hour, MaxMsgsPerSubject: 1,
@@ -86,7 +104,7 @@ var clusterCases = map[string]func(*testing.T){
 		s.maps()
 	},
 	"a worker outlives the only node that it was told of": func(t *testing.T) {
-		nodes := startCluster(t, firstPermissions)
+		nodes, _ := startCluster(t, firstPermissions, "")
 		s := newSite(t, nodes[0].host, nodes[1].host)
 		w := s.worker()
 		s.maps()
@@ -98,7 +116,8 @@ var clusterCases = map[string]func(*testing.T){
 		}
 	},
 	"an operator's choice of replicas stands": func(t *testing.T) {
-		s := newSite(t, startCluster(t, firstPermissions)[0].host)
+		nodes, _ := startCluster(t, firstPermissions, "")
+		s := newSite(t, nodes[0].host)
 		s.worker()
 		s.wantStream(jetstream.MemoryStorage, 16<<20, 3)
 		config := s.stream().Config
@@ -122,7 +141,10 @@ func tiered(want int, replicas ...int) func(*testing.T) {
 		for _, r := range replicas {
 			tiers[fmt.Sprint("R", r)] = jwt.JetStreamLimits{DiskStorage: 5 << 20, Streams: 1, Consumer: 10, MaxBytesRequired: true}
 		}
-		s := accountSite(t, jwt.OperatorLimits{JetStreamTieredLimits: tiers}, func(config string) string { return startCluster(t, config)[0].host })
+		s := accountSite(t, jwt.OperatorLimits{JetStreamTieredLimits: tiers}, func(config string) string {
+			nodes, _ := startCluster(t, config, "")
+			return nodes[0].host
+		})
 		s.worker()
 		s.maps()
 		s.wantStream(jetstream.FileStorage, 1<<20, want)

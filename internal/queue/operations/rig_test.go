@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -90,7 +91,7 @@ func startBroker(t *testing.T, format string, args ...any) broker {
 	options, err := server.ProcessConfigFile(write(t, "nats.conf", fmt.Sprintf(format, args...)))
 	must(t, err)
 	options.Host, options.Port, options.NoSigs = "127.0.0.1", server.RANDOM_PORT, true
-	options.JetStream, options.StoreDir, options.LogFile = true, t.TempDir(), write(t, "nats.log", "")
+	options.JetStream, options.StoreDir, options.LogFile = true, cmp.Or(options.StoreDir, t.TempDir()), write(t, "nats.log", "")
 	s, err := server.NewServer(options)
 	must(t, err)
 	s.ConfigureLogger()
