@@ -18,7 +18,7 @@ import machine
 
 
 def place(
-    sneq: Path, known: NDArray[Any], labels: NDArray[Any], new: NDArray[Any], threads: int
+    sneq: Path, known: NDArray[Any], labels: NDArray[Any], new: NDArray[Any], threads: int, *options: str
 ) -> tuple[NDArray[Any], list[dict[str, str]], float]:
     """Return the known rows' map, the new rows' lines, and the seconds of the whole transform process."""
     with tempfile.TemporaryDirectory(prefix="sneq-bench-") as scratch:
@@ -26,7 +26,7 @@ def place(
         np.save(at / "known.npy", known)
         np.save(at / "new.npy", new)
         (at / "labels.txt").write_text("\n".join(labels) + "\n")
-        embed: list[str | Path] = [sneq, "embed", at / "known.npy", "--labels", at / "labels.txt"]
+        embed: list[str | Path] = [sneq, "embed", at / "known.npy", "--labels", at / "labels.txt", *options]
         machine.measure([*embed, "-o", at / "map.npy", "--model", at / "model", "--store", at / "a"], threads)
         transform: list[str | Path] = [sneq, "transform", at / "model", at / "new.npy"]
         used = machine.measure([*transform, "-o", at / "placed.csv", "--store", at / "b"], threads)
@@ -55,7 +55,8 @@ def leave_out(sneq: Path, x: NDArray[Any], labels: NDArray[Any], threads: int) -
     for label in np.unique(labels):
         absent = labels == label
         new = held | absent
-        _, lines, _ = place(sneq, x[~new], labels[~new], x[new], threads)
+        # The flag does not depend on the map, so a few iterations do.
+        _, lines, _ = place(sneq, x[~new], labels[~new], x[new], threads, "--iterations", "5")
         flagged = np.array([line["unfamiliar"] == "true" for line in lines])
         rates = {"flagged": flagged[absent[new]].mean(), "known_flagged": flagged[~absent[new]].mean()}
         print(json.dumps({"left_out": label, "rows": int(absent.sum()), **rates}))

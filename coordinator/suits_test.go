@@ -88,6 +88,23 @@ func TestValuesOnAnotherScaleAreRefused(t *testing.T) {
 	}
 }
 
+func TestComponentsAtATenthOfTheirSizeAreRefused(t *testing.T) {
+	t.Parallel()
+	// They would all land in the middle, where the model has rows, and so would not be flagged.
+	random, all := rand.New(rand.NewPCG(7, 8)), table{width: 20}
+	for range 500 {
+		size := math.Exp(0.6 * random.NormFloat64())
+		for range all.width {
+			all.values = append(all.values, size*random.NormFloat64())
+		}
+	}
+	old, fresh := all.split(400)
+	c := threads(2)(t, t.TempDir())
+	file := modelOf(t, c, old, func(*job.Options) {})
+	place(t, c, file, fresh)
+	wantRefused(t, c, file, fresh.mapped(func(_ int, v float64) float64 { return v / 10 }), "--recipe none")
+}
+
 func TestCountsAndTheirLogarithmsAreNotMixed(t *testing.T) {
 	t.Parallel()
 	c, old, raw := threads(2)(t, t.TempDir()), drawCells(1, 300, 1000, 0, 1, 2, 3), drawCells(2, 100, 1000, 0, 1, 2, 3)

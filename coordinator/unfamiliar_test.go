@@ -160,6 +160,29 @@ func TestCellsAreJudgedByEveryGene(t *testing.T) {
 	}
 }
 
+func TestAKindWithNoGeneOfItsOwnIsFlagged(t *testing.T) {
+	t.Parallel()
+	// Every kind has nearly every gene, and differs only in having five times as much of some.
+	random := rand.New(rand.NewPCG(7, 8))
+	draw := func(rows int, depth float64, kinds ...int) table {
+		m := table{width: 200}
+		for i := range rows * m.width {
+			mean := depth * float64(1+i%4)
+			if i%m.width/20 == kinds[i/m.width%len(kinds)] {
+				mean *= 5
+			}
+			m.values = append(m.values, distuv.Poisson{Lambda: mean, Src: random}.Rand())
+		}
+		return m
+	}
+	c := threads(2)(t, t.TempDir())
+	file := modelOf(t, c, draw(600, 2, 0, 1, 2, 3), func(o *job.Options) { o.Recipe, o.PCA = "counts", 10 })
+	wantFlagged(t, "a new kind", place(t, c, file, draw(100, 2, 4)), 0.95, 1)
+	for _, depth := range []float64{1, 2, 8} {
+		wantFlagged(t, fmt.Sprint("known cells at depth ", depth), place(t, c, file, draw(200, depth, 0, 1, 2, 3)), 0, 0.06)
+	}
+}
+
 func TestLogarithmsOfCountsAreJudgedByEveryGene(t *testing.T) {
 	t.Parallel()
 	c, known := threads(2)(t, t.TempDir()), []int{0, 1, 2, 3}

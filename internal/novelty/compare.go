@@ -17,6 +17,10 @@ const (
 	rareShare, uncommonShare = 0.035, 0.2
 	// One gene adds at most this to a score, since single genes burst in cells of known types too.
 	maxRareCount, maxChiSquare = 8, 0.1
+	// leastExpected is added to a gene's mean count in the chi-square, which leaves the rarest genes to their own score.
+	leastExpected = 0.1
+	// The first strayCounts in rare genes say nothing. Without that, a table with no rare gene would be judged by next to nothing.
+	strayCounts = 2
 	// priorUncommon steadies the rare score of a cell with few genes.
 	priorUncommon = 5
 )
@@ -64,8 +68,8 @@ type Comparer struct {
 	allCounts, allDetected []float64
 	depth, richness        float64
 	clusters               []cluster
-	// logShares has, by gene and then cluster, the log of the gene's share of the detections in the table's genes.
-	logShares []float32
+	// These have, by gene and then cluster, the log of the gene's share of the detections and counts in the table's genes.
+	logDetected, logCounts []float32
 }
 
 type cluster struct {
@@ -86,7 +90,7 @@ type expectation struct{ count, detected float64 }
 func NewComparer(kernels simd.Kernels, p Profiles, shared []bool) *Comparer {
 	c := &Comparer{
 		Profiles: p, kernels: kernels, allCounts: make([]float64, p.Genes), allDetected: make([]float64, p.Genes),
-		clusters: make([]cluster, len(p.Cells)), logShares: make([]float32, len(p.Counts)),
+		clusters: make([]cluster, len(p.Cells)), logDetected: make([]float32, len(p.Counts)), logCounts: make([]float32, len(p.Counts)),
 	}
 	for k, cells := range p.Cells {
 		c.cells += float64(cells)
@@ -115,7 +119,9 @@ func (c *Comparer) describe(k int, shared []bool) {
 	for gene, has := range shared {
 		e := c.expect(k, gene, 0)
 		if has {
-			c.logShares[gene*len(c.clusters)+k] = float32(elementary.Log(e.detected / of.sharedRichness))
+			at := gene*len(c.clusters) + k
+			c.logDetected[at] = float32(elementary.Log(e.detected / of.sharedRichness))
+			c.logCounts[at] = float32(elementary.Log(e.count / of.sharedDepth))
 			continue
 		}
 		rare, uncommon := c.rarity(k, e)
@@ -150,38 +156,61 @@ func (c *Comparer) rarity(k int, e expectation) (rare, uncommon float64) {
 // New stands for the cluster of a cell that is not in the profiles.
 const New = -1
 
-// Score compares a cell with the likeliest cluster. If it is one of the profiles' cells, own is its cluster,
-// and it is taken out of that first.
+// Score compares a cell with the clusters that are likeliest for it. If it is one of the profiles' cells,
+// own is its cluster, and it is taken out of that first.
 func (c *Comparer) Score(cell Cell, own int) CellScores {
-	k := c.likeliest(cell, own)
-	of := c.clusters[k]
-	var depth float64
-	for _, count := range cell.Counts {
-		depth += count * of.depth / of.sharedDepth
-	}
-	if depth == 0 {
+	if len(cell.Genes) == 0 {
 		return CellScores{}
 	}
-	// A deep cell would show more rare genes, so it has what it is expected to keep if thinned to the mean depth.
-	kept := min(c.depth/depth, 1)
-	total := of.absent
-	total.rare, total.uncommon = total.rare*kept*depth/c.depth, total.uncommon*kept*depth/c.depth
-	for i, gene := range cell.Genes {
-		count, without := cell.Counts[i], 0.0
-		if k == own {
-			without = count
-		}
-		e := c.expect(k, gene, without)
-		rare, uncommon := c.rarity(k, e)
-		total.rare += rare * min(count*kept, maxRareCount)
-		total.uncommon += uncommon * survival(count, kept)
-
-		share, expected := count/depth, e.count/of.depth
-		total.crossEntropy -= share * elementary.Log(expected)
-		// count × (count - 1) / depth² is unbiased for the square of the share.
-		total.chiSquare += min(share*(max(count-1, 0)/depth)/(expected+0.1/of.depth)-2*share, maxChiSquare)
+	// A few abundant genes would outvote the rest by their counts, so rarity goes by which genes are detected.
+	byDetection, byCount := c.likeliest(cell, own)
+	crossEntropy, chiSquare := c.divergences(cell, byCount, byCount == own)
+	return CellScores{
+		Depth: float32(c.depthIn(cell, byCount)), Rare: float32(c.rare(cell, byDetection, byDetection == own)),
+		CrossEntropy: float32(crossEntropy), ChiSquare: float32(chiSquare),
 	}
-	return CellScores{float32(depth), float32(total.rare / (total.uncommon + priorUncommon)), float32(total.crossEntropy), float32(total.chiSquare)}
+}
+
+// depthIn returns a cell's total count over all of the profiles' genes, were it of a cluster.
+func (c *Comparer) depthIn(cell Cell, k int) (depth float64) {
+	for _, count := range cell.Counts {
+		depth += count
+	}
+	return depth * c.clusters[k].depth / c.clusters[k].sharedDepth
+}
+
+// expectOf is expect for one of a cell's genes.
+func (c *Comparer) expectOf(cell Cell, i, k int, member bool) expectation {
+	if member {
+		return c.expect(k, cell.Genes[i], cell.Counts[i])
+	}
+	return c.expect(k, cell.Genes[i], 0)
+}
+
+func (c *Comparer) rare(cell Cell, k int, member bool) float64 {
+	// A deep cell would show more rare genes, so it has what it is expected to keep if thinned to the mean depth.
+	depth, absent := c.depthIn(cell, k), c.clusters[k].absent
+	kept, ofMean := min(c.depth/depth, 1), min(depth/c.depth, 1)
+	inRare, inUncommon := absent.rare*ofMean, absent.uncommon*ofMean
+	for i, count := range cell.Counts {
+		rare, uncommon := c.rarity(k, c.expectOf(cell, i, k, member))
+		inRare += rare * min(count*kept, maxRareCount)
+		inUncommon += uncommon * survival(count, kept)
+	}
+	return max(inRare-strayCounts, 0) / (inUncommon + priorUncommon)
+}
+
+func (c *Comparer) divergences(cell Cell, k int, member bool) (crossEntropy, chiSquare float64) {
+	depth, of := c.depthIn(cell, k), c.clusters[k]
+	crossEntropy, chiSquare = of.absent.crossEntropy, of.absent.chiSquare
+	for i, count := range cell.Counts {
+		share, expected := count/depth, c.expectOf(cell, i, k, member).count/of.depth
+		crossEntropy -= share * elementary.Log(expected)
+		// count × (count - 1) / depth² is unbiased for the square of the share.
+		squared := share * (max(count-1, 0) / depth)
+		chiSquare += min(squared/(expected+leastExpected/of.depth)-2*share, maxChiSquare)
+	}
+	return crossEntropy, chiSquare
 }
 
 // survival is the chance that a gene is still detected, when each of its counts is kept with a probability.
@@ -192,20 +221,27 @@ func survival(count, kept float64) float64 {
 	return 1 - elementary.Exp(count*elementary.Log1p(-kept))
 }
 
-// likeliest goes by which genes are detected, as a few abundant ones would outvote the rest by their counts.
-func (c *Comparer) likeliest(cell Cell, own int) (best int) {
-	likelihoods := make([]float32, len(c.clusters))
+// likeliest returns the clusters under which a cell's detected genes, and its counts, are likeliest as multinomial draws.
+func (c *Comparer) likeliest(cell Cell, own int) (byDetection, byCount int) {
+	n := len(c.clusters)
+	ofDetection, ofCounts := make([]float32, n), make([]float32, n)
 	for i, gene := range cell.Genes {
-		c.kernels.Blend(likelihoods, 1, c.logShares[gene*len(c.clusters):][:len(c.clusters)], float32(detection(cell.Counts[i])))
+		c.kernels.Blend(ofDetection, 1, c.logDetected[gene*n:][:n], float32(detection(cell.Counts[i])))
+		c.kernels.Blend(ofCounts, 1, c.logCounts[gene*n:][:n], float32(cell.Counts[i]))
 	}
 	if own != New {
-		var sum float64
-		for i, gene := range cell.Genes {
-			count := cell.Counts[i]
-			sum += detection(count) * elementary.Log(c.expect(own, gene, count).detected/c.clusters[own].sharedRichness)
+		ofDetection[own], ofCounts[own] = 0, 0
+		for i, count := range cell.Counts {
+			e := c.expectOf(cell, i, own, true)
+			ofDetection[own] += float32(detection(count) * elementary.Log(e.detected/c.clusters[own].sharedRichness))
+			ofCounts[own] += float32(count * elementary.Log(e.count/c.clusters[own].sharedDepth))
 		}
-		likelihoods[own] = float32(sum)
 	}
+	return c.best(ofDetection), c.best(ofCounts)
+}
+
+// best returns the cluster with the highest likelihood, of those that have cells.
+func (c *Comparer) best(likelihoods []float32) (best int) {
 	most := float32(math.Inf(-1))
 	for k, likelihood := range likelihoods {
 		if c.Cells[k] > 0 && likelihood > most {

@@ -116,7 +116,8 @@ func (s Scale) Compare(other Scale, r recipe.Recipe) Mismatch {
 	case other.Rows < enoughRows || other.Gap.Most == 0:
 	case other.Peak.Quartile > peakRoom*s.Peak.Most && other.Gap.Quartile > gapRoom*s.Gap.Most:
 		return Larger
-	case 2*other.Peak.Median < s.Peak.Low && 3*other.Gap.Median < s.Gap.Low:
+	case other.Peak.Median < s.Peak.Least && other.Gap.Median < s.Gap.Low,
+		2*other.Peak.Median < s.Peak.Low && 3*other.Gap.Median < s.Gap.Low:
 		return Smaller
 	}
 	return Alike
