@@ -54,7 +54,7 @@ func (r *run) readEarlier(dims int) error {
 		return nil
 	}
 	if countsRows(ids) {
-		r.warn("the ids are only row numbers, so the warm start is right only if rows keep their order; --id-column names lasting ones")
+		r.warn("the ids are only row numbers, so rows that change their order lose their places; --id-column names lasting ones")
 	}
 	r.earlier = e
 	return nil

@@ -25,6 +25,8 @@ const (
 	// A row is out of place if another place lowers its mean of -log w by more than clearGain. Where many are,
 	// likelyGain is enough, though a few rows in a hundred of any map would gain that much.
 	clearGain, likelyGain = 2.5, 1.5
+	// A line has so little room that any map on it tears more rows from their neighbours. There both are higher by lineGain.
+	lineGain = 2
 	// A row whose mean is regionLoss above that on a cold map is badly placed. A region is sound if soundRegion
 	// of its regionRows are not.
 	regionLoss, soundRegion, regionRows = 1, 0.6, 15
@@ -168,6 +170,9 @@ func (c *fitCheck) isSupported(row uint32, neighbours []uint32) bool {
 
 // fits tests that a row would gain no more than so much in the place of any of its nearest witnesses.
 func (c *fitCheck) fits(mostGain float64) RowTest {
+	if c.earlier.Dims == 1 {
+		mostGain += lineGain
+	}
 	return func(row uint32, neighbours []uint32) bool {
 		witnesses := nearestAmong(c.witnesses, row, neighbours[:c.neighbours], mostWitnesses)
 		if len(witnesses) < fewestWitnesses {
