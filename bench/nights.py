@@ -2,6 +2,8 @@
 
 The last night has every row. Rows arrive in a random order, or with --groups one group after
 another, as samples do. A map's span is its largest coordinate less its smallest.
+
+With --changed there is one night, on which a share of the rows swap their values and keep their ids.
 """
 
 import argparse
@@ -18,6 +20,7 @@ import machine
 
 NIGHTS = 10
 GROWTH = 1.05
+CHANGED_SHARES = (0, 0.1, 0.3, 0.5, 0.8, 1)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Map:
     file: Path
     y: NDArray[np.float64]
     kl: float
+    start: str
 
     @property
     def span(self) -> float:
@@ -49,7 +53,44 @@ def embed(sneq: Path, table: Path, name: str, earlier: Map | None = None) -> Map
         command += ["--warm-start", earlier.file]
     machine.measure(command, threads=2)
     y = np.loadtxt(file, delimiter=",", skiprows=1, usecols=(1, 2))
-    return Map(file, y, json.loads(report.read_text())["kl"])
+    facts = json.loads(report.read_text())
+    return Map(file, y, facts["kl"], facts["options"]["init"])
+
+
+def write(table: Path, x: NDArray[np.float64]) -> None:
+    lines = ["id," + ",".join(f"c{j}" for j in range(x.shape[1]))]
+    lines += [f"row{i}," + ",".join(map(str, row)) for i, row in enumerate(x)]
+    table.write_text("\n".join(lines))
+
+
+def grow(sneq: Path, table: Path, x: NDArray[np.float64]) -> None:
+    print("| Night | Rows | Median move, % of span | KL ÷ cold | Span ÷ cold |\n|---|---|---|---|---|")
+    last = None
+    for night in range(NIGHTS + 1):
+        rows = round(len(x) / GROWTH ** (NIGHTS - night))
+        write(table, x[:rows])
+        cold = embed(sneq, table, f"cold{night}")
+        if last is None:
+            last = cold
+            continue
+        warm = embed(sneq, table, f"warm{night}", last)
+        move = np.median(np.linalg.norm(warm.y[: len(last.y)] - last.y, axis=1)) / last.span
+        ratios = f"{warm.kl / cold.kl:.3f} | {warm.span / cold.span:.3f}"
+        print(f"| {night} | {rows} | {100 * move:.2f} | {ratios} |", flush=True)
+        last = warm
+
+
+def change(sneq: Path, table: Path, x: NDArray[np.float64]) -> None:
+    print("| Changed | Start | Median move of the others, % of span | KL ÷ cold |\n|---|---|---|---|")
+    write(table, x)
+    earlier = embed(sneq, table, "earlier")
+    for share in CHANGED_SHARES:
+        count = round(share * len(x))
+        write(table, np.vstack([np.roll(x[:count], 1, axis=0), x[count:]]))
+        cold, warm = embed(sneq, table, "cold"), embed(sneq, table, "warm", earlier)
+        moves = np.linalg.norm(warm.y - earlier.y, axis=1)[count:] / earlier.span
+        move = f"{100 * np.median(moves):.2f}" if len(moves) else ""
+        print(f"| {share:.0%} | {warm.start} | {move} | {warm.kl / cold.kl:.3f} |", flush=True)
 
 
 def main() -> None:
@@ -57,29 +98,14 @@ def main() -> None:
     parser.add_argument("input", help="a .npy file")
     parser.add_argument("--groups", type=Path, help="each row's group, one to a line")
     parser.add_argument("--seed", type=int, default=0, help="of the order of arrival")
+    parser.add_argument("--changed", action="store_true", help="change rows under their ids, and add none")
     args = parser.parse_args()
 
     x = np.load(args.input)
     x = x[arrival_order(len(x), args.groups, args.seed)]
-    lines = ["id," + ",".join(f"c{j}" for j in range(x.shape[1]))]
-    lines += [f"row{i}," + ",".join(map(str, row)) for i, row in enumerate(x)]
-    sneq = machine.build_sneq()
-
-    print("| Night | Rows | Median move, % of span | KL ÷ cold | Span ÷ cold |\n|---|---|---|---|---|")
+    measure = change if args.changed else grow
     with tempfile.TemporaryDirectory() as folder:
-        table, last = Path(folder, "table.csv"), None
-        for night in range(NIGHTS + 1):
-            rows = round(len(x) / GROWTH ** (NIGHTS - night))
-            table.write_text("\n".join(lines[: rows + 1]))
-            cold = embed(sneq, table, f"cold{night}")
-            if last is None:
-                last = cold
-                continue
-            warm = embed(sneq, table, f"warm{night}", last)
-            move = np.median(np.linalg.norm(warm.y[: len(last.y)] - last.y, axis=1)) / last.span
-            ratios = f"{warm.kl / cold.kl:.3f} | {warm.span / cold.span:.3f}"
-            print(f"| {night} | {rows} | {100 * move:.2f} | {ratios} |", flush=True)
-            last = warm
+        measure(machine.build_sneq(), Path(folder, "table.csv"), x)
 
 
 if __name__ == "__main__":
