@@ -57,7 +57,9 @@ def write(path: Path, x: Any, genes: Any, logs: bool) -> None:
     data.write_h5ad(path)
 
 
-def trial(args: argparse.Namespace, counts: Any, absent: NDArray[Any], rows: int, seed: int) -> dict[str, float]:
+def trial(
+    args: argparse.Namespace, counts: Any, absent: NDArray[Any], rows: int, seed: int
+) -> dict[str, float]:
     """Return the share that is flagged of each kind of new row."""
     x, genes, rng = counts.X.tocsr(), counts.var_names, np.random.default_rng(seed)
     others = rng.permutation(np.flatnonzero(~absent))
@@ -98,7 +100,9 @@ def main() -> None:
     parser.add_argument("--types", nargs="+", default=["B", "myeloid", "NK"], choices=list(MARKERS))
     parser.add_argument("--rows", nargs="+", type=int, default=[500, 2000], help="the most cells in a model")
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--reference-depth", type=float, default=1, help="thin the model's cells to this share")
+    parser.add_argument(
+        "--reference-depth", type=float, default=1, help="thin the model's cells to this share"
+    )
     parser.add_argument("--logs", action="store_true", help="give log-normalised values in place of counts")
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()

@@ -159,7 +159,9 @@ func (s *limits) limitResiduals(ctx context.Context) error {
 
 func (s *limits) heldOutResiduals(ctx context.Context, fold int, rows []int) ([]float32, error) {
 	refit := *s.project
-	t := task.Residuals{Input: refit.fittedInput(), Frame: refit.frame(), Axes: s.scratch("axes.arrow"), Out: s.table.blocks(s.scratch("scores"))}
+	t := task.Residuals{
+		Input: refit.fittedInput(), Frame: refit.frame(), Axes: s.scratch("axes.arrow"), Out: s.table.blocks(s.scratch("scores")),
+	}
 	refit.input = t.Input
 	refit.input.HeldOut = fold
 	pass := 0

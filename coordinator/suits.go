@@ -48,7 +48,7 @@ func (p *placing) suitsModel() error {
 		return invalid.Errorf("the input has raw counts, and the model is of values that were already normalised; " +
 			"add --recipe counts if those were log1p of counts per 10,000, or else prepare the input as they were")
 	case m.TakesCounts() && logs:
-		return p.alreadyPrepared(fmt.Sprintf("the model takes raw counts, and the input looks normalised, with fractions and no value above %.3g", t.Max))
+		return p.alreadyPrepared(fmt.Sprintf("the model takes raw counts, and the input looks normalised, with no value above %.3g", t.Max))
 	}
 	return t.suits(p.recipe.Kind)
 }
@@ -57,8 +57,8 @@ func (p *placing) alreadyPrepared(evidence string) error {
 	if p.recipe.Kind == recipe.None {
 		return invalid.Errorf("%s; give the raw values, or add --recipe none to place these as they are", evidence)
 	}
-	return invalid.Errorf("%s; give the raw values, or add --recipe none if the input has had the model's %s recipe, or --recipe %[2]s if it is raw",
-		evidence, p.recipe.Kind)
+	return invalid.Errorf("%s; give the raw values, or add --recipe none if the input has had the model's %s recipe, "+
+		"or --recipe %[2]s if it is raw", evidence, p.recipe.Kind)
 }
 
 // checksScale is false where the scale does not matter, or is only the depth of sequencing. A cell that is too shallow is flagged.
@@ -95,8 +95,8 @@ func (p *placing) checkScale(ctx context.Context) error {
 		return invalid.Errorf("the input is on a larger scale than the model: %s; if it is raw, say how the model's input was prepared with "+
 			"--recipe arcsinh, log1p or counts, or else add --recipe none to place it as it is", evidence)
 	case mismatch != novelty.Alike:
-		return invalid.Errorf("the input is on another scale than the model: %s; give it the model's units, or add --recipe %s to place it as it is",
-			evidence, p.recipe.Kind)
+		return invalid.Errorf("the input is on another scale than the model: %s; give it the model's units, "+
+			"or add --recipe %s to place it as it is", evidence, p.recipe.Kind)
 	}
 	return nil
 }

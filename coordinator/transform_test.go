@@ -44,7 +44,9 @@ func fit(t *testing.T, c coordinator.Config, j coordinator.Job) (*coordinator.Re
 }
 
 // tryPlace places rows with a recipe, and a limit on what their missing columns carry.
-func tryPlace(t *testing.T, c coordinator.Config, file []byte, rows coordinator.Input, recipe string, maxMissing float64) (*coordinator.Placed, error) {
+func tryPlace(t *testing.T, c coordinator.Config, file []byte, rows coordinator.Input,
+	recipe string, maxMissing float64,
+) (*coordinator.Placed, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "model")
 	if err := os.WriteFile(path, file, 0o666); err != nil {

@@ -41,7 +41,8 @@ share of their vote, and is flagged as unfamiliar if it is unlike all of the mod
 	t.outputs.add(cmd)
 	cmd.Flags().Float64Var(&t.maxMissing, "max-missing", model.DefaultMaxMissing,
 		"the `SHARE` of the model's variance that the columns which the input lacks may carry")
-	addChoice(cmd, &t.options.Recipe, "recipe", job.Auto, "how the new rows are prepared; auto is as the model's were, after a check of their scale")
+	addChoice(cmd, &t.options.Recipe, "recipe", job.Auto,
+		"how the new rows are prepared; auto is as the model's were, after a check of their scale")
 	cmd.Flags().Float64Var(&t.options.Cofactor, "cofactor", job.Defaults(job.DefaultPreset).Cofactor,
 		"what --recipe arcsinh divides by, unless the model has a cofactor of its own")
 	addChoice(cmd, &t.options.Kernels, "kernels", job.Auto, "the kernel set")

@@ -53,7 +53,8 @@ var rules = map[string]rule{
 	"Place.Out": among("place/*/placed"),
 
 	"Raw.Columns": among("", attempt+"columns.arrow"), "Sizes.Out": among(attempt + "sizes"),
-	"Profile.Members": among(attempt + "nearest"), "Profile.Clusters": within(1, novelty.MaxClusters), "Profile.Out": among(attempt + "profiles"),
+	"Profile.Members": among(attempt + "nearest"), "Profile.Clusters": within(1, novelty.MaxClusters),
+	"Profile.Out":      among(attempt + "profiles"),
 	"Compare.Profiles": among("model/*/profiles.arrow"), "Compare.Members": among(attempt + "nearest"), "Compare.Out": scores,
 	"Residuals.Axes": among("model/*/axes.arrow", attempt+"axes.arrow"), "Residuals.Out": scores,
 
