@@ -214,8 +214,10 @@ func TestAModelOfManyBlocksIsTheSameForAnyThreadsAndCache(t *testing.T) {
 		set := func(o *job.Options) { o.Recipe, o.PCA, o.Search = recipe, 4, "lists" }
 		cached := threads(3)(t, t.TempDir())
 		want := modelOf(t, threads(1)(t, t.TempDir()), counts, set)
-		if !bytes.Equal(modelOf(t, cached, counts, set), want) || !bytes.Equal(modelOf(t, cached, counts, set), want) {
-			t.Errorf("the models of the recipe %s differ", recipe)
+		for _, cache := range []string{"cold", "warm"} {
+			if !bytes.Equal(modelOf(t, cached, counts, set), want) {
+				t.Errorf("the model of the recipe %s differs with three threads and a %s cache", recipe, cache)
+			}
 		}
 		_, last := counts.split(4000)
 		wantFlagged(t, "its own rows", place(t, cached, want, last), 0, 0.06)
