@@ -2,6 +2,7 @@ package coordinator_test
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/url"
 	"reflect"
@@ -101,8 +102,8 @@ func (c linkCase) run(t *testing.T) {
 	} else if err != nil {
 		t.Fatal(err, said)
 	}
-	named := regexp.MustCompile(`worker \w{26} is set aside: the link ` + c.way + ` it, through NATS at 127.0.0.1:\d+, carries about ([\d.]+) kB/s`)
-	found := named.FindStringSubmatch(said)
+	const pattern = `worker \w{26} is set aside: the link %s it, through NATS at 127.0.0.1:\d+, carries about ([\d.]+) kB/s`
+	found := regexp.MustCompile(fmt.Sprintf(pattern, c.way)).FindStringSubmatch(said)
 	if c.way == "" && !strings.Contains(said, "set aside") {
 		return
 	}

@@ -116,5 +116,6 @@ func explain(hosts string, err error) error {
 	case op != nil && op.Op == "remote error", errors.Is(err, nats.ErrTLS) && strings.Contains(err.Error(), "after TLS handshake"):
 		return invalid.Errorf("NATS at %s refused the TLS connection (%w); give --nats-cert and --nats-key from an authority that it trusts", hosts, err)
 	}
-	return fmt.Errorf("cannot reach NATS at %s (%w); check the address and that nats-server is running, and list every node of a cluster", hosts, err)
+	const advice = "check the address and that nats-server is running, and list every node of a cluster"
+	return fmt.Errorf("cannot reach NATS at %s (%w); %s", hosts, err, advice)
 }
