@@ -13,7 +13,8 @@ func (s *Session) InputKey(ctx context.Context) (string, error) {
 	if err := r.readInput(ctx); err != nil {
 		return "", err
 	}
-	_, _ = fmt.Fprintf(hash, "%s %t %q", r.table.Values, r.table.SingleCell, r.table.names.features)
+	// A later version may judge the same values otherwise.
+	_, _ = fmt.Fprintf(hash, "%d %s %t %q", r.table.recipe.Version, r.table.Values, r.table.SingleCell, r.table.names.features)
 	for _, other := range []Input{r.job.Start, r.job.NeighborIDs} {
 		if other == nil {
 			continue

@@ -151,7 +151,7 @@ func (s *ingest) read(ctx context.Context) error {
 		s.Labels = append(s.Labels, labelFacts{label.Name, label.Numeric})
 	}
 	s.names = &names{table.Annotations, table.Features, table.Aliases}
-	s.judge(&sample, table.Filtered)
+	s.judge(&sample, table)
 	for name, part := range s.nameShards(s.names) {
 		if err := shard.Put(ctx, s.store, name, part); err != nil {
 			return err

@@ -1,11 +1,14 @@
 package coordinator
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -17,8 +20,11 @@ import (
 type verdicts struct {
 	Counts   bool             `json:"counts,omitempty"`
 	Droplets *survey.Droplets `json:"droplets,omitempty"`
-	// Dominant lists the named columns that drown the rest.
+	// Dominant lists the columns that drown the rest, and Strays those that are unlike the genes beside them.
 	Dominant []int `json:"dominant,omitempty"`
+	Strays   []int `json:"strays,omitempty"`
+	// Unlike is dataset.Table's.
+	Unlike string `json:"unlike,omitempty"`
 	// Fill is a value that drowns the rest.
 	Fill *located `json:"fill,omitempty"`
 }
@@ -30,21 +36,41 @@ type located struct {
 }
 
 // judge follows the reading of the values and names.
-func (s *ingest) judge(sample *survey.Sample, filtered bool) {
-	s.Counts = s.Min >= 0 && sample.Counts()
-	if s.SingleCell && s.Counts && !filtered {
-		s.Droplets = sample.EmptyDroplets()
+func (s *ingest) judge(sample *survey.Sample, table *dataset.Table) {
+	s.Counts, s.Droplets, s.Unlike = s.Min >= 0 && sample.Counts(), table.Droplets, table.Unlike
+	if s.SingleCell {
+		s.Strays = sample.Strays()
+	}
+	if s.SingleCell && s.Min < 0 && sample.Counts() { // the sample missed it
+		s.Strays = []int{s.MinAt[1]}
 	}
 	for _, extreme := range []located{{s.Min, s.MinAt}, {s.Max, s.MaxAt}} {
 		if sample.Swamps(extreme.At[1], extreme.Value) {
 			s.Fill = &extreme
 		}
 	}
-	if s.HasFeatures {
-		if dominant := sample.Dominant(); dominant != nil && !feature.AreComponents(s.names.features, dominant) {
-			s.Dominant = dominant
-		}
+	// In a matrix of counts every column is a gene, however much of it there is, and in a small panel a few always lead.
+	const largestPanel = 100
+	allGenes := s.SingleCell && s.Counts && (!table.Columnar || s.Columns <= largestPanel)
+	if !allGenes && (table.Columnar || s.HasFeatures) {
+		s.Dominant = unmeant(sample.Dominant(), sample, s.names.features)
 	}
+}
+
+// unmeant returns the dominant columns, unless their scale is meant, as that of the first principal components is.
+// Without names to go by, only an index in first place is known not to be.
+func unmeant(dominant []int, sample *survey.Sample, names []string) []int {
+	all := func(test func(column int) bool) bool {
+		return !slices.ContainsFunc(dominant, func(column int) bool { return !test(column) })
+	}
+	switch {
+	case dominant == nil,
+		names == nil && (dominant[0] != 0 || !sample.CountsRows(0)),
+		names != nil && all(func(column int) bool { return feature.IsComponent(names[column]) }),
+		names != nil && feature.LeadSeries(names, dominant) && all(sample.Centred):
+		return nil
+	}
+	return dominant
 }
 
 // checkSound refuses a table whose map would mean nothing. A recipe that was asked for vouches for the values' scale.
@@ -53,38 +79,45 @@ func (s *ingest) checkSound(asked, resolved job.Options) error {
 	case resolved.Given():
 		return nil
 	case s.Droplets != nil:
-		return invalid.Errorf("this looks like an unfiltered droplet matrix: %.0f%% of the rows have at most %g counts, where a cell has about %g, "+
+		return invalid.Errorf("%s looks like an unfiltered droplet matrix: %.0f%% of the rows have at most %g counts, where a cell has about %g, "+
 			"and they would form false clusters; give the filtered matrix, or filter this one, as with --min-counts %g or --min-genes "+
-			"(--min-counts 0 maps every row)", 100*s.Droplets.Share, s.Droplets.Total, s.Droplets.CellTotal, min(500, math.Ceil(s.Droplets.CellTotal/4)))
-	case asked.Recipe != job.Auto || resolved.Recipe != recipe.None:
+			"(--min-counts 0 maps every row)", cmp.Or(s.Droplets.Input, "this"),
+			100*s.Droplets.Share, s.Droplets.Total, s.Droplets.CellTotal, min(500, math.Ceil(s.Droplets.CellTotal/4)))
+	case asked.Recipe != job.Auto:
 		return nil
 	case s.Fill != nil:
 		return invalid.Errorf("%s, so far from the other values that their differences would be lost beside it; "+
 			"if it stands for a missing value, fill it in or remove the row, or else pass --recipe none", s.where(*s.Fill))
+	case s.Unlike != "":
+		return invalid.Errorf("%s, so joined they would fall apart by file; prepare all alike, or pass --recipe none if they are", s.Unlike)
 	case s.Dominant != nil:
-		return s.refuseDominant()
+		return invalid.Errorf("the map would show nothing but %s, beside which the other %d columns hardly vary; leave that out with --drop, "+
+			"give all columns equal weight with --recipe scale (or arcsinh, for cytometry), or pass --recipe %s if the scale is meant",
+			s.quoteColumns(s.Dominant), s.Columns-len(s.Dominant), resolved.Recipe)
+	case s.Strays != nil:
+		return invalid.Errorf("the values of %s are unlike those of the genes, so it is not clear whether these are counts; "+
+			"leave that out with --drop, or say what the values need with --recipe counts or --recipe none", s.quoteColumns(s.Strays))
 	}
 	return nil
 }
 
-func (s *ingest) refuseDominant() error {
+// quoteColumns names columns as --drop would.
+func (s *ingest) quoteColumns(columns []int) string {
 	var quoted []string
-	for _, column := range s.Dominant {
-		quoted = append(quoted, fmt.Sprintf("%.60q", s.names.features[column]))
+	for _, column := range columns {
+		name := fmt.Sprint("column", column+1)
+		if s.HasFeatures {
+			name = s.names.features[column]
+		}
+		quoted = append(quoted, fmt.Sprintf("%.60q", name))
 	}
-	subject, it := "column %s varies", "it"
-	if len(quoted) > 1 {
-		subject, it = "columns %s vary", "them"
-	}
-	return invalid.Errorf(subject+" so much more than the other %d that the map would show nothing else; leave %s out with --drop, "+
-		"give all columns equal weight with --recipe scale (or arcsinh, for cytometry), or pass --recipe none if the scale is meant",
-		strings.Join(quoted, ", "), s.Columns-len(quoted), it)
+	return strings.Join(quoted, ", ")
 }
 
 // suits refuses a recipe that cannot take the values.
 func (s *ingest) suits(kind string) error {
 	if s.Min < 0 && (kind == recipe.Counts || kind == recipe.Log1p) {
-		cure := "give the raw values"
+		cure := "give the raw values, leave the column out with --drop"
 		if s.Matrix != "" {
 			cure = "pick the raw values in place of " + s.Matrix + " with --use"
 		}

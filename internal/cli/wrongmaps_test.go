@@ -24,7 +24,7 @@ func TestGenesAsRows(t *testing.T) {
 	l.refuses([]string{wells}, "a row for each gene", "--transpose")
 	l.sameMap(l.embed(wells, "--transpose", "--recipe", "counts"), want)
 
-	for _, name := range []string{"Length", "End", "Start"} {
+	for _, name := range []string{"Length", "n_cells", "Start"} {
 		genes = append(sheet{slices.Insert(slices.Clone(genes[0]), 1, name)}, genes[1:]...)
 		for i := 1; i < len(genes); i++ {
 			genes[i] = slices.Insert(slices.Clone(genes[i]), 1, fmt.Sprint(1000*i))
@@ -218,6 +218,59 @@ func TestAJoinThatLosesTheSignalNamesTheOddInput(t *testing.T) {
 	}
 	logs := cells(2).changed(func(_, _ int, v float64) float64 { return math.Log1p(v) }).named(human).withBarcodes()
 	l.refuses([]string{l.path("human1.csv"), l.save("logs.csv", logs)}, "human1.csv has raw counts")
+}
+
+func TestAnIndexIsRefusedUnderAnyName(t *testing.T) {
+	l := newLab(t)
+	table := markers(1).with("", func(i int) any { return 10 * i })
+	l.refuses([]string{l.save("r.csv", table.named(numbered("V", 14)[1:]))}, `"V1"`)
+	l.refuses([]string{l.save("bare.csv", table[1:])}, `"column1"`)
+	l.refuses([]string{l.save("counts.csv", cells(1).with("Serial", func(i int) any { return 100 * i }).withBarcodes())}, `"Serial"`, "--recipe counts")
+}
+
+func TestAFewColumnsDoNotDecideWhetherGenesAreCounts(t *testing.T) {
+	l := newLab(t)
+	logs := cells(1).changed(func(_, _ int, v float64) float64 { return math.Log1p(2.5 * v) })
+	for name, table := range map[string]sheet{
+		"age":    logs.with("age", func(i int) any { return 30 + i%3 }),
+		"UMAP_1": cells(1).with("UMAP_1", func(i int) any { return float64(i%9) - 4.5 }),
+	} {
+		path := l.save("in.csv", table.withBarcodes())
+		l.refuses([]string{path}, fmt.Sprintf("%q", name), "--drop")
+		if got := l.embed(path, "--drop", name).Options.Recipe; (got == "counts") != (name == "UMAP_1") {
+			t.Errorf("without %s the recipe is %s", name, got)
+		}
+	}
+}
+
+func TestKeepLeavesTheRowsToBeJudgedOnAllGenes(t *testing.T) {
+	l := newLab(t)
+	few := []string{"--keep", "Gn2,Gn3,Gn5,Gn20,Gn21,Gn22"}
+	if got := l.embed(append(few, l.save("cells.csv", cells(1).withBarcodes()))...); got.Rows != 160 || got.Options.Recipe != "counts" {
+		t.Errorf("%d rows are mapped, by the recipe %s", got.Rows, got.Options.Recipe)
+	}
+	raw := l.save("raw.csv", counts(1, 400, func(row int) float64 { return []float64{0.01, 0.02, 0.03, 2}[row%4] }).withBarcodes())
+	l.refuses(append(few, raw), "unfiltered")
+	if rows := l.embed(append(few, raw, "--min-counts", "500")...).Rows; rows != 100 {
+		t.Errorf("%d rows pass the filter, and 100 are cells", rows)
+	}
+	many := l.save("many.csv", counts(2, 1600, func(int) float64 { return 1 }).withBarcodes())
+	l.refuses([]string{many, raw}, "raw.csv looks like an unfiltered")
+}
+
+func TestInputsThatWerePreparedDifferentlyAreNotJoined(t *testing.T) {
+	l := newLab(t)
+	floored := markers(1).changed(func(_, _ int, v float64) float64 { return max(v, 0) })
+	prepared := l.save("prepared.csv", floored)
+	for words, change := range map[string]func(v float64) float64{
+		"times as far": func(v float64) float64 { return 5 * math.Sinh(v) },
+		"are negative": func(v float64) float64 { return (v - 1.7) / 2.7 },
+	} {
+		other := l.save("other.csv", floored.changed(func(_, _ int, v float64) float64 { return change(v) }))
+		l.refuses([]string{prepared, other}, words, "other.csv")
+		l.embed(prepared, other, "--recipe", "none")
+	}
+	l.embed(prepared, l.save("shifted.csv", floored.changed(func(_, _ int, v float64) float64 { return 2*v + 1000 })))
 }
 
 func TestKeepAndDrop(t *testing.T) {

@@ -3,6 +3,7 @@ package dataset
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
@@ -15,14 +16,18 @@ const (
 	// leastCountColumns is about the smallest panel of antibodies.
 	leastCountColumns = 10
 	// A long table has at most mostLongValues columns of numbers, and its first longRows rows tell.
-	mostLongValues = 3
+	mostLongValues = 8
 	longRows       = 100_000
 	leastLongRows  = 20
 	// mostKeyColumns bounds the pairs of columns that are tried as a long table's keys.
 	mostKeyColumns = 8
 )
 
-var cellHeading = regexp.MustCompile(`cell|barcode|entity|nucleus|spot`)
+var (
+	cellHeading = regexp.MustCompile(`cell|barcode|entity|nucleus|spot`)
+	// tripletNames are those of a sparse matrix's entries, as R and SciPy list them.
+	tripletNames = regexp.MustCompile(`(?i)^(i,j|row,col(umn)?),[^,]+$`)
+)
 
 // recogniseCells sets SingleCell for a table whose names and values show it to be of cells and genes.
 func (t *Table) recogniseCells(sample *survey.Sample) {
@@ -31,7 +36,7 @@ func (t *Table) recogniseCells(sample *survey.Sample) {
 	}
 	barcodes := feature.AreBarcodes(t.IDs)
 	t.SingleCell = feature.AreGenes(t.Features) ||
-		barcodes && t.Features != nil && t.Columns >= leastCountColumns && sample.Counts() ||
+		barcodes && t.Features != nil && t.Columns >= leastCountColumns && (sample.Counts() || sample.Strays() != nil) ||
 		(barcodes || cellHeading.MatchString(plainName(t.IDName))) && sample.LikeUMIs()
 }
 
@@ -44,8 +49,10 @@ func (t *Table) checkRowsAreCells(file string, sample *survey.Sample, f format, 
 	switch {
 	case feature.AreBarcodes(t.Features):
 		sign = "its columns are named like cells' barcodes, such as " + quote(t.Features[len(t.Features)/2])
-	case t.Columns >= leastCells && t.IDs != nil && sample.LikeExpression() && !feature.AreGenes(t.Features) &&
-		(geneHeading.MatchString(plainName(t.IDName)) || feature.AreGenes(t.IDs)):
+	case t.Columns < leastCells || t.IDs == nil || feature.AreGenes(t.Features):
+		return nil
+	case sample.LikeExpression() && geneHeading.MatchString(plainName(t.IDName)),
+		feature.AreGenes(t.IDs) && (sample.LikeExpression() || t.Features != nil && !feature.LeadSeries(t.Features, []int{0})):
 		sign = "its rows are named like genes, such as " + quote(t.IDs[len(t.IDs)/2])
 	default:
 		return nil
@@ -62,6 +69,13 @@ func (t *Table) checkNotLong(file string, opts Options) error {
 	if t.Columns > mostLongValues || t.Rows < leastLongRows || len(opts.Keep) > 0 {
 		return nil
 	}
+	refuse := func(a, b string) error {
+		return invalid.Errorf("%s is a long table, with a row for each pair of %s and %s; reshape it to a row for each point and a column "+
+			"for each feature, as pandas' pivot or tidyr's pivot_wider do, or pass --keep '*' to map its rows as they are", file, quote(a), quote(b))
+	}
+	if tripletNames.MatchString(strings.Join(t.Features, ",")) {
+		return refuse(t.Features[0], t.Features[1])
+	}
 	keys := slices.Clone(t.Labels[:min(len(t.Labels), mostKeyColumns)])
 	if t.IDs != nil && len(keys) > 0 {
 		keys = append(keys, NewLabel(t.IDName, t.IDs))
@@ -70,10 +84,9 @@ func (t *Table) checkNotLong(file string, opts Options) error {
 	for i, a := range keys {
 		for _, b := range keys[i+1:] {
 			// Beside several measurements, a donor and a day may just as well name the point.
-			if (t.Columns == 1 || namesGenes(a) || namesGenes(b)) && identifyRows(a, b) {
-				return invalid.Errorf("%s is a long table, with a row for each pair of %s and %s; reshape it to a row for each point and a column "+
-					"for each feature, as pandas' pivot or tidyr's pivot_wider do, or pass --keep '*' to map its rows as they are",
-					file, quote(a.Name), quote(b.Name))
+			genes, cells := namesGenes(a) || namesGenes(b), feature.AreBarcodes(a.Levels) || feature.AreBarcodes(b.Levels)
+			if genes && cells || (genes || t.Columns == 1) && identifyRows(a, b) {
+				return refuse(a.Name, b.Name)
 			}
 		}
 	}

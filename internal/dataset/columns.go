@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -163,10 +164,16 @@ func (l *layout) applyKeep(t *Table) {
 	t.noteChoice(len(l.columnsWith(asFeature)), len(all))
 }
 
+// Among barcodes, up to mostGeneFacts other headings are taken for no cells, whatever they are.
+const mostGeneFacts = 20
+
 // dropGeneFacts leaves out the columns of a transposed table that describe its features, and are no samples.
 func (l *layout) dropGeneFacts(t *Table) {
-	for _, j := range l.columnsWith(asFeature) {
-		if geneFacts.MatchString(plainName(l.names[j])) {
+	columns := l.columnsWith(asFeature)
+	others := slices.DeleteFunc(slices.Clone(columns), func(j int) bool { return feature.IsBarcode(l.names[j]) })
+	fewOthers := len(others) <= min(mostGeneFacts, len(columns)/5)
+	for _, j := range others {
+		if fewOthers || geneFacts.MatchString(plainName(l.names[j])) {
 			l.roles[j] = dropped
 			t.notef("column %s describes the features and is left out", quote(l.names[j]))
 		}

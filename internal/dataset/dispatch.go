@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,7 +9,6 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/matrix"
 	"github.com/sneq/sneq/internal/spool"
-	"github.com/sneq/sneq/internal/survey"
 )
 
 // readTable reads a source of any format, under the contract of File.Read.
@@ -23,27 +21,6 @@ func readTable(src *source, opts Options, emit emitFunc) (t *Table, err error) {
 		return err
 	})
 	return t, err
-}
-
-// readJudged emits the rows that pass the filters, and refuses a table whose rows are not its points.
-func (f format) readJudged(src *source, opts Options, emit emitFunc) (*Table, error) {
-	filter, sample := newRowFilter(opts), &survey.Sample{}
-	t, err := f.read(src.ctx, src, opts, func(row matrix.Row) error {
-		sample.Add(row)
-		if !filter.keeps(row) {
-			return nil
-		}
-		return src.fail(emit(row))
-	})
-	if err != nil {
-		return nil, err
-	}
-	t.Filtered = opts.MinCounts != nil || opts.MinGenes != nil
-	t.recogniseCells(sample)
-	if err := cmp.Or(t.checkRowsAreCells(src.name, sample, f, opts), t.checkNotLong(src.name, opts)); err != nil {
-		return nil, err
-	}
-	return t, filter.apply(t, src.name, sample)
 }
 
 // withFormat calls use with the source's format, and with the source unzipped if that format seeks.

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -17,6 +18,8 @@ type rowFilter struct {
 	minGenes  int
 	kept      []int32
 	seen      int32
+	// decided is set if kept is already whole.
+	decided bool
 }
 
 func newRowFilter(o Options) *rowFilter {
@@ -32,16 +35,26 @@ func newRowFilter(o Options) *rowFilter {
 
 func (f *rowFilter) active() bool { return f.minCounts > 0 || f.minGenes > 0 }
 
+// again returns a filter that keeps the same rows in a second reading, whatever their values.
+func (f rowFilter) again() *rowFilter {
+	f.seen, f.decided = 0, true
+	return &f
+}
+
 // keeps takes the table's next row.
 func (f *rowFilter) keeps(row matrix.Row) bool {
 	if !f.active() {
 		return true
 	}
+	f.seen++
+	if f.decided {
+		_, kept := slices.BinarySearch(f.kept, f.seen-1)
+		return kept
+	}
 	total, genes := 0.0, 0
 	for _, v := range row.NonZero() {
 		total, genes = total+v, genes+1
 	}
-	f.seen++
 	if genes < f.minGenes || f.minCounts > 0 && total < f.minCounts {
 		return false
 	}
@@ -54,7 +67,7 @@ func (f *rowFilter) apply(t *Table, file string, sample *survey.Sample) error {
 	if !f.active() || t.Rows == 0 {
 		return nil
 	}
-	if Fitted(t.Matrix) || f.minCounts > 0 && !sample.Counts() {
+	if Fitted(t.Matrix) || f.minCounts > 0 && !f.decided && !sample.Counts() {
 		return invalid.Errorf("%s does not hold raw counts%s, so they cannot be filtered; give the counts, which --use may find in an .h5ad file, "+
 			"or leave out --min-counts and --min-genes", file, inMatrix(t.Matrix))
 	}

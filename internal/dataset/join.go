@@ -87,8 +87,13 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 		return nil, err
 	}
 	joined := joinTables(tables, j.sources, shared.Names)
-	joined.Aliases, joined.Filtered = shared.Aliases, tables[0].Filtered
-	joined.SingleCell = slices.ContainsFunc(members, func(m *member) bool { return m.SingleCell })
+	joined.Aliases, joined.Unlike = shared.Aliases, all.unlike()
+	for _, m := range members {
+		joined.SingleCell, joined.Columnar = joined.SingleCell || m.SingleCell, joined.Columnar || m.Columnar
+		if m.Droplets != nil && joined.Droplets == nil {
+			joined.Droplets, m.Droplets.Input = m.Droplets, m.file
+		}
+	}
 	joined.joinKept(tables)
 	if leftOut := all.leftOut(); leftOut != nil {
 		joined.notef("%d features are not in every input and are left out: %s", len(leftOut), quoteList(leftOut, 5))

@@ -37,7 +37,7 @@ var (
 			`(pct|percent|perc|fraction|frac)_?(counts_\w+|mt|mito\w*|ribo\w*|rb|hb)`, `(mt|mito|ribo)_?(pct|percent|frac|fraction|ratio)`,
 			`(umi|gene|tscp|m?read|transcript)_counts?|(lib|library)_?size|size_?factors?`, `(doublet|scrublet|s|g2m)_scores?`, `event_length`,
 			`(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)`)},
-		{anAnnotation, anyOf(`labels|class|clusters?|cell_?type|target|group|batch|seurat_clusters|(leiden|louvain)(_\w+)?|\w+_snn_res_\w+`,
+		{anAnnotation, anyOf(`labels|class|(\w+_|meta)?clusters?|cell_?type|target|group|batch|(leiden|louvain|flowsom|phenograph|kmeans)(_\w+)?|\w+_snn_res_\w+`,
 			`cell|gene|sample|donor|patient|condition|replicate|plate|well|fov`)},
 	}
 	// The shape of a mass cytometer's pulse. Elsewhere these words name measurements.

@@ -55,11 +55,11 @@ func TestSeveralLabelsAndSomeRows(t *testing.T) {
 		ids     []string
 		want    string
 	}{
-		{obs + "NA,d1,,B\n", threeIDs, `donor=d1|d1|d1 depth:numbers=2.5||1.5 kind=B|B|T; the 3 columns of F are kept as labels, and "kind" is the one`},
-		{obs + "NA,d1,,B\n", nil, `donor=d1|d1|d1 depth:numbers=1.5|2.5| kind=T|B|B; the 3 columns of F are kept as labels, and "kind" is the one`},
-		{obs, threeIDs, `donor=d1||d1 depth:numbers=2.5||1.5 kind=B||T; the 3 columns of F are kept as labels, and "kind" is the one`},
-		{"c,T,1\n007,B,2\nNA,B,2\n", threeIDs, `kinds_2=B|B|T kinds_3=2|2|1; the 2 columns of F are kept as labels, and "kinds_2" is the one`},
-		{"id;dose;kind\nc;0,5;T\n007;NA;B\nNA;2;B\n", threeIDs, `dose:numbers=|2|0.5 kind=B|B|T; the 2 columns of F are kept as labels, and "kind" is the one`},
+		{obs + "NA,d1,,B\n", threeIDs, `donor=d1|d1|d1 depth:numbers=2.5||1.5 kind=B|B|T; the 3 columns of F are kept as labels; kind`},
+		{obs + "NA,d1,,B\n", nil, `donor=d1|d1|d1 depth:numbers=1.5|2.5| kind=T|B|B; the 3 columns of F are kept as labels; kind`},
+		{obs, threeIDs, `donor=d1||d1 depth:numbers=2.5||1.5 kind=B||T; the 3 columns of F are kept as labels; kind`},
+		{"c,T,1\n007,B,2\nNA,B,2\n", threeIDs, `kinds_2=B|B|T kinds_3=2|2|1; the 2 columns of F are kept as labels; kinds_2`},
+		{"id;dose;kind\nc;0,5;T\n007;NA;B\nNA;2;B\n", threeIDs, `dose:numbers=|2|0.5 kind=B|B|T; the 2 columns of F are kept as labels; kind`},
 		{"id,kind\nNA,T\n", threeIDs, "kind=|T|; rows that F does not list get an empty label: 2 of 3"},
 		{"id,kind\nNA,T\nc,B\nother,X\n", threeIDs, "kind=|T|B; rows that F does not list get an empty label: 1 of 3"},
 	} {
@@ -69,7 +69,10 @@ func TestSeveralLabelsAndSomeRows(t *testing.T) {
 		for _, l := range found.Labels {
 			labels = append(labels, l.Name+map[bool]string{true: ":numbers"}[l.Numeric]+"="+spell(l))
 		}
-		note := strings.NewReplacer("kinds.csv", "F", " to colour by", "").Replace(found.Notes[0])
+		note := strings.ReplaceAll(found.Notes[0], "kinds.csv", "F")
+		if len(found.Labels) > 1 {
+			note += "; " + found.Labels[found.Chosen].Name
+		}
 		equal(t, c.content, strings.Join(labels, " ")+"; "+note, c.want)
 	}
 }

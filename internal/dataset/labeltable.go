@@ -143,8 +143,7 @@ func (f labelFile) choose(labels []Label) FileLabels {
 			found.Chosen = i
 		}
 	}
-	name := quote(labels[found.Chosen].Name)
-	found.Notes = []string{fmt.Sprintf("the %d columns of %s are kept as labels, and %s is the one to colour by", len(labels), f.path, name)}
+	found.Notes = []string{fmt.Sprintf("the %d columns of %s are kept as labels", len(labels), f.path)}
 	return found
 }
 

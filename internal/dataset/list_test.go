@@ -196,6 +196,25 @@ func TestWhichWayAMatrixLies(t *testing.T) {
 	}
 }
 
+func TestListsThatLackALineOrAnExtension(t *testing.T) {
+	lines := func(stem string, n int) (text string) {
+		for i := range n {
+			text += fmt.Sprintln(stem + fmt.Sprint(i))
+		}
+		return text
+	}
+	const matrix = mtxBanner + "40 30 1\n1 1 1\n"
+	for genes, cells := range map[string]string{"genes": "barcodes", "counts.rownames": "counts.colnames"} {
+		folder := folderOf(t, "counts.mtx", matrix, genes, lines("ENSG000000001", 40), cells, lines("AAACCTGAGAAACCAT-", 30))
+		table, _, err := readPaths(t, Options{}, filepath.Join(folder, "counts.mtx"))
+		must(t, err)
+		equal(t, cells, len(table.IDs), 30)
+	}
+	folder := folderOf(t, "counts.mtx", matrix, "genes.txt", lines("Gn", 39), "barcodes.txt", lines("c", 29))
+	_, _, err := readPaths(t, Options{}, filepath.Join(folder, "counts.mtx"))
+	refused(t, err, "lists 39 features")
+}
+
 func TestALoneMatrixStaysAlone(t *testing.T) {
 	for spec, transpose := range map[string]bool{
 		"X.mtx=rows labels.txt=words notes.txt=genes":                     false,

@@ -67,7 +67,8 @@ var (
 	layerWords = setOf("spliced unspliced ambiguous mature nascent nucleus total uniqueandmult em uniform rescue propunique " +
 		"raw data norm normalized normalised log lognorm scaled")
 
-	listExtensions = setOf(".tsv .csv .txt .tab .bed .mtx_rows .mtx_cols")
+	listExtensions = setOf(".tsv .csv .txt .tab .bed")
+	axisExtensions = setOf(".mtx_rows .mtx_cols .rows .cols .rownames .colnames")
 	// runTogether sets apart the words that people also write without a separator.
 	runTogether = strings.NewReplacer("barcodes", " barcodes ", "barcode", " barcode ", "features", " features ", "feature", " feature ",
 		"genes", " genes ", "matrix", " matrix ", "names", " names ", "name", " name ", "counts", " counts ", "count", " count ")
@@ -76,7 +77,7 @@ var (
 // wordsOf splits a file's name, without its folder. Of its extension only a word for an axis stays, as in counts.mtx_rows.
 func wordsOf(path string) []string {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gz")
-	if ext := filepath.Ext(name); !strings.HasPrefix(ext, ".mtx_") {
+	if ext := filepath.Ext(name); !axisExtensions[ext] {
 		name = strings.TrimSuffix(name, ext)
 	}
 	return strings.FieldsFunc(runTogether.Replace(name), func(r rune) bool { return r == '_' || r == '-' || r == '.' || r == ' ' })
@@ -155,7 +156,7 @@ type listName struct {
 
 // nameAsList takes the words of the matrix's name. It reports false for a file that is not named like a list.
 func nameAsList(path string, matrix []string) (listName, bool) {
-	if ext, _ := extension(path); !listExtensions[ext] {
+	if ext, _ := extension(path); !listExtensions[ext] && !axisExtensions[ext] && ext != "" {
 		return listName{}, false
 	}
 	words := wordsOf(path)
@@ -179,7 +180,9 @@ func belongsElsewhere(list listName, matrix string, files []string) bool {
 		return false
 	}
 	sample := sampleOf(list.path)
-	return slices.ContainsFunc(files, func(other string) bool { return isMTX(other) && sampleDistance(sample, sampleOf(other)) < list.distance })
+	return slices.ContainsFunc(files, func(other string) bool {
+		return isMTX(other) && sampleDistance(sample, sampleOf(other)) < list.distance
+	})
 }
 
 var (

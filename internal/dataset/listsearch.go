@@ -183,7 +183,11 @@ func (s *listSearch) doubt() pairing {
 		}
 	}
 	cells, features := s.namedAlike(ofCells), s.namedAlike(ofFeatures)
-	fitsAnAxis := func(c *candidate) bool { return c.fits(s.rows) || c.fits(s.columns) }
+	// A long list that has lost a line is still this matrix's.
+	const long = 20
+	fitsAnAxis := func(c *candidate) bool {
+		return slices.ContainsFunc([]int64{s.rows, s.columns}, func(n int64) bool { return c.fits(n) || n > long && c.fits(n-1) })
+	}
 	if cells != nil && features != nil && s.rows != s.columns && (fitsAnAxis(cells) || fitsAnAxis(features)) {
 		return pairing{doubt: cmp.Or(features.refusal, cells.refusal, misfit(s.shape, features.list, cells.list))}
 	}

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,8 +20,10 @@ type member struct {
 	*Table
 	file   string
 	counts bool
-	// signal is how much each feature says about the rows.
-	signal []float64
+	// signal is how much each feature says about the rows. It is their variances, but for genes.
+	signal, variances []float64
+	// centred is set if many values are negative, and floored if none is and many are zero.
+	centred, floored bool
 	// inUnion has each feature's place among those of all the members.
 	inUnion []int32
 }
@@ -30,7 +34,8 @@ func newMember(t *Table, file string, sample *survey.Sample) (*member, error) {
 			"pick a matrix that has names with --use, or stack the arrays in one file", file)
 	}
 	makeUnique(t.Features)
-	m := &member{Table: t, file: file, counts: sample.Counts(), signal: sample.Variances()}
+	m := &member{Table: t, file: file, counts: sample.Counts(), variances: sample.Variances()}
+	m.signal, m.centred, m.floored = m.variances, sample.NegativeShare() > 0.25, sample.LikeExpression()
 	// A handful of genes hold most of the variance of raw counts, and little of it once they are scaled.
 	if t.SingleCell || floats.Sum(m.signal) == 0 {
 		m.signal = sample.Filled()
@@ -151,6 +156,34 @@ func (u *union) check(shared int, minShare float64) error {
 			odd.file, quoteList(u.telling(odd), 3), usual.file, quoteList(u.telling(usual), 3), shared, 100*least, poorest.file, poorest.Columns)
 	}
 	return nil
+}
+
+// unlike says how two members seem to have been prepared in different ways, or returns "".
+// Depth explains any scale of counts, and a few rows have no telling spread.
+func (u *union) unlike() string {
+	const leastRows, mostRatio = 30, 10
+	members := slices.DeleteFunc(slices.Clone(u.members), func(m *member) bool { return m.Rows < leastRows || m.SingleCell && m.counts })
+	if len(members) < 2 {
+		return ""
+	}
+	centred := slices.IndexFunc(members, func(m *member) bool { return m.centred })
+	floored := slices.IndexFunc(members, func(m *member) bool { return m.floored })
+	if centred >= 0 && floored >= 0 {
+		return fmt.Sprintf("many values of %s are negative, and those of %s stop at zero", members[centred].file, members[floored].file)
+	}
+	spreads := make([]float64, len(members))
+	for i, m := range members {
+		for j, place := range m.inUnion {
+			if u.isShared(place) {
+				spreads[i] += m.variances[j]
+			}
+		}
+	}
+	wide, narrow := floats.MaxIdx(spreads), floats.MinIdx(spreads)
+	if ratio := math.Sqrt(spreads[wide] / spreads[narrow]); ratio > mostRatio && spreads[narrow] > 0 {
+		return fmt.Sprintf("the values of %s spread %.3g times as far as those of %s", members[wide].file, ratio, members[narrow].file)
+	}
+	return ""
 }
 
 // extremes returns the members whose features the others share least and most.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/survey"
 )
 
 const (
@@ -31,9 +32,13 @@ type Table struct {
 	Annotations
 	// SingleCell is set for a matrix of cells and genes, going by its format or by its names and values.
 	SingleCell bool
-	// Filtered is set if the options say which rows to keep.
-	Filtered bool
-	Notes    []string // the automatic choices, one short sentence each
+	// Columnar is set if the format is one whose columns may hold anything, such as CSV, rather than a matrix.
+	Columnar bool
+	// Droplets is set if the rows look like all of a run's barcodes, and no option says which to keep.
+	Droplets *survey.Droplets
+	// Unlike says how the values of two joined inputs differ, if they seem to have been prepared in different ways.
+	Unlike string
+	Notes  []string // the automatic choices, one short sentence each
 }
 
 func (t *Table) notef(format string, args ...any) {

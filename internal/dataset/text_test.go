@@ -20,7 +20,7 @@ func TestEveryFormGivesTheCleanTable(t *testing.T) {
 	must(t, err)
 	equal(t, "rows", rows, cleanRows)
 	equal(t, "table", want, &Table{
-		Rows: 4, Columns: 2, Features: []string{"a", "b"},
+		Rows: 4, Columns: 2, Columnar: true, Features: []string{"a", "b"},
 		Annotations: Annotations{IDName: "cell", IDs: []string{"c1", "c2", "c3", "c4"}, Labels: []Label{{"type", []string{"T cell", "B"}, []int32{0, 1, 0, 1}, false}}},
 		Notes:       []string{`ids are taken from column "cell"`, `column "type" holds text and is kept as a label`},
 	})

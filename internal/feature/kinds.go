@@ -2,7 +2,6 @@ package feature
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,6 +38,9 @@ func mostMatch(pattern *regexp.Regexp, names []string) bool {
 	return 2*matches > tried
 }
 
+// IsBarcode reports whether a name is a cell's barcode.
+func IsBarcode(name string) bool { return barcode.MatchString(name) }
+
 // AreBarcodes reports whether most of the names are cells' barcodes.
 func AreBarcodes(names []string) bool { return mostMatch(barcode, names) }
 
@@ -48,14 +50,13 @@ func AreGenes(names []string) bool {
 	return matches >= leastFamilyGenes || mostMatch(geneID, names)
 }
 
-var componentName = regexp.MustCompile(`(?i)^(x_)?(pca?|comp|component|dim|dc|ic|lsi|svd|harmony|latent|factor)[_. -]?\d+$`)
+var componentName = regexp.MustCompile(`(?i)^(x_)?(pca?|comp|component|dim|dc|ic|lsi|svd|harmony|latent|factor)[_. -]?\d+($|\W)`)
 
-// AreComponents reports whether some of a table's columns, given in order, are the leading members of a
-// numbered series, such as PC1 and PC2 or V1. Their scale is then meant.
-func AreComponents(names []string, columns []int) bool {
-	if !slices.ContainsFunc(columns, func(column int) bool { return !componentName.MatchString(names[column]) }) {
-		return true
-	}
+// IsComponent reports whether a name is that of a principal component, or the like.
+func IsComponent(name string) bool { return componentName.MatchString(name) }
+
+// LeadSeries reports whether some of a table's columns, given in order, are the first of a numbered series, as V1 and V2 are.
+func LeadSeries(names []string, columns []int) bool {
 	first, end := columns[0], columns[0]+len(columns)
 	stem := strings.TrimRight(names[first], "0123456789")
 	start, err := strconv.Atoi(names[first][len(stem):])

@@ -100,7 +100,7 @@ type TransformReport struct {
 	Seconds float64 `json:"seconds"`
 	// MissingColumns are those that the model uses and the input lacks.
 	MissingColumns []string `json:"missing_columns"`
-	// UnfamiliarRows lie far from all of the model's rows.
+	// UnfamiliarRows are unlike all of the model's rows.
 	UnfamiliarRows int `json:"unfamiliar_rows"`
 	// Options are those of the model's map.
 	Options Options  `json:"options"`

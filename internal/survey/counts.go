@@ -12,40 +12,81 @@ const (
 	// Cytometry's intensities are neither.
 	leastGenes = 100
 	mostFilled = 0.9
+	// Up to mostStrays columns of such a table may be something else than genes, so they do not decide what it holds.
+	mostStrays = 10
 )
 
 // Counts reports whether the values are counts: whole, or with the fractions that correcting or normalising
 // them leaves, but not yet on a log scale and not standardised.
 func (s *Sample) Counts() bool {
+	if slices.ContainsFunc(s.rows.Values, isNegative) {
+		return false
+	}
+	return s.mostlyWhole() || s.wideAndSparse() && len(s.columnsWith(isNoLog)) > mostStrays && !s.standardised()
+}
+
+func isNegative(v float64) bool { return v < 0 }
+func isNoLog(v float64) bool    { return v > largestLog }
+
+func (s *Sample) mostlyWhole() bool {
 	var fractions, aboveOne, wholeAboveOne int
-	largest := 0.0
 	for _, v := range s.rows.Values {
 		whole := v == math.Trunc(v)
-		largest = max(largest, v)
-		switch {
-		case v < 0:
-			return false
-		case v > 1 && whole:
-			aboveOne++
-			wholeAboveOne++
-		case v > 1:
-			aboveOne++
-		}
 		if !whole {
 			fractions++
 		}
+		// Ones are left out, since log2(1 + x) keeps them whole.
+		if v > 1 {
+			aboveOne++
+		}
+		if v > 1 && whole {
+			wholeAboveOne++
+		}
 	}
-	// Ones are left out, since log2(1 + x) keeps them whole.
-	if fractions == 0 || 3*wholeAboveOne > 2*aboveOne {
-		return true
-	}
-	return s.rows.Width >= leastGenes && s.LikeExpression() && largest > largestLog && !s.standardised()
+	return fractions == 0 || 3*wholeAboveOne > 2*aboveOne
 }
+
+// columnsWith returns, in order, the columns that have a value which passes a test.
+func (s *Sample) columnsWith(test func(float64) bool) (columns []int) {
+	has := make([]bool, s.rows.Width)
+	for e, v := range s.rows.Values {
+		if test(v) {
+			has[s.rows.Columns[e]] = true
+		}
+	}
+	for column, found := range has {
+		if found {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// Strays returns the few columns, if there are any, that keep a table of genes from being clearly counts or clearly
+// logarithms: those with negative values among counts, or with large ones among logarithms.
+func (s *Sample) Strays() []int {
+	if !s.wideAndSparse() || s.Counts() || s.standardised() {
+		return nil
+	}
+	negative, large := s.columnsWith(isNegative), s.columnsWith(isNoLog)
+	switch {
+	case len(negative) > mostStrays:
+		return nil
+	case s.mostlyWhole() || len(large) > mostStrays:
+		return negative
+	}
+	return large
+}
+
+func (s *Sample) sparse() bool {
+	return float64(len(s.rows.Values)) < mostFilled*float64(s.Len())*float64(s.rows.Width)
+}
+
+func (s *Sample) wideAndSparse() bool { return s.rows.Width >= leastGenes && s.sparse() }
 
 // LikeExpression reports whether no value is negative and many are zero, as in single cells on any scale.
 func (s *Sample) LikeExpression() bool {
-	filled := float64(len(s.rows.Values)) / float64(s.Len()*s.rows.Width)
-	return filled < mostFilled && !slices.ContainsFunc(s.rows.Values, func(v float64) bool { return v < 0 })
+	return s.sparse() && !slices.ContainsFunc(s.rows.Values, isNegative)
 }
 
 // standardised reports whether the commoner columns all have about unit variance, as when they are scaled but not centred.
@@ -56,18 +97,18 @@ func (s *Sample) standardised() bool {
 	for column, variance := range s.Variances() {
 		if filled[column] >= leastRows {
 			common++
-			if variance > 0.5 && variance < 2 {
+			if variance > 0.75 && variance < 1.33 {
 				unit++
 			}
 		}
 	}
-	return 5*unit > 4*common
+	return 5*unit > 3*common
 }
 
 // LikeUMIs reports whether the values look like counts of molecules rather than pixels, scores or other
 // whole numbers: many columns, many zeros, and more ones than any other value, with a long tail.
 func (s *Sample) LikeUMIs() bool {
-	if s.rows.Width < leastGenes || !s.LikeExpression() || !s.Counts() {
+	if !s.wideAndSparse() || !s.Counts() {
 		return false
 	}
 	var ones, large int
@@ -79,43 +120,4 @@ func (s *Sample) LikeUMIs() bool {
 		}
 	}
 	return 5*ones > len(s.rows.Values) && large > 0
-}
-
-// Droplets describes a table of counts in which a large share of the rows are nearly empty.
-type Droplets struct {
-	// Share of the rows have at most Total counts, where a cell has about CellTotal.
-	Share     float64 `json:"share"`
-	Total     float64 `json:"total"`
-	CellTotal float64 `json:"cell_total"`
-}
-
-// EmptyDroplets returns nil unless the rows look like all of a run's barcodes rather than its cells.
-func (s *Sample) EmptyDroplets() *Droplets {
-	const leastRows = 100
-	if s.Len() < leastRows {
-		return nil
-	}
-	totals, all := make([]float64, s.Len()), 0.0
-	for i := range totals {
-		for _, v := range s.rows.Row(i).Values {
-			totals[i] += v
-		}
-		all += totals[i]
-	}
-	slices.Sort(totals)
-	// However many the droplets, the rows that hold the top quarter of all counts are cells.
-	top := len(totals) - 1
-	for held := totals[top]; held < all/4; held += totals[top] {
-		top--
-	}
-	cell := totals[top]
-	// Ambient counts reach a few hundred, so it takes a majority of such rows. Barcodes with next to nothing need only be many.
-	for _, sign := range []struct{ share, total float64 }{{0.5, min(500, cell/8)}, {0.25, min(100, cell/50)}} {
-		total := math.Floor(sign.total)
-		below, _ := slices.BinarySearch(totals, total+1)
-		if share := float64(below) / float64(len(totals)); share > sign.share {
-			return &Droplets{Share: share, Total: total, CellTotal: math.Round(cell)}
-		}
-	}
-	return nil
 }

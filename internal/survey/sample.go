@@ -99,6 +99,17 @@ func (s *Sample) Filled() []float64 {
 	return filled
 }
 
+// NegativeShare returns the share of all values that are negative.
+func (s *Sample) NegativeShare() float64 {
+	negative := 0.0
+	for _, v := range s.rows.Values {
+		if v < 0 {
+			negative++
+		}
+	}
+	return negative / (float64(s.Len()) * float64(s.rows.Width))
+}
+
 // median sorts its values, and is 0 if there are none.
 func median(values []float64) float64 {
 	if len(values) == 0 {

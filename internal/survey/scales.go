@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 const (
 	// At most mostDominant columns can dominate, and only over at least twice as many that vary, and leastOthers.
-	mostDominant = 10
+	mostDominant = 30
 	leastOthers  = 3
 	// windows is the number of bands of rows within which a column's spread is measured.
 	windows = 20
@@ -18,7 +20,7 @@ const (
 
 // Dominant returns the few columns, if there are any, whose scale leaves the others no say in which rows are
 // neighbours: each varies twice as much as all the others together, and even within the twentieth of the rows that
-// are nearest in them, they differ about as much as the others do over the whole table. So a column that only parts
+// are nearest in them, they differ half as much as the others do over the whole table. So a column that only parts
 // a few batches does not dominate. The columns are in order.
 func (s *Sample) Dominant() []int {
 	if s.Len() < windows {
@@ -44,11 +46,28 @@ func (s *Sample) Dominant() []int {
 			width := s.windowWidth(column)
 			local += width * width
 		}
-		if local > 0.7*others {
+		if local > others/4 {
 			return slices.Sorted(slices.Values(order[:rank]))
 		}
 	}
 	return nil
+}
+
+// Centred reports whether a column's mean is near zero, as a principal component's is.
+func (s *Sample) Centred(column int) bool {
+	mean, deviation := stat.MeanStdDev(s.column(column), nil)
+	return math.Abs(mean) < deviation/2
+}
+
+// CountsRows reports whether a column has whole numbers that rise from row to row, as an index does.
+func (s *Sample) CountsRows(column int) bool {
+	values := s.column(column)
+	for i, v := range values {
+		if v != math.Trunc(v) || i > 0 && v <= values[i-1] {
+			return false
+		}
+	}
+	return true
 }
 
 // windowWidth returns the usual range of a column within a band of rows that are adjacent in it.

@@ -105,8 +105,8 @@ type Options struct {
 	Labels []string
 	// Model is a file for Embed to write the map's model to.
 	Model string
-	// MaxMissing is the share of a model's columns that Transform's matrix may lack.
-	// The default is 0.2, and a negative share allows none.
+	// MaxMissing is the share of a model's variance that the columns which Transform's matrix lacks may carry.
+	// The default is 0.25, and a negative share allows none.
 	MaxMissing float64
 
 	// Threads limits the threads used. The default is all.

@@ -1,0 +1,57 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/survey"
+)
+
+// readJudged emits the rows that pass the filters, and refuses a table whose rows are not its points.
+func (f format) readJudged(src *source, opts Options, emit emitFunc) (*Table, error) {
+	if len(opts.Keep) == 0 || slices.Contains(opts.Keep, "*") {
+		return f.readFiltered(src, opts, newRowFilter(opts), emit)
+	}
+	// A few genes do not tell whether a row is a cell, so a first reading judges the rows on all of them.
+	all, filter := opts, newRowFilter(opts)
+	all.Keep = nil
+	whole, err := f.readFiltered(src, all, filter, func(matrix.Row) error { return nil })
+	if errors.Is(err, invalid.Err) && !filter.active() {
+		whole, err = &Table{}, nil // the fault may lie in what --keep leaves out
+	}
+	if err != nil {
+		return nil, err
+	}
+	t, err := f.readFiltered(src, opts, filter.again(), emit)
+	if err != nil {
+		return nil, err
+	}
+	t.SingleCell, t.Droplets = t.SingleCell || whole.SingleCell, whole.Droplets
+	return t, nil
+}
+
+func (f format) readFiltered(src *source, opts Options, filter *rowFilter, emit emitFunc) (*Table, error) {
+	sample := &survey.Sample{}
+	t, err := f.read(src.ctx, src, opts, func(row matrix.Row) error {
+		sample.Add(row)
+		if !filter.keeps(row) {
+			return nil
+		}
+		return src.fail(emit(row))
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Columnar = f.what == textFormat.what || f.open != nil
+	t.recogniseCells(sample)
+	if t.SingleCell && opts.MinCounts == nil && opts.MinGenes == nil && sample.Counts() {
+		t.Droplets = sample.EmptyDroplets()
+	}
+	if err := cmp.Or(t.checkRowsAreCells(src.name, sample, f, opts), t.checkNotLong(src.name, opts)); err != nil {
+		return nil, err
+	}
+	return t, filter.apply(t, src.name, sample)
+}
