@@ -22,6 +22,8 @@ func TestGenesAsRows(t *testing.T) {
 
 	wells := l.save("wells.csv", genes.named(append([]string{"Geneid"}, numbered("well_", 160)...)))
 	l.refuses([]string{wells}, "a row for each gene", "--transpose")
+	scaled := cells(1).changed(func(_, _ int, v float64) float64 { return math.Log1p(v) - 0.9 }).named(numbered("SLC1A", 300))
+	l.refuses([]string{l.save("scaled.csv", scaled.with("", func(i int) any { return fmt.Sprint("well", i) }).transposed())}, "a row for each gene")
 	l.sameMap(l.embed(wells, "--transpose", "--recipe", "counts"), want)
 
 	for _, name := range []string{"Length", "n_cells", "Start"} {

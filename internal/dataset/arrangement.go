@@ -52,7 +52,7 @@ func (t *Table) checkRowsAreCells(file string, sample *survey.Sample, f format, 
 	case t.Columns < leastCells || t.IDs == nil || feature.AreGenes(t.Features):
 		return nil
 	case sample.LikeExpression() && geneHeading.MatchString(plainName(t.IDName)),
-		feature.AreGenes(t.IDs) && (sample.LikeExpression() || t.Features != nil && !feature.LeadSeries(t.Features, []int{0})):
+		feature.AreGenes(t.IDs) && (sample.LikeExpression() || t.Features != nil && !feature.IsComponent(t.Features[0])):
 		sign = "its rows are named like genes, such as " + quote(t.IDs[len(t.IDs)/2])
 	default:
 		return nil
