@@ -68,7 +68,11 @@ def measure(sneq: str, table: Path, words: list[str], nats: str, folder: Path) -
     if code != 3 or not named:
         sys.exit(f"{command} exits {code}: {log}")
     size = float(named[1]) * (1000 if named[2] == "G" else 1)
-    workers = [subprocess.Popen([sneq, "worker", "-q", "--nats", nats, "--store", "store"], cwd=folder)] if remote else []
+    workers = (
+        [subprocess.Popen([sneq, "worker", "-q", "--nats", nats, "--store", "store"], cwd=folder)]
+        if remote
+        else []
+    )
     try:
         code, log, peak = run([*command, "--store", "store", "--memory", f"{size}MB"], folder)
     finally:
@@ -83,7 +87,9 @@ def measure(sneq: str, table: Path, words: list[str], nats: str, folder: Path) -
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sneq", default="sneq")
-    parser.add_argument("--nats", default="", help="a server's URL, for the job that measures a coordinator alone")
+    parser.add_argument(
+        "--nats", default="", help="a server's URL, for the job that measures a coordinator alone"
+    )
     parser.add_argument("jobs", nargs="*", type=int, help="the numbers of the jobs to run (default: all)")
     args = parser.parse_args()
     over = False
@@ -94,9 +100,11 @@ def main() -> None:
             continue
         with tempfile.TemporaryDirectory() as name:
             table = Path(name) / ("table.npz" if filled else "table.npy")
-            subprocess.run([sys.executable, "-c", TABLE, table, str(rows), str(columns), str(filled)], check=True)
+            subprocess.run(
+                [sys.executable, "-c", TABLE, table, str(rows), str(columns), str(filled)], check=True
+            )
             size, peak = measure(args.sneq, table, command.split(), args.nats, Path(name))
-        print(f"| {number} | {rows:,} × {columns:,} | `{command}` | {size:,.0f} | {peak:,.0f} |", flush=True)
+        print(f"| {number} | {rows:,} by {columns:,} | `{command}` | {size:,.0f} | {peak:,.0f} |", flush=True)
         over = over or peak > size
     sys.exit("a job went over its size" if over else 0)
 

@@ -12,7 +12,7 @@ import (
 
 const (
 	// programBytes is the resident part of the program's own file, which Go's memory limit does not count.
-	programBytes = 35 * humanize.MByte
+	programBytes = 38 * humanize.MByte
 	// SpareBytes is for the runtime, and for the garbage that spares the collector from running without pause.
 	SpareBytes = 16 * humanize.MByte
 	// brokerBytes is for a NATS server within the process.
