@@ -31,12 +31,12 @@ type Memory struct {
 	Plots bool
 }
 
-// SoftLimit returns Go's memory limit for a process that must keep to a size. It leaves a tenth
+// SoftLimit returns Go's memory limit for a process that must keep to a size. It leaves 15%
 // for the allocations that come while the collector is at work.
-func SoftLimit(size int64) int64 { return (size - programBytes) / 10 * 9 }
+func SoftLimit(size int64) int64 { return (size - programBytes) / 100 * 85 }
 
 // resident returns the size of a process with so much in use, when the collector is at its most frugal.
-func resident(live int64) int64 { return programBytes + (SpareBytes+live+live/10)*10/9 }
+func resident(live int64) int64 { return programBytes + (SpareBytes+live+live/10)*100/85 }
 
 // least returns the least limit that a stage can keep to.
 func (m Memory) least(n need) int64 {
@@ -46,9 +46,9 @@ func (m Memory) least(n need) int64 {
 	case m.Workers == 0:
 		return resident(n.coordinator + n.tasks)
 	}
-	// These workers' caches do not give way, and take up to three quarters of the limit, which with their garbage is 11/12.
+	// These workers' caches do not give way, and take up to three quarters of the limit, which with their garbage is about five sixths.
 	busy := n.coordinator + n.tasks + brokerBytes
-	return min(resident(busy+n.cache), 12*resident(busy))
+	return min(resident(busy+n.cache), 6*resident(busy))
 }
 
 // unbounded returns the peak of a stage that has all the memory that it can use, with the garbage that the command then allows.
@@ -123,5 +123,5 @@ func (r *run) makeWay(s *stage) {
 	for _, o := range r.maps {
 		busy = max(busy, r.Memory.least(r.needs(o, r.Pool.Threads())[s.recipe.Stage]))
 	}
-	executor.CapCache(max(r.Memory.Limit-busy, 0) * 9 / 11)
+	executor.CapCache(max(r.Memory.Limit-busy, 0) * 85 / 110)
 }
