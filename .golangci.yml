@@ -22,43 +22,29 @@ linters:
         - name: context-as-argument
     depguard:
       rules:
-        maths:
+        numeric:
           list-mode: strict
-          files:
-            - "**/internal/{affinity,descent,elementary,fft,force,knn,matrix,par,pca,quality,random,recipe,simd}/**"
-            - "!**/internal/simd/gen/**"
-            - "!$test"
+          files: ["**/internal/numeric/**", "!**/internal/numeric/simd/gen/**", "!$test"]
           allow:
             - $gostd
             - golang.org/x/sys/cpu$
             - gonum.org/v1/gonum
-            - github.com/sneq/sneq/internal/affinity$
-            - github.com/sneq/sneq/internal/descent$
-            - github.com/sneq/sneq/internal/elementary$
-            - github.com/sneq/sneq/internal/fft$
-            - github.com/sneq/sneq/internal/force$
-            - github.com/sneq/sneq/internal/knn$
-            - github.com/sneq/sneq/internal/matrix$
-            - github.com/sneq/sneq/internal/par$
-            - github.com/sneq/sneq/internal/pca$
-            - github.com/sneq/sneq/internal/quality$
-            - github.com/sneq/sneq/internal/random$
-            - github.com/sneq/sneq/internal/simd$
+            - github.com/sneq/sneq/internal/numeric/
           deny:
             - { pkg: net, desc: maths takes and returns slices and does no I/O }
             - { pkg: os, desc: maths takes and returns slices and does no I/O }
         nats:
-          files: ["$all", "!**/internal/queue/**"]
+          files: ["$all", "!**/internal/cluster/queue/**"]
           deny:
-            - { pkg: github.com/nats-io, desc: reach NATS through internal/queue }
+            - { pkg: github.com/nats-io, desc: reach NATS through internal/cluster/queue }
         s3:
-          files: ["$all", "!**/internal/store/**", "!**/internal/services/**"]
+          files: ["$all", "!**/internal/storage/store/**", "!**/internal/testing/services/**"]
           deny:
-            - { pkg: github.com/minio/minio-go, desc: reach S3 through internal/store }
+            - { pkg: github.com/minio/minio-go, desc: reach S3 through internal/storage/store }
         services:
           files: ["$all", "!$test"]
           deny:
-            - { pkg: github.com/sneq/sneq/internal/services, desc: it is for tests }
+            - { pkg: github.com/sneq/sneq/internal/testing/services, desc: it is for tests }
         coordinator:
           files: ["**/coordinator/*.go", "!$test"]
           deny:

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // failures each take a site with two workers to the map of a job.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"sneq": main}) }

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // A process is a program that a test has started. It is killed when the test ends.

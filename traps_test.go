@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 const searching = "PUT .*/neighbors/.*/lists-"

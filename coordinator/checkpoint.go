@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sneq/sneq/internal/cache"
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // The iteration is padded, so that names sort by it. The newest checkpoint is the last in a

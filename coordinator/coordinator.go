@@ -12,8 +12,8 @@ import (
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // unchanged is a store that drops every write.

@@ -3,8 +3,8 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/descent"
 )
 
 // PlanFor is DryRun for a table of some shape, which is never read.

@@ -7,7 +7,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/pca"
+	"github.com/sneq/sneq/internal/numeric/pca"
 	"github.com/sneq/sneq/internal/task"
 )
 

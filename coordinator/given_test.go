@@ -10,7 +10,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 // denseP runs a job of one block, and returns its P in input order.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // An Input is a table that can be read more than once.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/sneq/sneq/internal/elementary"
-	"github.com/sneq/sneq/internal/force"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/numeric/elementary"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/random"
 )
 
 // A layout says what a descent's values are: the coordinates of each image of each row, extra axes last,

@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/novelty"
-	"github.com/sneq/sneq/internal/pca"
-	"github.com/sneq/sneq/internal/random"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/numeric/pca"
+	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/engine"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/services"
 	"github.com/sneq/sneq/worker"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 // maxRepairs is how many times one object may turn out damaged before the job gives up.

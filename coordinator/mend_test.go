@@ -11,8 +11,8 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 func flip(data []byte) []byte {

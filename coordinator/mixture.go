@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -7,14 +7,14 @@ import (
 	"sort"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/novelty"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/version"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/pca"
-	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/pca"
+	"github.com/sneq/sneq/internal/numeric/recipe"
 	"github.com/sneq/sneq/internal/task"
 )
 

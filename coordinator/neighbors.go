@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

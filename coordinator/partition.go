@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/cluster/queue"
 )
 
 func TestPlacementIsEvenAndMovesFewBlocks(t *testing.T) {

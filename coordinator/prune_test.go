@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/cache"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func pruneAll(ctx context.Context, t *testing.T, s store.Store) {

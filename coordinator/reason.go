@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // maxSiblings is how many of the newest entries with a stage's inputs are compared with it.

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/pca"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/pca"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/engine"
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 	"github.com/sneq/sneq/worker"
 )

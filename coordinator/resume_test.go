@@ -14,7 +14,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 func interrupt(t *testing.T, c coordinator.Config, j coordinator.Job, iteration int) {

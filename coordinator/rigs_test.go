@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 	"github.com/sneq/sneq/worker"
 )
 

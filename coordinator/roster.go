@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

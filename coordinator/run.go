@@ -8,12 +8,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/sneq/sneq/internal/cache"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A run is the state of one job.

@@ -14,7 +14,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func TestEveryExecutorStoresTheSameBytes(t *testing.T) {

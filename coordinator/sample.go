@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/random"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sneq/sneq/internal/cache"
+	"github.com/sneq/sneq/internal/storage/cache"
 )
 
 // graceTime bounds the tidying up and saving that follow a cancellation.

@@ -3,7 +3,7 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/cluster/queue"
 )
 
 // lateBeats is how much lateness a worker may run up, in one round or in many, before it counts as slow.

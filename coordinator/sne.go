@@ -3,9 +3,9 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/elementary"
-	"github.com/sneq/sneq/internal/force"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/elementary"
+	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/task"
 )
 

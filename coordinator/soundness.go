@@ -12,8 +12,8 @@ import (
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 // verdicts are what a sample of the rows says of a table. They are kept with it, so a warm run judges as a cold one does.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 // A stage is a node of a job's graph. Its results are an entry in the store: a folder of

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/queue"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -10,12 +10,12 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/random"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (

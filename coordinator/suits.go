@@ -7,8 +7,8 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/novelty"
-	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/numeric/recipe"
 )
 
 // chooseRecipe sets what is done to the new rows: the model's recipe, unless the user gives one.

@@ -12,7 +12,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/storage/model"
 )
 
 func wantRefused(t *testing.T, c coordinator.Config, file []byte, rows coordinator.Input, flag string) {

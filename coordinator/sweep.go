@@ -8,9 +8,9 @@ import (
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/quality"
-	"github.com/sneq/sneq/internal/random"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/quality"
+	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (

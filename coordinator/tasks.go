@@ -3,8 +3,8 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

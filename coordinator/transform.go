@@ -12,9 +12,9 @@ import (
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

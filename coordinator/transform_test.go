@@ -11,8 +11,8 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func (m table) rows(chosen ...int) table {

@@ -3,11 +3,11 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/elementary"
-	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/elementary"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/task"
 )
 

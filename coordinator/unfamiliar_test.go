@@ -15,7 +15,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // A namedTable has names for its columns.

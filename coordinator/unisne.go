@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/elementary"
-	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/elementary"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/task"
 )
 

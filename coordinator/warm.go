@@ -10,11 +10,11 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 // leastKnown is the share of the rows that a warm start must know.

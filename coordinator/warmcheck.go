@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (

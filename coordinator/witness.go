@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A witness is an object that only the job's own store has. A location cannot tell stores apart: on another machine the

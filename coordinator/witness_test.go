@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/engine"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/worker"
 )
 

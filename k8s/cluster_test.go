@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // jobLabel is on each pod of a Job, with the Job's UID.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // A host runs pods as processes. It changes only where things are: a volume becomes a temporary

@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sneq/sneq/internal/queue/natstest"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/natstest"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // secureNATS starts a server that needs TLS and a user's JWT. It returns the address, and a maker of credentials.

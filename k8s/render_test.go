@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/sneq/sneq/internal/cli"
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func check(t *testing.T, err error) {

@@ -15,8 +15,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 const seaweedImage = "chrislusf/seaweedfs"

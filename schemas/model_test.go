@@ -10,7 +10,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/storage/model"
 )
 
 func modelFixture(format int) string { return fmt.Sprintf("testdata/model-%d.sneq", format) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sneq/sneq/internal/cli"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/publishing"
+	"github.com/sneq/sneq/internal/storage/publishing"
 )
 
 func readFile(t *testing.T, name string) []byte {

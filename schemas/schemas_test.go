@@ -18,12 +18,12 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/publishing"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/shard/shardtest"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/publishing"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/shardtest"
 )
 
 var update = flag.Bool("update", false, "write the schemas and the fixture afresh")

@@ -13,13 +13,13 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/shard/shardtest"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/shardtest"
 )
 
 var fixture = fmt.Sprint("testdata/store-", shard.Format)

@@ -5,9 +5,9 @@ import (
 	"context"
 	"math/bits"
 
-	"github.com/sneq/sneq/internal/affinity"
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/affinity"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/numeric/par"
 )
 
 // The classes of what a worker keeps in memory.

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/numeric/par"
 )
 
 type size int

@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
-	"github.com/sneq/sneq/internal/temp"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/storage/temp"
 )
 
 // diskRest is how long the disk is left alone after it fails to take a copy.

@@ -1,7 +1,7 @@
 package worker
 
 import (
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/task"
 )
 

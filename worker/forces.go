@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sneq/sneq/internal/affinity"
-	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/affinity"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

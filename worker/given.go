@@ -6,9 +6,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/pca"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/pca"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

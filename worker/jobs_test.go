@@ -14,10 +14,10 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func TestLimitsChangeTheTrafficButNotTheMap(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

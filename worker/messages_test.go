@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/monitor"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/cluster/monitor"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/novelty"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -3,9 +3,9 @@ package worker
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/random"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sneq/sneq/internal/affinity"
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/force"
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/affinity"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/force"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -3,8 +3,8 @@ package worker
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 

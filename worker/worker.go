@@ -12,12 +12,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sneq/sneq/internal/cluster/monitor"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/monitor"
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 	"github.com/sneq/sneq/internal/version"
 )

@@ -4,12 +4,12 @@ import (
 	"context"
 	"testing"
 
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // The tasks themselves are tested through whole jobs, in package coordinator.

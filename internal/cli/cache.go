@@ -10,9 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/cache"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 func newCache() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/jobfile"
+	"github.com/sneq/sneq/internal/job/jobfile"
 )
 
 // argumentKeys lists the commands that take a job file, with the keys of their arguments.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/publishing"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/publishing"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // datePlaceholder in an output's name stands for the run's date.

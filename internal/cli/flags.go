@@ -12,7 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A word is a flag's value whose letter case does not matter.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // sortLabels decides whether each --labels is a file, a column of such a file, or a column that the reader must keep as a label.

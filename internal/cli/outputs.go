@@ -15,7 +15,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // standardStream is the path that stands for standard input or output.

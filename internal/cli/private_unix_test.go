@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 func TestOnlyTheDefaultStoreIsMadePrivate(t *testing.T) {

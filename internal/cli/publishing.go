@@ -17,9 +17,9 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/jobfile"
-	"github.com/sneq/sneq/internal/publishing"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/job/jobfile"
+	"github.com/sneq/sneq/internal/storage/publishing"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 const reportRole = "report"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/jobfile"
+	"github.com/sneq/sneq/internal/job/jobfile"
 )
 
 // These flags and variables name files that a command reads beside its data.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // openParent opens the prefix that an output on S3 lies in, and returns its name there.

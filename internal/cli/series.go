@@ -15,8 +15,8 @@ import (
 
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/publishing"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/publishing"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // latestMap is the value of --warm-start that stands for the map last published.

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/queue"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // defaultStoreLimit keeps the default store from filling a laptop's disk.

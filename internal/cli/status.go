@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sneq/sneq/internal/cluster/monitor"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/monitor"
-	"github.com/sneq/sneq/internal/queue"
 )
 
 func newStatus() *cobra.Command {

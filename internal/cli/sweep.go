@@ -17,7 +17,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 type sweep struct {

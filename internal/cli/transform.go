@@ -10,8 +10,8 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 type transform struct {

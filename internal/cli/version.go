@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/version"
 )
 

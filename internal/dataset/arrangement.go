@@ -7,7 +7,7 @@ import (
 
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 const (

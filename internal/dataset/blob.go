@@ -11,8 +11,8 @@ import (
 	"os"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/spool"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/spool"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A blob is the bytes of a file, a pipe or an S3 object.

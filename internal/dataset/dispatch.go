@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/storage/spool"
 )
 
 // readTable reads a source of any format, under the contract of File.Read.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // Expand returns the tables that a command's arguments name. A folder stands for its matrices of cells, an S3 prefix

@@ -11,7 +11,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // A File is a table, which can be fingerprinted and then read.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 // rowNumberName heads the ids that a filtered table gains if it has none.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 func checkRead(t *testing.T, name, content string, opts Options) {

@@ -3,7 +3,7 @@ package dataset
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/transpose"
 )
 

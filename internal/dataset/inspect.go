@@ -3,7 +3,7 @@ package dataset
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // Contents is what a file offers. Its JSON form is the output of sneq inspect --json.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/element"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/spool"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/survey"
+	"github.com/sneq/sneq/internal/storage/spool"
 )
 
 // sourceLabel names the label that says which input a row is from.

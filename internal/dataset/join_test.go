@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sneq/sneq/internal/services"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 var joinFiles = []string{

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 // readJudged emits the rows that pass the filters, and refuses a table whose rows are not its points.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/temp"
+	"github.com/sneq/sneq/internal/storage/temp"
 )
 
 // Outputs makes a run's files appear whole or not at all. The zero value is ready to use.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 func TestBadCellsAreRefusedByLineAndColumn(t *testing.T) {

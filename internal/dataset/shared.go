@@ -9,7 +9,7 @@ import (
 
 	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 // DefaultMinShared is the share of each input's signal that the features of a join must carry.

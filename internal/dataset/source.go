@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // emitFunc takes a table's rows in order. They are finite and equally wide, and their slices are reused.

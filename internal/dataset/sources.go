@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/transpose"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 func vectorOf(values ...float64) vector {

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/sneq/sneq/internal/element"
-	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/storage/spool"
 )
 
 var le = binary.LittleEndian

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/matrix"
+	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
 // A Start is a table of positions.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/survey"
+	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
 const (

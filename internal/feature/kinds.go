@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/numeric/random"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/recipe"
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/numeric/simd"
 )
 
 // Auto leaves a choice to sneq, which then says what it chose.

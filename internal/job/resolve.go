@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/numeric/recipe"
 )
 
 // Up to these sizes the exact methods are about as fast as the approximate ones.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sneq/sneq/internal/descent"
-	"github.com/sneq/sneq/internal/elementary"
+	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/elementary"
 )
 
 // A schedule is how a descent is optimised.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sneq/sneq/internal/descent"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/numeric/descent"
 )
 
 func TestPresetsHaveTheirPapersSchedules(t *testing.T) {

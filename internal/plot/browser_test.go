@@ -19,7 +19,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/sneq/sneq/internal/services"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // A tab is a page in headless Chromium. Any request, exception or complaint of the browser fails its test.

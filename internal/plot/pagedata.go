@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/random"
+	"github.com/sneq/sneq/internal/numeric/random"
 )
 
 // pageData is what the page's script reads. page/data.js describes each field.

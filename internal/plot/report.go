@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/recipe"
+	"github.com/sneq/sneq/internal/numeric/recipe"
 )
 
 // A section is one part of a run's report, in the page's words.

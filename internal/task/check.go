@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // Check refuses a task that no coordinator would send. One that passes names only objects that

@@ -1,6 +1,6 @@
 package task
 
-import "github.com/sneq/sneq/internal/random"
+import "github.com/sneq/sneq/internal/numeric/random"
 
 // Folds is the number of parts that a table is split into, so that a fit can be tried on rows that it has not seen.
 const Folds = 5

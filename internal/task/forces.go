@@ -3,9 +3,9 @@ package task
 import (
 	"fmt"
 
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/simd"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // The kinds of Round. Package force says what each reads and sums for a row.

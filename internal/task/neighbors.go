@@ -1,8 +1,8 @@
 package task
 
 import (
-	"github.com/sneq/sneq/internal/knn"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 // Train writes k-means centres for a sample of the rows. The first one writes that sample too, and each later one

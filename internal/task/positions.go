@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"github.com/sneq/sneq/internal/par"
+	"github.com/sneq/sneq/internal/numeric/par"
 )
 
 // A RowSet has a bit for each row of a table, lowest first.

@@ -1,6 +1,6 @@
 package task
 
-import "github.com/sneq/sneq/internal/recipe"
+import "github.com/sneq/sneq/internal/numeric/recipe"
 
 // Stored is a table of exact values.
 type Stored struct {

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/novelty"
-	"github.com/sneq/sneq/internal/shard"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/sneq/sneq/internal/par"
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A Table is a run of shards in the store, each with BlockRows rows but for the last.

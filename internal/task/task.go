@@ -8,8 +8,8 @@ package task
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // An Executor runs tasks, on goroutines or on the workers of a NATS server.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"github.com/sneq/sneq/internal/simd"
+	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/task"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"testing/quick"
 
-	"github.com/sneq/sneq/internal/shard"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 

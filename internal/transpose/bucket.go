@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/storage/spool"
 )
 
 type entry struct {

@@ -10,7 +10,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/sneq/sneq/internal/spool"
+	"github.com/sneq/sneq/internal/storage/spool"
 )
 
 type limits struct {

@@ -3,8 +3,8 @@ package sne
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/cache"
-	"github.com/sneq/sneq/internal/store"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A CacheEntry is one stage's results in a store: its Stage, Bytes, LastUse and Source, and the

@@ -6,9 +6,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sneq/sneq/internal/engine"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/queue"
 )
 
 // Options adjust a map and say where it is computed. The zero value gives the defaults.

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/dataset"
-	"github.com/sneq/sneq/internal/engine"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/temp"
+	"github.com/sneq/sneq/internal/storage/temp"
 )
 
 // tempStores serve the jobs that name no store.

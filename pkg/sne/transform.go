@@ -8,7 +8,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/model"
+	"github.com/sneq/sneq/internal/storage/model"
 )
 
 // A TransformReport is the record of a Transform: the columns that were missing, the count of

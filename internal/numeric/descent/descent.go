@@ -1,0 +1,120 @@
+// Package descent moves a map down a cost by gradient descent with momentum and gains
+// (van der Maaten and Hinton 2008). It knows nothing of where the gradient is computed.
+package descent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+)
+
+// A Phase is a run of iterations with the same settings.
+type Phase struct {
+	Iterations int `json:"iterations"`
+	// Affinities names the P that attracts.
+	Affinities   string    `json:"affinities"`
+	Exaggeration float64   `json:"exaggeration"`
+	Optimiser    Optimiser `json:"optimiser"`
+	// Thinning, if not 0, is the n × pᵢⱼ below which only a sample of the edges attract.
+	Thinning float64 `json:"thinning,omitempty"`
+	// Rounded keeps the attraction, and each coordinate's move, to the 16 bits that a message carries.
+	Rounded bool `json:"rounded,omitempty"`
+	// Background is UNI-SNE's ρ.
+	Background float64 `json:"background,omitempty"`
+	// Penalty times a coordinate on an extra axis is added to its gradient. Flat holds those at zero.
+	Penalty float64 `json:"penalty,omitempty"`
+	Flat    bool    `json:"flat,omitempty"`
+}
+
+// An Objective is what a method of the SNE family minimises.
+type Objective interface {
+	// Gradient sets dst to the cost's gradient at y under the phase's P and exaggeration, without
+	// the constant factor that the method leaves to the learning rate.
+	Gradient(ctx context.Context, dst, y []float32, phase Phase) error
+	// Cost returns the cost at y under all of the phase's P, with no exaggeration.
+	Cost(ctx context.Context, y []float32, phase Phase) (float64, error)
+}
+
+// State is all that changes in a descent. A saved State continues to the same bytes.
+type State struct {
+	// Iteration is the number of iterations done.
+	Iteration          int
+	Y, Velocity, Gains []float32
+}
+
+// NewState returns a state at rest at y.
+func NewState(y []float32) *State {
+	return &State{Y: y, Velocity: make([]float32, len(y)), Gains: slices.Repeat([]float32{1}, len(y))}
+}
+
+// A Descent takes a State through its phases.
+type Descent struct {
+	Kernels   simd.Kernels
+	Pool      *par.Pool
+	Objective Objective
+	Phases    []Phase
+	Dims      int
+	Seed      uint64
+	// Extra is how many of the Dims, the last, are extra axes.
+	Extra int
+	// Free is how many values, after the coordinates, are other parameters.
+	Free int
+
+	gradient []float32
+	before   []float32 // the map before a Rounded step
+}
+
+// Iterations returns the length of a list of phases.
+func Iterations(phases []Phase) (total int) {
+	for _, phase := range phases {
+		total += phase.Iterations
+	}
+	return total
+}
+
+// Step does the next iteration. If the objective fails, it leaves s as it was.
+func (d *Descent) Step(ctx context.Context, s *State) error {
+	phase, left := d.phaseAt(s.Iteration)
+	d.gradient = par.Resize(d.gradient, len(s.Y))
+	if err := d.Objective.Gradient(ctx, d.gradient, s.Y, phase); err != nil {
+		return err
+	}
+	coordinates := d.coordinates(s)
+	if phase.Rounded {
+		d.before = par.Resize(d.before, coordinates)
+	}
+	summaries := make([]summary, par.Count(coordinates, chunk))
+	d.Pool.Ranges(coordinates, chunk, func(i, lo, hi int) {
+		d.penalise(s, phase, lo, hi)
+		if phase.Rounded {
+			copy(d.before[lo:hi], s.Y[lo:hi])
+		}
+		summaries[i] = d.update(s, phase.Optimiser, d.Dims, lo, hi)
+		d.disturb(s, phase, lo, hi)
+	})
+	d.update(s, phase.Optimiser, 1, coordinates, len(s.Y))
+	s.Iteration++
+	if !d.recentre(s, summaries, phase.Rounded) {
+		return fmt.Errorf("the map stopped being finite at iteration %d", s.Iteration)
+	}
+	if left == 1 && s.Iteration < Iterations(d.Phases) {
+		d.Jitter(s)
+	}
+	return nil
+}
+
+func (d *Descent) coordinates(s *State) int { return len(s.Y) - d.Free }
+
+// phaseAt returns an iteration's phase, and how many of the phase's iterations are still to do.
+func (d *Descent) phaseAt(iteration int) (phase Phase, left int) {
+	left = -iteration
+	for _, phase = range d.Phases {
+		if left += phase.Iterations; left > 0 {
+			break
+		}
+	}
+	return phase, left
+}

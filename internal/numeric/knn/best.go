@@ -1,0 +1,83 @@
+package knn
+
+import (
+	"math"
+
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+)
+
+// best collects the k nearest of a stream of candidates. Rather than keep a heap, it admits
+// whatever is within a limit, a vector at a time, and now and then lowers the limit.
+type best struct {
+	distances []float32
+	ids       []uint32
+	n         int
+	limit     float32
+}
+
+// reset empties b, and makes room for this many candidates.
+func (b *best) reset(room int) {
+	room += simd.Lanes
+	*b = best{distances: par.Resize(b.distances, room), ids: par.Resize(b.ids, room), limit: math.MaxFloat32}
+}
+
+func (b *best) offer(kernels simd.Kernels, distances []float32, first int) {
+	b.n += kernels.Keep(b.distances[b.n:], b.ids[b.n:], distances, uint32(first), b.limit)
+}
+
+// tighten drops candidates until k are left, or a few more.
+func (b *best) tighten(kernels simd.Kernels, s *sorter, k int) {
+	enough := k + k/8 + 2
+	if b.n <= enough {
+		return
+	}
+	distances := b.distances[:par.Count(b.n, simd.Lanes)*simd.Lanes]
+	for i := b.n; i < len(distances); i++ {
+		distances[i] = distances[0]
+	}
+	lows, highs := kernels.Bounds(distances)
+	for i := b.n; i < len(distances); i++ {
+		distances[i] = infinity
+	}
+	low, high := min(lows[0], lows[1]), max(highs[0], highs[1])
+	for range 16 {
+		limit := min((low+high)/2, math.MaxFloat32)
+		switch count := kernels.Count(distances, limit); {
+		case count < k:
+			low = limit
+		case count > enough:
+			high = limit
+		default:
+			s.places = par.Resize(s.places, len(distances))
+			b.n, b.limit = kernels.Keep(distances, s.places, distances, 0, limit), limit
+			ids := b.ids
+			for i, place := range s.places[:b.n] {
+				ids[i] = ids[place]
+			}
+			return
+		}
+	}
+	// Ties, which no limit can part.
+	s.sort(kernels, b)
+	b.n, b.limit = k, b.distances[k-1]
+}
+
+// A sorter is the working memory for ordering and dropping candidates.
+type sorter struct {
+	keys   []uint64
+	places []uint32
+}
+
+// sort orders candidates by distance and then id. Distances are not negative, so their bits are in the same order.
+func (s *sorter) sort(kernels simd.Kernels, b *best) {
+	s.keys = par.Resize(s.keys, b.n)
+	distances, ids := b.distances[:len(s.keys)], b.ids[:len(s.keys)]
+	for i := range s.keys {
+		s.keys[i] = uint64(math.Float32bits(distances[i]))<<32 | uint64(ids[i])
+	}
+	kernels.Sort(s.keys)
+	for i, key := range s.keys {
+		distances[i], ids[i] = math.Float32frombits(uint32(key>>32)), uint32(key)
+	}
+}

@@ -1,0 +1,48 @@
+// Package random makes random numbers that are pure functions of their coordinates,
+// so there is no generator to share between threads or to save in a checkpoint.
+package random
+
+import (
+	"math"
+
+	"github.com/sneq/sneq/internal/numeric/elementary"
+)
+
+// mix is the SplitMix64 step (Steele, Lea and Flood 2014).
+func mix(z uint64) uint64 {
+	z += 0x9E3779B97F4A7C15
+	z = (z ^ z>>30) * 0xBF58476D1CE4E5B9
+	z = (z ^ z>>27) * 0x94D049BB133111EB
+	return z ^ z>>31
+}
+
+func bits(seed uint64, step, index int) uint64 {
+	return mix(mix(mix(seed)+uint64(step)) + uint64(index))
+}
+
+// Pair returns a uniform number in [0, 1) that is the same for (a, b) as for (b, a).
+func Pair(a, b uint32) float32 {
+	return float32(mix(uint64(min(a, b))<<32|uint64(max(a, b)))>>40) / (1 << 24)
+}
+
+// Normal returns a standard normal number, by Marsaglia's polar method.
+func Normal(seed uint64, step, index int) float64 {
+	for b := bits(seed, step, index); ; b = mix(b) {
+		u := float64(int32(b)) / (1 << 31)
+		v := float64(int32(b>>32)) / (1 << 31)
+		if s := u*u + v*v; s > 0 && s < 1 {
+			return u * math.Sqrt(-2*elementary.Log(s)/s)
+		}
+	}
+}
+
+// Sample returns min(count, n) increasing indices below n, one from each of as many even strata.
+func Sample(seed uint64, n, count int) []int {
+	count = min(count, n)
+	picked := make([]int, count)
+	for i := range picked {
+		lo, hi := i*n/count, (i+1)*n/count
+		picked[i] = lo + int(bits(seed, 0, i)%uint64(hi-lo))
+	}
+	return picked
+}

@@ -1,0 +1,75 @@
+// Package recipe prepares raw measurements for PCA, a block of rows at a time.
+//
+// The counts recipe is scanpy's usual path: normalize_total to 10,000, log1p, the most variable
+// genes by Seurat's dispersion (Satija et al. 2015), then scale with a clip at 10.
+package recipe
+
+import (
+	"math"
+
+	"github.com/sneq/sneq/internal/numeric/elementary"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+)
+
+// The kinds of recipe.
+const (
+	None    = "none"
+	Counts  = "counts"
+	Log1p   = "log1p"
+	Arcsinh = "arcsinh"
+	// Scale gives every column unit variance. It has no part that needs only the row.
+	Scale = "scale"
+)
+
+// cellTotal is what the counts recipe makes each row sum to.
+const cellTotal = 1e4
+
+// A Recipe is the part of the preparation that needs only the row itself. It keeps zeros zero.
+type Recipe struct {
+	Kind string `json:"kind"`
+	// Cofactor divides the values before Arcsinh.
+	Cofactor float64 `json:"cofactor,omitempty"`
+}
+
+// Apply transforms rows in place. For Counts it returns how many are all zero, which stay so.
+func (r Recipe) Apply(rows matrix.Rows) (empty int) {
+	switch r.Kind {
+	case Counts:
+		empty = normaliseTotals(rows)
+		fallthrough
+	case Log1p:
+		for i, v := range rows.Values {
+			rows.Values[i] = elementary.Log1p(v)
+		}
+	case Arcsinh:
+		for i, v := range rows.Values {
+			rows.Values[i] = arcsinh(v / r.Cofactor)
+		}
+	}
+	return empty
+}
+
+func normaliseTotals(rows matrix.Rows) (empty int) {
+	for i := range rows.Len() {
+		values, total := rows.Row(i).Values, 0.0
+		for _, v := range values {
+			total += v
+		}
+		if total == 0 {
+			empty++
+			continue
+		}
+		for c, v := range values {
+			values[c] = v / total * cellTotal
+		}
+	}
+	return empty
+}
+
+func arcsinh(x float64) float64 {
+	size := min(math.Abs(x), math.MaxFloat64)
+	if size > 1e8 {
+		return math.Copysign(elementary.Log(size)+math.Ln2, x)
+	}
+	return math.Copysign(elementary.Log1p(size+size*size/(1+math.Sqrt(1+size*size))), x)
+}

@@ -1,0 +1,120 @@
+// Package survey judges, from a sample of a table's rows, what kind of values it holds and whether a map of
+// them would mean anything. Its verdicts depend on the values alone, and not on the form that they came in.
+package survey
+
+import (
+	"slices"
+
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/random"
+)
+
+const (
+	// A sample is halved when it passes maxRows, or passes maxValues with over minRows.
+	maxRows   = 2048
+	minRows   = 64
+	maxValues = 1 << 20
+)
+
+// A Sample keeps an even random share of a stream of rows, in their order. The zero value is empty.
+type Sample struct {
+	rows matrix.Rows
+	// draws has a uniform number for each row kept, all below 2^-halvings.
+	draws    []float32
+	halvings int
+	seen     uint32
+}
+
+// Add offers the table's next row.
+func (s *Sample) Add(row matrix.Row) {
+	if s.seen == 0 {
+		s.rows = matrix.New(row.Width, true)
+	}
+	draw := random.Pair(s.seen, s.seen)
+	s.seen++
+	if !s.keeps(draw) {
+		return
+	}
+	s.rows.Append(row)
+	s.draws = append(s.draws, draw)
+	if s.Len() > maxRows || s.Len() > minRows && len(s.rows.Values) > maxValues {
+		s.halve()
+	}
+}
+
+func (s *Sample) keeps(draw float32) bool { return draw*float32(int64(1)<<s.halvings) < 1 }
+
+func (s *Sample) halve() {
+	s.halvings++
+	rows, draws := s.rows, s.draws
+	// The rows that stay are copied over those before them, so the same memory serves throughout.
+	s.rows = matrix.Rows{Width: rows.Width, Offsets: []int64{0}, Columns: rows.Columns[:0], Values: rows.Values[:0]}
+	s.draws = draws[:0]
+	for i, draw := range draws {
+		if s.keeps(draw) {
+			s.rows.Append(rows.Row(i))
+			s.draws = append(s.draws, draw)
+		}
+	}
+}
+
+// Len returns the number of rows kept.
+func (s *Sample) Len() int { return len(s.draws) }
+
+// column returns a column's value in each row.
+func (s *Sample) column(column int) []float64 {
+	values := make([]float64, s.Len())
+	for i := range values {
+		row := s.rows.Row(i)
+		if at, found := slices.BinarySearch(row.Columns, uint32(column)); found {
+			values[i] = row.Values[at]
+		}
+	}
+	return values
+}
+
+// Variances returns each column's.
+func (s *Sample) Variances() []float64 {
+	n := float64(s.Len())
+	means, variances := make([]float64, s.rows.Width), make([]float64, s.rows.Width)
+	for e, column := range s.rows.Columns {
+		means[column] += s.rows.Values[e] / n
+	}
+	for e, column := range s.rows.Columns {
+		offset := s.rows.Values[e] - means[column]
+		variances[column] += offset * offset / n
+	}
+	for column, filled := range s.Filled() {
+		variances[column] += (1 - filled/n) * means[column] * means[column]
+	}
+	return variances
+}
+
+// Filled returns, for each column, the number of rows in which it is not zero.
+func (s *Sample) Filled() []float64 {
+	filled := make([]float64, s.rows.Width)
+	for _, column := range s.rows.Columns {
+		filled[column]++
+	}
+	return filled
+}
+
+// NegativeShare returns the share of all values that are negative.
+func (s *Sample) NegativeShare() float64 {
+	negative := 0.0
+	for _, v := range s.rows.Values {
+		if v < 0 {
+			negative++
+		}
+	}
+	return negative / (float64(s.Len()) * float64(s.rows.Width))
+}
+
+// median sorts its values, and is 0 if there are none.
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}

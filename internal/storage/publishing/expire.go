@@ -1,0 +1,159 @@
+package publishing
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sneq/sneq/internal/storage/store"
+)
+
+// Expired is the outcome of an Expire.
+type Expired struct {
+	Folders []string
+	// Others counts the results that are old enough, and may be another job's.
+	Others int
+}
+
+// Expire deletes the results of the job that made current which are dated more than an age before the attempt.
+// It keeps the latest, and the start of each run that has not ended, which readers may still be fetching.
+// Within a folder it deletes only the files that are as its record lists them.
+func (a *Attempt) Expire(ctx context.Context, s store.Store, current *Result, age time.Duration) (expired Expired, err error) {
+	// A date that was given may lie in the future.
+	today, err := time.Parse(time.DateOnly, min(a.Date, a.Began.Format(time.DateOnly)))
+	if err != nil {
+		return expired, err
+	}
+	needed, err := neededFolders(ctx, s, a.Began)
+	if err != nil {
+		return expired, err
+	}
+	needed[current.Folder], needed[a.replaced] = true, true
+	all, err := records(ctx, s)
+	if err != nil {
+		return expired, err
+	}
+	h := history{all: all, current: current, today: today, age: age}
+	due := slices.DeleteFunc(slices.Clone(all), func(r *Result) bool { return needed[r.Folder] || !h.old(r) })
+	own, err := h.own(ctx, s, due)
+	if err != nil {
+		return expired, err
+	}
+	for _, r := range due {
+		if !own[r] {
+			expired.Others++
+			continue
+		}
+		if err := r.remove(ctx, s); err != nil {
+			return expired, err
+		}
+		expired.Folders = append(expired.Folders, r.Folder)
+	}
+	return expired, nil
+}
+
+// A history is all the results in one place, in the order in which they began, as the job that made current sees them.
+type history struct {
+	all     []*Result
+	current *Result
+	today   time.Time
+	age     time.Duration
+}
+
+func (h history) old(r *Result) bool {
+	date, err := time.Parse(time.DateOnly, r.Date)
+	return err == nil && h.today.Sub(date) > h.age
+}
+
+// own finds which of some results are the job's. Without a name to go by, those have its job file and output, and either its
+// inputs or its rows. Rows drift, so each map is compared with the next one that is the job's.
+func (h history) own(ctx context.Context, s store.Store, due []*Result) (map[*Result]bool, error) {
+	p, own := h.current.publisher(), map[*Result]bool{}
+	mayBe := func(r *Result) bool { return !p.Excludes(r) && r.publisher().Output == p.Output && !h.alongside(r) }
+	sameInput := func(r *Result) bool {
+		return r.InputKey == h.current.InputKey || p.Inputs != "" && r.publisher().Inputs == p.Inputs
+	}
+	doubt := false
+	for _, r := range due {
+		own[r] = p.Job != "" && p.signed(r) || mayBe(r) && sameInput(r)
+		doubt = doubt || !own[r] && mayBe(r)
+	}
+	if !doubt {
+		return own, nil
+	}
+	next, err := h.current.readMap(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range slices.Backward(h.all) {
+		if !mayBe(r) || r.Folder == h.current.Folder {
+			continue
+		}
+		m, err := r.readMap(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		if m != nil && (sameInput(r) || sameRows(m, next)) {
+			own[r], next = true, m
+		}
+	}
+	return own, nil
+}
+
+// alongside reports whether r's command is another one that still runs, rather than one that the current command replaced.
+// It still runs if it has published since the current one first did. That first time, any result that is not old counts.
+func (h history) alongside(r *Result) bool {
+	if sameCommand(r, h.current) {
+		return false
+	}
+	first := slices.IndexFunc(h.all, func(other *Result) bool { return sameCommand(other, h.current) })
+	isFirst := first < 0 || h.all[first].Folder == h.current.Folder
+	for i, other := range h.all {
+		if (isFirst && !h.old(other) || i > first) && sameCommand(other, r) && !sameCommand(other, h.current) {
+			return true
+		}
+	}
+	return false
+}
+
+// sameCommand compares as much of the commands as both records tell.
+func sameCommand(a, b *Result) bool {
+	p, q := a.publisher(), b.publisher()
+	if a.Publisher == nil || b.Publisher == nil {
+		return p.Output == q.Output && sameOptions(a, b)
+	}
+	return p == q && sameOptions(a, b)
+}
+
+func neededFolders(ctx context.Context, s store.Store, now time.Time) (map[string]bool, error) {
+	needed := map[string]bool{}
+	unfinished, err := attempts(ctx, s, now)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range unfinished {
+		if a.Start != nil {
+			needed[a.Start.Folder] = true
+		}
+	}
+	latest, err := Latest(ctx, s)
+	if latest != nil {
+		needed[latest.Folder] = true
+	}
+	return needed, err
+}
+
+// remove deletes the record last, so that the next run finishes what this one does not.
+func (r *Result) remove(ctx context.Context, s store.Store) error {
+	for role, f := range r.Files {
+		_, err := r.Read(ctx, s, role)
+		if err == nil {
+			err = s.Delete(ctx, r.Folder+"/"+f.Name)
+		}
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+	}
+	return s.Delete(ctx, r.Folder+"/"+RecordName)
+}

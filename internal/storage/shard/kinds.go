@@ -1,0 +1,162 @@
+package shard
+
+import (
+	"github.com/sneq/sneq/internal/numeric/affinity"
+	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/novelty"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+)
+
+// Numbers are rows of exact values: the input's, or sums and fitted parameters.
+type Numbers struct {
+	Width  int
+	Values []float64
+}
+
+func (s *Numbers) layout() (string, []column) {
+	return "numbers", []column{exact(&s.Values,
+		func(v *[]float64) column { return vectors("values", &s.Width, v) },
+		func(v *[]float32) column { return vectors("values", &s.Width, v) })}
+}
+
+// Sparse are rows of exact values without their zeros. Width is not stored: the manifest has it.
+type Sparse matrix.Rows
+
+func (s *Sparse) layout() (string, []column) {
+	return "sparse", []column{lists("columns", &s.Offsets, &s.Columns), exact(&s.Values,
+		func(v *[]float64) column { return lists("values", &s.Offsets, v) },
+		func(v *[]float32) column { return lists("values", &s.Offsets, v) })}
+}
+
+// OfRows returns rows as Numbers or Sparse.
+func OfRows(rows matrix.Rows) Shard {
+	if rows.Sparse() {
+		return (*Sparse)(&rows)
+	}
+	return &Numbers{rows.Width, rows.Values}
+}
+
+// A Selection has a row for each column that goes into PCA.
+type Selection recipe.Selection
+
+func (s *Selection) layout() (string, []column) {
+	return "selection", []column{scalars("source", &s.Sources), scalars("mean", &s.Means), scalars("deviation", &s.Deviations)}
+}
+
+// Points are rows at working precision.
+type Points struct {
+	Width  int
+	Values []float32
+}
+
+func (s *Points) layout() (string, []column) {
+	return "points", []column{vectors("values", &s.Width, &s.Values)}
+}
+
+// Text is ids, names or the levels of a label.
+type Text []string
+
+func (s *Text) layout() (string, []column) { return "text", []column{texts("text", (*[]string)(s))} }
+
+// Codes are the level of a label in each row.
+type Codes []int32
+
+func (s *Codes) layout() (string, []column) {
+	return "codes", []column{scalars("code", (*[]int32)(s))}
+}
+
+// Indices are a cell, or a place in another order, for each row.
+type Indices []uint32
+
+func (s *Indices) layout() (string, []column) {
+	return "indices", []column{scalars("index", (*[]uint32)(s))}
+}
+
+// Cells are k-means centres, and how many rows each has.
+type Cells struct {
+	Width   int
+	Centres []float32
+	Sizes   []int64
+}
+
+func (s *Cells) layout() (string, []column) {
+	return "cells", []column{vectors("centre", &s.Width, &s.Centres), scalars("size", &s.Sizes)}
+}
+
+// Moving rows are on their way to their places in another order.
+type Moving struct {
+	Width  int
+	Places []uint32
+	Values []float32
+}
+
+func (s *Moving) layout() (string, []column) {
+	return "moving", []column{scalars("place", &s.Places), vectors("values", &s.Width, &s.Values)}
+}
+
+// Neighbors are sorted neighbour lists.
+type Neighbors knn.Lists
+
+func (s *Neighbors) layout() (string, []column) {
+	return "neighbors", []column{vectors("ids", &s.K, &s.IDs), vectors("squared_distances", &s.K, &s.Distances)}
+}
+
+// Affinities are rows of P, partial or whole. First is not stored: it follows from the block.
+type Affinities affinity.Rows
+
+func (s *Affinities) layout() (string, []column) {
+	return "affinities", []column{lists("columns", &s.Offsets, &s.Columns), lists("p", &s.Offsets, &s.Values)}
+}
+
+// Edges are reverse edges on their way to their rows.
+type Edges affinity.Entries
+
+func (s *Edges) layout() (string, []column) {
+	return "edges", []column{scalars("row", &s.Rows), scalars("column", &s.Columns), scalars("p", &s.Values)}
+}
+
+// Placed are new rows on a model's map: the label that each takes from its neighbours, that
+// label's share of the vote, and how far the row lies from the model's rows.
+type Placed struct {
+	Dims                   int
+	Y, Shares, Strangeness []float32
+	Codes                  []int32
+}
+
+func (s *Placed) layout() (string, []column) {
+	return "placed", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("share", &s.Shares), scalars("strangeness", &s.Strangeness)}
+}
+
+// Known are the rows of a model's map, with each one's label and its mean distance to its neighbours.
+type Known struct {
+	Dims     int
+	Y, Reach []float32
+	Codes    []int32
+}
+
+func (s *Known) layout() (string, []column) {
+	return "known", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("reach", &s.Reach)}
+}
+
+// Profiles have a row for each cluster of a model's cells.
+type Profiles novelty.Profiles
+
+func (s *Profiles) layout() (string, []column) {
+	sums := func(name string, values *[]float64) column {
+		return exact(values,
+			func(v *[]float64) column { return vectors(name, &s.Genes, v) },
+			func(v *[]float32) column { return vectors(name, &s.Genes, v) })
+	}
+	return "profiles", []column{scalars("cells", &s.Cells), sums("counts", &s.Counts), sums("detected", &s.Detected)}
+}
+
+// A Checkpoint is a descent's state, but for the iteration, which is in its name.
+type Checkpoint struct {
+	Dims               int
+	Y, Velocity, Gains []float32
+}
+
+func (s *Checkpoint) layout() (string, []column) {
+	return "checkpoint", []column{vectors("y", &s.Dims, &s.Y), vectors("velocity", &s.Dims, &s.Velocity), vectors("gains", &s.Dims, &s.Gains)}
+}

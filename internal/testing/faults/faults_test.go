@@ -1,0 +1,140 @@
+package faults
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/task"
+)
+
+var (
+	schedules = flag.Uint64("schedules", 200, "how many seeds to run; a tenth with -short")
+	onlySeed  = flag.Uint64("seed", 0, "replay this seed alone")
+)
+
+// patience is how long a schedule may take, on the fake clock.
+const patience = time.Hour
+
+// noise is a table of three blocks, once blocks may be small.
+type noise struct{}
+
+const rows, columns = 520, 6
+
+func (noise) Fingerprint(context.Context) (string, error) { return "noise", nil }
+
+func (noise) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _ int64)) (*dataset.Table, error) {
+	random, row := rand.New(rand.NewPCG(1, 2)), make([]float64, columns)
+	for range rows {
+		for i := range row {
+			row[i] = random.NormFloat64()
+		}
+		if err := emit(matrix.DenseRow(row)); err != nil {
+			return nil, err
+		}
+	}
+	return &dataset.Table{Rows: rows, Columns: columns}, nil
+}
+
+// A trial is a job, and what it gives when nothing goes wrong.
+type trial struct {
+	job     coordinator.Job
+	want    *coordinator.Result
+	reports int64 // of progress
+}
+
+func calm(t *testing.T, search, attraction, repulsion string) *trial {
+	o := job.Defaults(job.DefaultPreset)
+	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Attraction, o.Repulsion = []float64{4}, 16, 4, search, attraction, repulsion
+	tr := &trial{job: coordinator.Job{Input: noise{}, Options: o}}
+	e, err := engine.Start(t.Context(), engine.Settings{Store: t.TempDir(), Progress: func(job.Progress) { tr.reports++ }}, job.Auto)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	if tr.want, err = coordinator.Run(t.Context(), e.Config, tr.job); err != nil {
+		t.Fatal(err)
+	}
+	return tr
+}
+
+func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
+	task.LeastBlockRows = 64
+	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Rounded, "tree")}
+	first, last := uint64(1), *schedules
+	if *onlySeed > 0 {
+		first, last = *onlySeed, *onlySeed
+	} else if testing.Short() {
+		last /= 10
+	}
+	struck := map[fault]int{}
+	for seed := first; seed <= last; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			// The NATS client pools timers, which may not pass between bubbles. Two collections empty a pool.
+			runtime.GC()
+			runtime.GC()
+			synctest.Test(t, func(t *testing.T) {
+				for f, n := range runSeed(t, seed, trials[seed%2]) {
+					struck[f] += n
+				}
+			})
+		})
+	}
+	t.Log(struck)
+	if kinds := len(rated) + len(events()); last-first >= 19 && len(struck) != kinds {
+		t.Errorf("only %d of the %d kinds of fault struck", len(struck), kinds)
+	}
+}
+
+func runSeed(t *testing.T, seed uint64, tr *trial) (struck map[fault]int) {
+	var log journal
+	s := &schedule{seed: seed, trial: tr, dir: t.TempDir(), log: slog.New(slog.NewTextHandler(&log, nil))}
+	s.check = func(got *coordinator.Result, err error) {
+		if err != nil {
+			t.Errorf("the job failed: %v", err)
+		} else if !slices.Equal(arrow.GetBytes(got.Y), arrow.GetBytes(tr.want.Y)) || got.Report.KL != tr.want.Report.KL {
+			t.Errorf("the map differs: KL is %v, and should be %v", got.Report.KL, tr.want.Report.KL)
+		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	s.run(ctx)
+	if t.Failed() || *onlySeed > 0 {
+		t.Logf("%s\nreplay with: go test ./internal/testing/faults -seed %d -v", &log, seed)
+	}
+	return s.struck
+}
+
+// A journal is a log that may be read while stragglers write to it.
+type journal struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (j *journal) Write(line []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.text.Write(line)
+}
+
+func (j *journal) String() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.text.String()
+}

@@ -1,0 +1,37 @@
+// Package shardtest has an example of each kind of shard. Only tests import it.
+package shardtest
+
+import (
+	"reflect"
+
+	"github.com/sneq/sneq/internal/storage/shard"
+)
+
+// Examples returns a shard of two rows for each kind, by the kind's name. Vectors have width 3.
+func Examples() map[string]shard.Shard {
+	six := []float32{1, 2, 3, 4, 5, -0.1}
+	sums := []float64{0, 1, 2, 3, 4, 0.1}
+	return map[string]shard.Shard{
+		"numbers":    &shard.Numbers{Width: 3, Values: []float64{1, 2, 3, 4, 1e300, -0.1}},
+		"sparse":     &shard.Sparse{Offsets: []int64{0, 0, 2}, Columns: []uint32{0, 1 << 19}, Values: []float64{1e300, -0.1}},
+		"selection":  &shard.Selection{Sources: []int32{-1, 7}, Means: []float64{0.1, 2}, Deviations: []float64{0, 0.3}},
+		"placed":     &shard.Placed{Dims: 3, Y: six, Codes: []int32{0, 4}, Shares: six[:2], Strangeness: six[2:4]},
+		"known":      &shard.Known{Dims: 3, Y: six, Codes: []int32{0, 4}, Reach: six[:2]},
+		"profiles":   &shard.Profiles{Genes: 3, Cells: []int64{0, 1 << 32}, Counts: sums, Detected: sums},
+		"points":     &shard.Points{Width: 3, Values: six},
+		"text":       &shard.Text{"", "naïve\x00\n"},
+		"codes":      &shard.Codes{0, 1<<31 - 1},
+		"indices":    &shard.Indices{7, 1<<32 - 1},
+		"cells":      &shard.Cells{Width: 3, Centres: six, Sizes: []int64{0, 1 << 32}},
+		"moving":     &shard.Moving{Width: 3, Places: []uint32{9, 1 << 31}, Values: six},
+		"neighbors":  &shard.Neighbors{K: 3, IDs: []uint32{1, 2, 3, 0, 2, 1 << 31}, Distances: six},
+		"affinities": &shard.Affinities{Offsets: []int64{0, 0, 2}, Columns: []uint32{0, 1 << 31}, Values: six[:2]},
+		"edges":      &shard.Edges{Rows: []uint32{4, 5}, Columns: []uint32{0, 1 << 31}, Values: six[:2]},
+		"checkpoint": &shard.Checkpoint{Dims: 3, Y: six, Velocity: []float32{6, 5, 4, 3, 2, 1}, Gains: make([]float32, 6)},
+	}
+}
+
+// Empty returns a shard of the same kind as s, to read into.
+func Empty(s shard.Shard) shard.Shard {
+	return reflect.New(reflect.TypeOf(s).Elem()).Interface().(shard.Shard)
+}
