@@ -15,6 +15,7 @@ import (
 	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
+	"github.com/sneq/sneq/internal/storage/outfile"
 	"github.com/sneq/sneq/internal/storage/store"
 )
 
@@ -100,7 +101,7 @@ func checkOutputs(cmd *cobra.Command, paths, inputs []string) error {
 				return err
 			}
 		default:
-			if err := dataset.CheckWritable(path); err != nil {
+			if err := outfile.CheckWritable(path); err != nil {
 				return err
 			}
 		}
@@ -160,7 +161,7 @@ func writeJSON(w io.Writer, value any) error {
 // publish writes the files, and lists them. None appears until all are made. It skips those with no path.
 func publish(ctx context.Context, stdout io.Writer, files []file) (string, error) {
 	var (
-		staged  dataset.Outputs
+		staged  outfile.Set
 		uploads []func() error
 		names   []string
 	)

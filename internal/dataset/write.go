@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/storage/outfile"
 )
 
 // Map is an embedding with its rows' annotations.
@@ -59,7 +60,7 @@ func WriteMap(w io.Writer, path string, m Map) error {
 
 func mapWriter(path string) (func(io.Writer, Map) error, error) {
 	switch ext, gzipped := extension(path); {
-	case ext == ".csv", path == "-", ext == "" && isStream(path):
+	case ext == ".csv", path == "-", ext == "" && outfile.IsStream(path):
 		return func(w io.Writer, m Map) error { return writeDelimited(w, m, ',') }, nil
 	case ext == ".tsv":
 		return func(w io.Writer, m Map) error { return writeDelimited(w, m, '\t') }, nil

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/storage/outfile"
 )
 
 // ErrInvalid matches, through errors.Is, every error that comes of bad input or options.
@@ -54,7 +54,7 @@ func newResult(r *coordinator.Result) *Result {
 // A matrix that is a mat.RowNonZeroDoer is read as sparse.
 func Embed(ctx context.Context, x mat.Matrix, o Options) (*Result, error) {
 	if o.Model != "" {
-		if err := cmp.Or(coordinator.CheckModel(o.job()), dataset.CheckWritable(o.Model)); err != nil {
+		if err := cmp.Or(coordinator.CheckModel(o.job()), outfile.CheckWritable(o.Model)); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +63,7 @@ func Embed(ctx context.Context, x mat.Matrix, o Options) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		var files dataset.Outputs
+		var files outfile.Set
 		defer files.Discard()
 		if o.Model != "" {
 			if err := files.Add(o.Model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }); err != nil {

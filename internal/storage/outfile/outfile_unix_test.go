@@ -1,6 +1,6 @@
 //go:build unix
 
-package dataset
+package outfile
 
 import (
 	"io"
@@ -25,7 +25,7 @@ func TestOutputsKeepModesAndLinks(t *testing.T) {
 	must(t, os.Symlink("private", "link"))
 	must(t, os.Symlink("fresh", "dangling"))
 
-	var o Outputs
+	var o Set
 	must(t, o.Add("link", writing("p")))
 	must(t, o.Add("dangling", writing("f")))
 	must(t, o.Commit())
@@ -43,7 +43,7 @@ func TestOutputsWriteThroughAFIFO(t *testing.T) {
 	must(t, err)
 	defer func() { _ = r.Close() }()
 
-	var o Outputs
+	var o Set
 	must(t, o.Add(path, writing("map")))
 	must(t, o.Commit())
 	got := make([]byte, 3)

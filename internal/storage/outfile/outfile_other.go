@@ -1,6 +1,6 @@
 //go:build !windows
 
-package dataset
+package outfile
 
 // checkReplaceable has nothing to find where a file that is open can be replaced.
 func checkReplaceable(string) error { return nil }

@@ -1,4 +1,5 @@
-package dataset
+// Package outfile makes the files that a run writes appear whole or not at all.
+package outfile
 
 import (
 	"errors"
@@ -13,8 +14,8 @@ import (
 	"github.com/sneq/sneq/internal/storage/temp"
 )
 
-// Outputs makes a run's files appear whole or not at all. The zero value is ready to use.
-type Outputs struct {
+// A Set makes a run's files appear whole or not at all. The zero value is ready to use.
+type Set struct {
 	pending []pendingFile
 }
 
@@ -37,7 +38,7 @@ func (p pendingFile) discard() error {
 // CheckWritable refuses, before any work starts, a path that Add could not write.
 // It also clears that folder of the temporary files of killed runs.
 func CheckWritable(path string) error {
-	if isStream(path) {
+	if IsStream(path) {
 		return nil // opening a FIFO would wait for its reader
 	}
 	p, err := createBeside(path)
@@ -56,8 +57,8 @@ func CheckWritable(path string) error {
 
 // Add writes and syncs a temporary file beside path, which Commit puts in place. A symbolic link
 // is followed, and an existing file's mode is kept. A device or FIFO is written through at once.
-func (o *Outputs) Add(path string, write func(io.Writer) error) error {
-	if isStream(path) {
+func (s *Set) Add(path string, write func(io.Writer) error) error {
+	if IsStream(path) {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 		if err != nil {
 			return unwritable(path, err)
@@ -68,16 +69,16 @@ func (o *Outputs) Add(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(o.fill(p.File, p.target, write), p.Close()); err != nil {
+	if err := errors.Join(s.fill(p.File, p.target, write), p.Close()); err != nil {
 		_ = p.discard()
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	o.pending = append(o.pending, p)
+	s.pending = append(s.pending, p)
 	return nil
 }
 
-func (o *Outputs) fill(f *os.File, target string, write func(io.Writer) error) error {
-	for _, p := range o.pending {
+func (s *Set) fill(f *os.File, target string, write func(io.Writer) error) error {
+	for _, p := range s.pending {
 		if p.target == target {
 			return invalid.Errorf("two outputs have this path; give each its own")
 		}
@@ -94,28 +95,28 @@ func (o *Outputs) fill(f *os.File, target string, write func(io.Writer) error) e
 }
 
 // Commit renames the added files into place, in the order of adding.
-func (o *Outputs) Commit() error {
-	for len(o.pending) > 0 {
-		if err := os.Rename(o.pending[0].Name(), o.pending[0].target); err != nil {
+func (s *Set) Commit() error {
+	for len(s.pending) > 0 {
+		if err := os.Rename(s.pending[0].Name(), s.pending[0].target); err != nil {
 			return err
 		}
-		o.pending[0].release()
-		o.pending = o.pending[1:]
+		s.pending[0].release()
+		s.pending = s.pending[1:]
 	}
 	return nil
 }
 
 // Discard removes the files that are not committed. It is safe after Commit.
-func (o *Outputs) Discard() {
-	for _, p := range o.pending {
+func (s *Set) Discard() {
+	for _, p := range s.pending {
 		_ = p.discard()
 	}
-	o.pending = nil
+	s.pending = nil
 }
 
-// isStream says that path is not a file to replace. /dev/stdout is one even when the shell has
+// IsStream says that path is not a file to replace. /dev/stdout is one even when the shell has
 // pointed it at a regular file.
-func isStream(path string) bool {
+func IsStream(path string) bool {
 	for _, prefix := range []string{"/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"} {
 		if strings.HasPrefix(path, prefix) {
 			return true

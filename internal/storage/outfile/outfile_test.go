@@ -1,4 +1,4 @@
-package dataset
+package outfile
 
 import (
 	"errors"
@@ -34,7 +34,7 @@ func TestOutputsAppearWholeOrNotAtAll(t *testing.T) {
 	must(t, os.WriteFile(a, []byte("old"), 0o600))
 	must(t, CheckWritable(b))
 
-	var o Outputs
+	var o Set
 	must(t, o.Add(a, writing("new")))
 	refused(t, o.Add(a, writing("again")), "two outputs")
 	failure := errors.New("disk full")
@@ -59,7 +59,7 @@ func TestCheckWritableRefusals(t *testing.T) {
 
 func TestTheNextRunClearsOnlyAKilledRunsFiles(t *testing.T) {
 	dir := t.TempDir()
-	var live, killed Outputs
+	var live, killed Set
 	must(t, live.Add(filepath.Join(dir, "live"), writing("kept")))
 	must(t, killed.Add(filepath.Join(dir, "killed"), writing("lost")))
 	killed.pending[0].release()
