@@ -30,7 +30,7 @@ var (
 )
 
 // recogniseCells sets SingleCell for a table whose names and values show it to be of cells and genes.
-func (t *Table) recogniseCells(sample *survey.Sample) {
+func recogniseCells(t *Table, sample *survey.Sample) {
 	if t.SingleCell || t.Matrix != "" {
 		return
 	}
@@ -41,7 +41,7 @@ func (t *Table) recogniseCells(sample *survey.Sample) {
 }
 
 // checkRowsAreCells refuses a table that seems to have a row for each gene.
-func (t *Table) checkRowsAreCells(file string, sample *survey.Sample, f format, opts Options) error {
+func checkRowsAreCells(t *Table, file string, sample *survey.Sample, f *format, opts Options) error {
 	if opts.Transpose || opts.Untransposed || feature.AreBarcodes(t.IDs) {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (t *Table) checkRowsAreCells(file string, sample *survey.Sample, f format, 
 }
 
 // checkNotLong refuses a table that has a row for each pair of a point and a feature.
-func (t *Table) checkNotLong(file string, opts Options) error {
+func checkNotLong(t *Table, file string, opts Options) error {
 	if t.Columns > mostLongValues || t.Rows < leastLongRows || len(opts.Keep) > 0 {
 		return nil
 	}

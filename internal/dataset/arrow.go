@@ -15,6 +15,12 @@ import (
 
 const arrowMagic = "ARROW1\x00\x00"
 
+// Arrow's IPC format has two forms. The file is also called Feather.
+var (
+	arrowFileFormat   = framed("an Arrow file", arrowMagic, openArrow, ".arrow", ".feather", ".ipc")
+	arrowStreamFormat = framed("an Arrow stream", "\xff\xff\xff\xff", openArrow, ".arrows")
+)
+
 type recordSource interface {
 	Schema() *arrow.Schema
 	Read() (arrow.Record, error)

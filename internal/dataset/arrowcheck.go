@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	flatbuffers "github.com/google/flatbuffers/go"
@@ -12,7 +13,10 @@ import (
 // No recover survives either, so this file checks the claims first. Like the library, it panics at damage.
 // The numbers given to a table's methods are the places of its fields in Arrow's Schema.fbs, Message.fbs and File.fbs.
 
-const maxNesting = 32
+const (
+	maxNesting    = 32
+	maxBatchBytes = 16 << 30 // a file is read a batch at a time
+)
 
 func readBytes(src *source, offset, length int64) []byte {
 	if offset < 0 || length < 0 || length > src.size-offset {
@@ -26,7 +30,7 @@ func readBytes(src *source, offset, length int64) []byte {
 }
 
 func readInt32(src *source, offset int64) int64 {
-	return int64(int32(le.Uint32(readBytes(src, offset, 4))))
+	return int64(int32(binary.LittleEndian.Uint32(readBytes(src, offset, 4))))
 }
 
 func checkArrow(src *source, isFile bool) {

@@ -57,6 +57,11 @@ func openBlob(ctx context.Context, path string, stdin io.Reader) (blob, error) {
 	return copyPipe(ctx, file)
 }
 
+// blobSource starts a reading of b.
+func blobSource(ctx context.Context, name string, b blob) *source {
+	return newSource(ctx, name, b.Reader(ctx), b.Size())
+}
+
 func copyPipe(ctx context.Context, from io.Reader) (blob, error) {
 	// A read from a pipe can block for ever, so cancellation does not wait for it.
 	var copied spool.Spool
@@ -123,6 +128,7 @@ func (f *localFile) Changed(ctx context.Context) (bool, error) {
 // scan copies the bytes to w, and returns a checksum that is much cheaper than their hash.
 func (f *localFile) scan(ctx context.Context, w io.Writer) (uint32, error) {
 	checksum := crc32.NewIEEE()
-	_, err := io.CopyBuffer(io.MultiWriter(w, checksum), &contextReader{ctx: ctx, r: io.NewSectionReader(f, 0, f.size)}, make([]byte, 1<<18))
+	content := io.NewSectionReader(blobSource(ctx, "", f), 0, f.size)
+	_, err := io.CopyBuffer(io.MultiWriter(w, checksum), content, make([]byte, 1<<18))
 	return checksum.Sum32(), err
 }

@@ -103,7 +103,7 @@ func (x nameIndex) unknown(file, flag, want string) error {
 
 // chooseFeatures applies --keep and --drop to a matrix whose features t names, by either of their names. It leaves t
 // with the chosen features, and returns their former places. --drop may also name others, which are returned.
-func (t *Table) chooseFeatures(file string, opts Options, others []string) (places []int, droppedOthers []string, err error) {
+func chooseFeatures(t *Table, file string, opts Options, others []string) (places []int, droppedOthers []string, err error) {
 	if len(opts.Keep)+len(opts.Drop) == 0 {
 		return firstIndices(t.Columns), nil, nil
 	}
@@ -135,12 +135,12 @@ func (t *Table) chooseFeatures(file string, opts Options, others []string) (plac
 	if places == nil {
 		return nil, nil, invalid.Errorf("%s has no features left; give fewer to --drop, or more to --keep", file)
 	}
-	t.noteChoice(len(places), t.Columns)
+	noteChoice(t, len(places), t.Columns)
 	t.Features, t.Aliases, t.Columns = subset(t.Features, places), subset(t.Aliases, places), len(places)
 	return places, droppedOthers, nil
 }
 
-func (t *Table) noteChoice(kept, all int) {
+func noteChoice(t *Table, kept, all int) {
 	if kept < all {
 		t.notef("--keep and --drop leave %d of %d features", kept, all)
 	}

@@ -48,11 +48,6 @@ type compressed struct {
 	offsets, indices, values vector
 }
 
-func (c compressed) transposed() compressed {
-	c.shape, c.byColumn = c.shape.transposed(), !c.byColumn
-	return c
-}
-
 // emitRows checks the whole structure as it goes. A matrix by columns passes through a temporary file.
 func (c compressed) emitRows(ctx context.Context, emit emitFunc) error {
 	if err := c.checkSparse(c.values.length); err != nil {

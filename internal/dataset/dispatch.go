@@ -13,18 +13,18 @@ import (
 
 // readTable reads a source of any format, under the contract of File.Read.
 func readTable(src *source, opts Options, emit emitFunc) (t *Table, err error) {
-	err = withFormat(src, func(f format, src *source) (err error) {
+	err = withFormat(src, func(f *format, src *source) (err error) {
 		if err := f.checkFlags(src.name, opts); err != nil {
 			return err
 		}
-		t, err = f.readJudged(src, opts, emit)
+		t, err = readJudged(f, src, opts, emit)
 		return err
 	})
 	return t, err
 }
 
 // withFormat calls use with the source's format, and with the source unzipped if that format seeks.
-func withFormat(src *source, use func(format, *source) error) (err error) {
+func withFormat(src *source, use func(*format, *source) error) (err error) {
 	defer func() { err = src.cause(err) }()
 	in, err := src.stream()
 	if err != nil {
@@ -43,7 +43,7 @@ func withFormat(src *source, use func(format, *source) error) (err error) {
 		if _, err := io.Copy(&plain, in); err != nil {
 			return err
 		}
-		src = &source{name: src.name, size: plain.Size(), data: &plain, pass: src.pass}
+		src = src.another(src.name, &plain, plain.Size())
 	}
 	// These formats are parsed by libraries, which meet some damage with a panic.
 	defer func() {
@@ -76,7 +76,7 @@ func streamed(read func(context.Context, *input, Options, func([]float64) error)
 func (emit emitFunc) dense(row []float64) error { return emit(matrix.DenseRow(row)) }
 
 // checkFlags refuses a flag that the format would ignore.
-func (f format) checkFlags(name string, o Options) error {
+func (f *format) checkFlags(name string, o Options) error {
 	for _, flag := range []struct {
 		name  string
 		given bool

@@ -72,6 +72,10 @@ func (f *File) Close() (err error) {
 	return err
 }
 
+// Name is what messages call the file.
+func (f *File) Name() string { return f.parts[0].name }
+
+// size includes the lists of a Matrix Market file.
 func (f *File) size() (bytes int64) {
 	for _, p := range f.parts {
 		bytes += p.Size()
@@ -80,10 +84,11 @@ func (f *File) size() (bytes int64) {
 }
 
 func (f *File) source(ctx context.Context) *source {
-	p := newPass(ctx)
-	s := p.source(f.parts[0].name, f.parts[0])
+	s := blobSource(ctx, f.Name(), f.parts[0])
 	if len(f.parts) > 1 {
-		s.features, s.barcodes = p.source(f.parts[1].name, f.parts[1]), p.source(f.parts[2].name, f.parts[2])
+		features, barcodes := f.parts[1], f.parts[2]
+		s.features = s.another(features.name, features.Reader(ctx), features.Size())
+		s.barcodes = s.another(barcodes.name, barcodes.Reader(ctx), barcodes.Size())
 	}
 	return s
 }

@@ -14,6 +14,7 @@ const rowNumberName = "row"
 
 // A rowFilter leaves out the rows that have too few counts or genes.
 type rowFilter struct {
+	active    bool
 	minCounts float64
 	minGenes  int
 	kept      []int32
@@ -23,7 +24,7 @@ type rowFilter struct {
 }
 
 func newRowFilter(o Options) *rowFilter {
-	f := &rowFilter{kept: []int32{}}
+	f := &rowFilter{active: o.Filters(), kept: []int32{}}
 	if o.MinCounts != nil {
 		f.minCounts = *o.MinCounts
 	}
@@ -33,8 +34,6 @@ func newRowFilter(o Options) *rowFilter {
 	return f
 }
 
-func (f *rowFilter) active() bool { return f.minCounts > 0 || f.minGenes > 0 }
-
 // again returns a filter that keeps the same rows in a second reading, whatever their values.
 func (f rowFilter) again() *rowFilter {
 	f.seen, f.decided = 0, true
@@ -43,7 +42,7 @@ func (f rowFilter) again() *rowFilter {
 
 // keeps takes the table's next row.
 func (f *rowFilter) keeps(row matrix.Row) bool {
-	if !f.active() {
+	if !f.active {
 		return true
 	}
 	f.seen++
@@ -64,7 +63,7 @@ func (f *rowFilter) keeps(row matrix.Row) bool {
 
 // apply leaves t with the rows that were kept.
 func (f *rowFilter) apply(t *Table, file string, sample *survey.Sample) error {
-	if !f.active() || t.Rows == 0 {
+	if !f.active || t.Rows == 0 {
 		return nil
 	}
 	if Fitted(t.Matrix) || f.minCounts > 0 && !f.decided && !sample.Counts() {

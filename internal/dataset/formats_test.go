@@ -35,7 +35,7 @@ func npzFile(t testing.TB, members ...string) string {
 }
 
 func npyVector[T int32 | int64](t testing.TB, values ...T) string {
-	return npyFile(fmt.Sprint("<i", binary.Size(T(0))), false, fmt.Sprintf("(%d,)", len(values)), encode(t, le, values))
+	return npyFile(fmt.Sprint("<i", binary.Size(T(0))), false, fmt.Sprintf("(%d,)", len(values)), encode(t, binary.LittleEndian, values))
 }
 
 func sparseNPZ[T int32 | int64](t testing.TB, layout string, first, second []T, data ...int32) string {
@@ -48,7 +48,7 @@ func sparseNPZ[T int32 | int64](t testing.TB, layout string, first, second []T, 
 }
 
 func countsNPY(t testing.TB) string {
-	return npyFile("<f8", false, "(3, 4)", encode(t, le, slices.Concat(counts...)))
+	return npyFile("<f8", false, "(3, 4)", encode(t, binary.LittleEndian, slices.Concat(counts...)))
 }
 
 // countsFiles has the counts in every format of one file.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -47,31 +48,38 @@ type group interface {
 	texts(column int, visit func(string) error) error
 }
 
-// framed completes a format whose files open as frames.
-func framed(f format, open func(*source) (*frame, error)) format {
-	f.seeks, f.flags = true, []string{"--id-column", "--drop", "--labels", "--use"}
-	f.open = func(src *source) (*frame, error) {
-		opened, err := open(src)
-		if err != nil {
-			return nil, damaged(src.name, err)
-		}
-		return opened, checkShape(src.name, 0, len(opened.fields))
+// An opener reads the metadata of one format. Its errors may be a library's own.
+type opener func(*source) (*frame, error)
+
+// openFrame opens a file, and blames it for any error.
+func openFrame(src *source, open opener) (*frame, error) {
+	f, err := open(src)
+	if err != nil {
+		return nil, damaged(src.name, err)
 	}
-	f.read = func(ctx context.Context, src *source, opts Options, emit emitFunc) (*Table, error) {
-		opened, err := f.open(src)
-		if err != nil {
-			return nil, err
-		}
-		return opened.read(ctx, opts, emit)
+	return f, checkShape(src.name, 0, len(f.fields))
+}
+
+// framed returns a format whose files open as frames.
+func framed(what, magic string, open opener, extensions ...string) *format {
+	return &format{
+		what: what, extensions: extensions, magic: magic, columnar: true, seeks: true,
+		flags: []string{"--id-column", "--drop", "--labels", "--use"},
+		read: func(ctx context.Context, src *source, opts Options, emit emitFunc) (*Table, error) {
+			f, err := openFrame(src, open)
+			if err != nil {
+				return nil, err
+			}
+			return f.read(ctx, opts, emit)
+		},
+		inspect: func(_ context.Context, src *source, opts Options) (*Contents, error) {
+			f, err := openFrame(src, open)
+			if err != nil {
+				return nil, err
+			}
+			return f.inspect(opts)
+		},
 	}
-	f.inspect = func(_ context.Context, src *source, opts Options) (*Contents, error) {
-		opened, err := f.open(src)
-		if err != nil {
-			return nil, err
-		}
-		return opened.inspect(opts)
-	}
-	return f
 }
 
 // errEnough ends a visit early.
@@ -120,7 +128,7 @@ func (f *frame) values(g group, j int, above int64, visit func([]float64) error)
 			step = 0
 		}
 		for i, v := range run {
-			if !isFinite(v) {
+			if !element.IsFinite(v) {
 				return f.notFinite(row+step*int64(i), j, v)
 			}
 		}

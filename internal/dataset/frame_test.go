@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -20,8 +21,9 @@ import (
 func recordOf(t testing.TB, rows, columns string, pandas ...string) arrow.Record {
 	p := arrow.PrimitiveTypes
 	types := map[string]arrow.DataType{
-		"i8": p.Int64, "u4": p.Uint32, "f4": p.Float32, "f8": p.Float64, "text": arrow.BinaryTypes.String, "category": labelType,
-		"bool": arrow.FixedWidthTypes.Boolean, "list": arrow.ListOf(p.Float32), "null": arrow.Null,
+		"i8": p.Int64, "u4": p.Uint32, "f4": p.Float32, "f8": p.Float64, "text": arrow.BinaryTypes.String,
+		"category": &arrow.DictionaryType{IndexType: p.Int32, ValueType: arrow.BinaryTypes.String},
+		"bool":     arrow.FixedWidthTypes.Boolean, "list": arrow.ListOf(p.Float32), "null": arrow.Null,
 		"d256": &arrow.Decimal256Type{Precision: 5, Scale: 2},
 	}
 	var fields []arrow.Field
@@ -47,11 +49,15 @@ func inBatches(t testing.TB, record arrow.Record, w interface {
 }
 
 func arrowFile(t testing.TB, record arrow.Record) string {
-	var b bytes.Buffer
-	w, err := ipc.NewFileWriter(&positionWriter{w: &b}, ipc.WithSchema(record.Schema()))
+	file, err := os.CreateTemp(t.TempDir(), "")
+	must(t, err)
+	w, err := ipc.NewFileWriter(file, ipc.WithSchema(record.Schema()))
 	must(t, err)
 	inBatches(t, record, w)
-	return b.String()
+	must(t, file.Close())
+	content, err := os.ReadFile(file.Name())
+	must(t, err)
+	return string(content)
 }
 
 func arrowStream(t testing.TB, record arrow.Record) string {

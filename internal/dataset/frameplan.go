@@ -3,7 +3,6 @@ package dataset
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -28,17 +27,14 @@ type rangeIndex struct {
 
 // framePlan gives a frame's columns their roles, by the rules of delimited text.
 type framePlan struct {
-	layout
+	columnRoles
 	counting *rangeIndex // the ids, if they are a range other than 0, 1, 2, ...
 }
 
 func (f *frame) plan(opts Options, t *Table) (*framePlan, error) {
-	n := len(f.fields)
-	p := &framePlan{layout: layout{file: f.name, hasHeader: true, names: make([]string, n), unnamed: make([]bool, n), roles: make([]role, n)}}
+	p := &framePlan{columnRoles: columnRoles{file: f.name, hasHeader: true}}
+	p.setNames(len(f.fields), func(j int) string { return f.fields[j].name })
 	for j, field := range f.fields {
-		if p.names[j] = tidyText(field.name); p.names[j] == "" {
-			p.names[j], p.unnamed[j] = fmt.Sprintf("column%d", j+1), true
-		}
 		p.unnamed[j] = p.unnamed[j] || strings.HasPrefix(field.name, "__index_level_")
 	}
 	if err := p.applyFlags(opts); err != nil {

@@ -1,6 +1,9 @@
 package dataset
 
-import "encoding/base64"
+import (
+	"encoding/base64"
+	"encoding/binary"
+)
 
 // Arrow stores durations and periods as integers, and only its schema tells them from measurements.
 
@@ -29,7 +32,7 @@ func timeColumns(encoded string) (names map[string]bool) {
 	if err != nil || len(message) < 8 {
 		return names
 	}
-	if le.Uint32(message) == 0xffffffff {
+	if binary.LittleEndian.Uint32(message) == 0xffffffff {
 		message = message[4:]
 	}
 	rootTable(message[4:]).child(2).eachTable(1, func(field flatTable) { names[field.text(0)] = field.holdsTimes(1) })

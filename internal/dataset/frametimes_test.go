@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,7 +28,7 @@ func TestDurationsAndPeriodsAreNoFeatures(t *testing.T) {
 	schema := arrow.NewSchema([]arrow.Field{
 		{Name: "a", Type: arrow.PrimitiveTypes.Int64},
 		{Name: "wait", Type: arrow.FixedWidthTypes.Duration_ns},
-		{Name: "month", Type: arrow.PrimitiveTypes.Int64, Metadata: arrow.MetadataFrom(map[string]string{extensionKey: "pandas.period"})},
+		{Name: "month", Type: arrow.PrimitiveTypes.Int64, Metadata: arrow.MetadataFrom(map[string]string{"ARROW:extension:name": "pandas.period"})},
 		{Name: "laps", Type: arrow.ListOf(arrow.FixedWidthTypes.Duration_s)},
 		{Name: "clock", Type: arrow.FixedWidthTypes.Time64us},
 	}, nil)
@@ -91,7 +92,7 @@ func TestParquetPastItsWidestIsNamed(t *testing.T) {
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &facts)
 	must(t, err)
-	_, _, err = readString("t.parquet", "PAR1"+string(le.AppendUint32(footer, uint32(len(footer))))+"PAR1", Options{})
+	_, _, err = readString("t.parquet", "PAR1"+string(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))))+"PAR1", Options{})
 	refused(t, err, "has over 65535 columns, which is the limit for Parquet")
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
@@ -21,7 +22,7 @@ func checkSource(t *testing.T, src *source, name string, opts Options) {
 	rows, widths := 0, map[int]bool{}
 	table, err := readTable(src, opts, func(row matrix.Row) error {
 		rows, widths[row.Width] = rows+1, true
-		if row.Width == 0 || !slices.IsSorted(row.Columns) || slices.ContainsFunc(row.Values, func(v float64) bool { return !isFinite(v) }) {
+		if row.Width == 0 || !slices.IsSorted(row.Columns) || slices.ContainsFunc(row.Values, func(v float64) bool { return !element.IsFinite(v) }) {
 			t.Fatalf("row %d is %v", rows, row)
 		}
 		return nil
@@ -135,7 +136,7 @@ func FuzzMap(f *testing.F) {
 		if m, err := readMap(sourceOf(t.Context(), "map", content)); err != nil {
 			refused(t, err, "map")
 		} else {
-			must(t, m.check())
+			must(t, checkMap(m.Map))
 		}
 	})
 }

@@ -13,12 +13,12 @@ var (
 	symbolHeading = regexp.MustCompile(`(?i)^(gene|(gene|feature|hgnc|mgi|gene_short|external_gene)?[_. ]?(name|symbol)s?)(-\d+)?$`)
 
 	ensemblID = regexp.MustCompile(`ENS[A-Z]+\d{11}`)
-	barcode   = regexp.MustCompile(`[ACGT]{8}`)
 )
 
 // mostly reports whether over half of the first values match.
 func mostly(values []string, match func(string) bool) bool {
-	values = values[:min(len(values), sampleLines)]
+	const sampled = 1000
+	values = values[:min(len(values), sampled)]
 	matches := 0
 	for _, value := range values {
 		if match(value) {

@@ -19,7 +19,7 @@ type geneList struct {
 	labels []string
 }
 
-// choose returns the features that the options keep, for emitFunc.selecting, and sets t's Features, Aliases, Columns
+// choose returns the features that the options keep, for selecting, and sets t's Features, Aliases, Columns
 // and SingleCell. Without --feature-type these are the genes, or all features if they are of one type.
 func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err error) {
 	types, err := chooseTypes(file, opts.FeatureTypes, namesOf(tally(g.types)))
@@ -57,7 +57,7 @@ func (g geneList) choose(file string, opts Options, t *Table) (keep []int, err e
 	if renamed := makeUnique(t.Features); renamed > 0 {
 		t.notef("repeats of a feature's name gain -1, -2 and so on: %d", renamed)
 	}
-	places, _, err := t.chooseFeatures(file, opts, g.labels)
+	places, _, err := chooseFeatures(t, file, opts, g.labels)
 	return subset(keep, places), err
 }
 

@@ -4,19 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sneq/sneq/internal/anndata"
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-var (
-	annDataFormat = format{what: "an AnnData file", flags: []string{"--use", "--labels", "--id-column", "--drop"}}
-	rangerFormat  = format{what: "a Cell Ranger file", flags: []string{"--genome", "--feature-type", "--labels", "--drop"}}
-
-	// hdf5Format is either of those. The content decides, since people name both .h5.
-	hdf5Format = format{what: "an HDF5 file", extensions: []string{".h5ad", ".h5", ".hdf5"}, magic: hdf5.Magic,
-		read: readHDF5, inspect: inspectHDF5, flags: slices.Concat(annDataFormat.flags, rangerFormat.flags), seeks: true}
-)
+// hdf5Format is AnnData or Cell Ranger's output. The content decides, since people name both .h5.
+var hdf5Format = &format{
+	what: "an HDF5 file", extensions: []string{".h5ad", ".h5", ".hdf5"}, magic: hdf5.Magic, seeks: true,
+	read: readHDF5, inspect: inspectHDF5, flags: slices.Concat(annDataFormat.flags, rangerFormat.flags),
+}
 
 // An hdf5Table is an HDF5 file in a layout that sneq knows.
 type hdf5Table interface {
@@ -46,16 +43,15 @@ func openHDF5(src *source, opts Options) (hdf5Table, error) {
 		return nil, err
 	}
 	switch {
-	case anndata.Is(root):
+	case isAnnData(root):
 		if err := annDataFormat.checkFlags(src.name, opts); err != nil {
 			return nil, err
 		}
-		file, err := anndata.Open(root)
-		return annDataFile{src.name, file}, err
+		return openAnnData(src.name, root)
 	case root.Has("mod"):
 		return nil, invalid.Errorf(`%s is a MuData file, which sneq does not read; save one modality with mdata["rna"].write_h5ad("rna.h5ad")`, src.name)
 	case root.Has("row_attrs"):
-		return nil, invalid.Errorf(`%s is a Loom file, which sneq does not read; %s`, src.name, fromLoom)
+		return nil, unread(src.name, loomFormat)
 	}
 	file, err := openRanger(src.name, root)
 	if err != nil {
@@ -64,8 +60,7 @@ func openHDF5(src *source, opts Options) (hdf5Table, error) {
 	return file, rangerFormat.checkFlags(src.name, opts)
 }
 
-const fromLoom = `convert it with anndata.io.read_loom(FILE).write_h5ad("cells.h5ad")`
-
+// h5Vector reads an HDF5 array.
 func h5Vector(a *hdf5.Array) vector { return vector{a.Len(), a.Read} }
 
 // emitDense emits the rows of a matrix that read gives in row-major order.
@@ -81,7 +76,7 @@ func (s shape) emitDense(ctx context.Context, read func(dst []float64, from int6
 			return err
 		}
 		for i, v := range values {
-			if !isFinite(v) {
+			if !element.IsFinite(v) {
 				return s.notFinite(first+int64(i)/s.columns, int64(i)%s.columns, v)
 			}
 		}

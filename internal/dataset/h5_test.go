@@ -15,19 +15,6 @@ import (
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
-// h5Fixture returns a file that bench/hdf5_fixtures.py wrote.
-func h5Fixture(t testing.TB, name string) string {
-	t.Helper()
-	file, err := os.Open("testdata/hdf5/" + name + ".gz")
-	must(t, err)
-	defer file.Close()
-	r, err := gzip.NewReader(file)
-	must(t, err)
-	content, err := io.ReadAll(r)
-	must(t, err)
-	return string(content)
-}
-
 func readH5(t *testing.T, name string, opts Options) (*Table, [][]float64) {
 	t.Helper()
 	table, rows, err := readString(name, h5Fixture(t, name), opts)
@@ -72,21 +59,6 @@ func optionsOf(flags string) Options {
 	return Options{}
 }
 
-func TestH5MatchesAnnDataAndScanpy(t *testing.T) {
-	var expected map[string]map[string]scverseTable
-	must(t, json.Unmarshal([]byte(h5Fixture(t, "expected.json")), &expected))
-	equal(t, "files", len(expected), 11)
-	for name, choices := range expected {
-		for flags, want := range choices {
-			t.Run(name+" "+flags, func(t *testing.T) {
-				table, rows := readH5(t, name, optionsOf(flags))
-				want.check(t, table, rows)
-				equal(t, "SingleCell", table.SingleCell, !strings.Contains(flags, "obsm/"))
-			})
-		}
-	}
-}
-
 func TestH5adChoosesAMatrix(t *testing.T) {
 	for _, c := range []struct {
 		file    string
@@ -121,26 +93,6 @@ func TestH5adColumnFlags(t *testing.T) {
 	for i, row := range rows {
 		equal(t, "row", row, all[i][1:])
 	}
-}
-
-func TestAliases(t *testing.T) {
-	for _, c := range []struct {
-		file string
-		opts Options
-		want string
-	}{
-		{"graph.h5ad", Options{}, "G1 ENSG00000000001"},
-		{"graph.h5ad", Options{Drop: []string{"G0"}}, "G2 ENSG00000000002"},
-		{"graph.h5ad", Options{Use: "raw"}, "ENSG00000000001 G1"},
-		{"ranger2.h5", Options{}, "G1 IDG1"},
-		{"ranger3-two.h5", optionsOf("--genome mouse"), "G5 IDG5"},
-	} {
-		table, _ := readH5(t, c.file, c.opts)
-		equal(t, "aliases", len(table.Aliases), table.Columns)
-		equal(t, c.file, table.Features[1]+" "+table.Aliases[1], c.want)
-	}
-	table, _ := readH5(t, "dense.h5ad", Options{})
-	equal(t, "aliases of a file with none", table.Aliases, nil)
 }
 
 func TestSeveralGenomes(t *testing.T) {
@@ -197,68 +149,12 @@ func TestH5IsKnownByItsContent(t *testing.T) {
 	}
 }
 
-func TestH5Refusals(t *testing.T) {
-	for _, c := range []struct {
-		file string
-		opts Options
-		want string
-	}{
-		{"no-matrix.h5ad", Options{}, "has no matrix"},
-		{"nan.h5ad", Options{}, "nan.h5ad X row 3, column 6 (counting from 1): NaN"},
-		{"infinite.h5ad", Options{}, "column 1 (counting from 1): +Inf"},
-		{"falling.h5ad", Options{}, "offset 3 is 1"},
-		{"bad-code.h5ad", Options{}, "row 2 has the code 3, but there are 3 categories"},
-		{"plain.h5", Options{}, `with ["table"], but neither AnnData nor`},
-		{"full.h5ad", Options{Use: "X_umap"}, `choose from "X", "layers/counts"`},
-		{"graph.h5ad", Options{Use: "obsp/connectivities"}, `give --use "obsp/distances"`},
-		{"full.h5ad", Options{Use: "obsm/words"}, `text in column "word"`},
-		{"full.h5ad", Options{Use: "obsm/cube"}, "an array of 3 dimensions"},
-		{"full.h5ad", Options{LabelColumns: []string{"leiden"}}, `choose from "type", "cluster"`},
-		{"full.h5ad", Options{Drop: []string{"leiden"}}, "for --drop"},
-		{"full.h5ad", optionsOf("--genome human"), "an AnnData file, to which --genome does not apply"},
-		{"ranger3.h5", Options{Use: "X"}, "a Cell Ranger file, to which --use does not apply"},
-		{"ranger3.h5", Options{LabelColumns: []string{"leiden"}}, "give --labels a file"},
-		{"ranger2-two.h5", Options{}, `2 genomes ("human", "mouse")`},
-		{"ranger3-two.h5", Options{}, `2 genomes ("human", "mouse")`},
-		{"ranger2.h5", optionsOf("--genome mouse"), `choose from "human"`},
-	} {
-		t.Run(c.file+" "+c.want, func(t *testing.T) {
-			_, _, err := readString(c.file, h5Fixture(t, c.file), c.opts)
-			refused(t, err, c.file, c.want)
-		})
-	}
-	_, _, err := readString("cut.h5ad", h5Fixture(t, "csr.h5ad")[:5000], Options{})
-	refused(t, err, "cut.h5ad is cut short")
-}
-
-func TestInspectH5(t *testing.T) {
-	inspect := func(name string) *Contents {
-		file, err := Open(t.Context(), "-", strings.NewReader(h5Fixture(t, name)), Options{})
-		must(t, err)
-		defer file.Close()
-		c, err := file.Inspect(t.Context())
-		must(t, err)
-		return c
-	}
-	c := inspect("full.h5ad")
-	equal(t, "format", c.Format, "an AnnData file")
-	equal(t, "matrices", c.Matrices, []Matrix{
-		{"X", 12, 7, "csr", false}, {"layers/counts", 12, 7, "csc", false}, {"raw", 12, 5, "csr", false},
-		{"obsm/X_pca", 12, 3, "dense", true}, {"obsm/protein", 12, 2, "dense", false},
-	})
-	equal(t, "labels", c.Labels[:5], []LabelColumn{{"type", false, 3}, {"cluster", false, 2}, {"note", false, 0}, {"doublet", false, 0}, {"depth", true, 0}})
-	equal(t, "matrices left out", len(c.Notes), 2)
-	equal(t, "a graph", inspect("graph.h5ad").Matrices[3], Matrix{"obsp/distances", 12, 12, "csr", false})
-	equal(t, "genomes", inspect("ranger2-two.h5").Genomes, []Count{{"human", 7}, {"mouse", 7}})
-	equal(t, "types", inspect("ranger3.h5").FeatureTypes, []Count{{"Gene Expression", 5}, {"Antibody Capture", 2}})
-}
-
 // FuzzH5 calls the reader directly, since readTable would turn a panic into a refusal.
 func FuzzH5(f *testing.F) {
-	paths, err := filepath.Glob("testdata/hdf5/*.h5*.gz")
+	paths, err := filepath.Glob("../*/testdata/*.h5*.gz")
 	must(f, err)
 	for _, path := range paths {
-		f.Add(h5Fixture(f, strings.TrimSuffix(filepath.Base(path), ".gz")))
+		f.Add(unzipped(f, path))
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		src := sourceOf(t.Context(), "fuzz.h5", content)
@@ -277,4 +173,142 @@ func FuzzH5(f *testing.F) {
 			}
 		}
 	})
+}
+
+// h5Fixture returns a file that bench/hdf5_fixtures.py wrote, from the testdata of its format's package.
+func h5Fixture(t testing.TB, name string) string {
+	t.Helper()
+	if strings.HasSuffix(name, ".h5ad") {
+		return unzipped(t, "../h5ad/testdata/"+name+".gz")
+	}
+	return unzipped(t, "../cellranger/testdata/"+name+".gz")
+}
+
+// unzipped returns the content of a gzipped file.
+func unzipped(t testing.TB, path string) string {
+	t.Helper()
+	file, err := os.Open(path)
+	must(t, err)
+	defer file.Close()
+	r, err := gzip.NewReader(file)
+	must(t, err)
+	content, err := io.ReadAll(r)
+	must(t, err)
+	return string(content)
+}
+
+// matchScverse holds a package's fixtures, of which it expects so many, to what anndata or scanpy read from them.
+func matchScverse(t *testing.T, files int) {
+	var expected map[string]map[string]scverseTable
+	must(t, json.Unmarshal([]byte(unzipped(t, "testdata/expected.json.gz")), &expected))
+	equal(t, "files", len(expected), files)
+	for name, choices := range expected {
+		for flags, want := range choices {
+			t.Run(name+" "+flags, func(t *testing.T) {
+				table, rows := readH5(t, name, optionsOf(flags))
+				want.check(t, table, rows)
+				equal(t, "SingleCell", table.SingleCell, !strings.Contains(flags, "obsm/"))
+			})
+		}
+	}
+}
+
+func TestH5adMatchesAnnData(t *testing.T) { matchScverse(t, 7) }
+
+func TestRangerMatchesScanpy(t *testing.T) { matchScverse(t, 4) }
+
+// checkAliases takes the second feature's name and alias.
+func checkAliases(t *testing.T, file string, opts Options, want string) {
+	t.Helper()
+	table, _ := readH5(t, file, opts)
+	equal(t, "aliases", len(table.Aliases), table.Columns)
+	equal(t, file, table.Features[1]+" "+table.Aliases[1], want)
+}
+
+func TestH5adAliases(t *testing.T) {
+	checkAliases(t, "graph.h5ad", Options{}, "G1 ENSG00000000001")
+	checkAliases(t, "graph.h5ad", Options{Drop: []string{"G0"}}, "G2 ENSG00000000002")
+	checkAliases(t, "graph.h5ad", Options{Use: "raw"}, "ENSG00000000001 G1")
+	table, _ := readH5(t, "dense.h5ad", Options{})
+	equal(t, "aliases of a file with none", table.Aliases, nil)
+}
+
+func TestRangerAliases(t *testing.T) {
+	checkAliases(t, "ranger2.h5", Options{}, "G1 IDG1")
+	checkAliases(t, "ranger3-two.h5", optionsOf("--genome mouse"), "G5 IDG5")
+}
+
+func TestH5adRefusals(t *testing.T) {
+	for _, c := range []struct {
+		file string
+		opts Options
+		want string
+	}{
+		{"no-matrix.h5ad", Options{}, "has no matrix"},
+		{"nan.h5ad", Options{}, "nan.h5ad X row 3, column 6 (counting from 1): NaN"},
+		{"infinite.h5ad", Options{}, "column 1 (counting from 1): +Inf"},
+		{"falling.h5ad", Options{}, "offset 3 is 1"},
+		{"bad-code.h5ad", Options{}, "row 2 has the code 3, but there are 3 categories"},
+		{"full.h5ad", Options{Use: "X_umap"}, `choose from "X", "layers/counts"`},
+		{"graph.h5ad", Options{Use: "obsp/connectivities"}, `give --use "obsp/distances"`},
+		{"full.h5ad", Options{Use: "obsm/words"}, `text in column "word"`},
+		{"full.h5ad", Options{Use: "obsm/cube"}, "an array of 3 dimensions"},
+		{"full.h5ad", Options{LabelColumns: []string{"leiden"}}, `choose from "type", "cluster"`},
+		{"full.h5ad", Options{Drop: []string{"leiden"}}, "for --drop"},
+		{"full.h5ad", optionsOf("--genome human"), "an AnnData file, to which --genome does not apply"},
+	} {
+		t.Run(c.file+" "+c.want, func(t *testing.T) {
+			_, _, err := readString(c.file, h5Fixture(t, c.file), c.opts)
+			refused(t, err, c.file, c.want)
+		})
+	}
+	_, _, err := readString("cut.h5ad", h5Fixture(t, "csr.h5ad")[:5000], Options{})
+	refused(t, err, "cut.h5ad is cut short")
+}
+
+func TestRangerRefusals(t *testing.T) {
+	for _, c := range []struct {
+		file string
+		opts Options
+		want string
+	}{
+		{"plain.h5", Options{}, `with ["table"], but neither AnnData nor`},
+		{"ranger3.h5", Options{Use: "X"}, "a Cell Ranger file, to which --use does not apply"},
+		{"ranger3.h5", Options{LabelColumns: []string{"leiden"}}, "give --labels a file"},
+		{"ranger2-two.h5", Options{}, `2 genomes ("human", "mouse")`},
+		{"ranger3-two.h5", Options{}, `2 genomes ("human", "mouse")`},
+		{"ranger2.h5", optionsOf("--genome mouse"), `choose from "human"`},
+	} {
+		t.Run(c.file+" "+c.want, func(t *testing.T) {
+			_, _, err := readString(c.file, h5Fixture(t, c.file), c.opts)
+			refused(t, err, c.file, c.want)
+		})
+	}
+}
+
+// inspectH5 describes a fixture.
+func inspectH5(t *testing.T, name string) *Contents {
+	file, err := Open(t.Context(), "-", strings.NewReader(h5Fixture(t, name)), Options{})
+	must(t, err)
+	defer file.Close()
+	c, err := file.Inspect(t.Context())
+	must(t, err)
+	return c
+}
+
+func TestInspectH5ad(t *testing.T) {
+	c := inspectH5(t, "full.h5ad")
+	equal(t, "format", c.Format, "an AnnData file")
+	equal(t, "matrices", c.Matrices, []Matrix{
+		{"X", 12, 7, "csr", false}, {"layers/counts", 12, 7, "csc", false}, {"raw", 12, 5, "csr", false},
+		{"obsm/X_pca", 12, 3, "dense", true}, {"obsm/protein", 12, 2, "dense", false},
+	})
+	equal(t, "labels", c.Labels[:5], []LabelColumn{{"type", false, 3}, {"cluster", false, 2}, {"note", false, 0}, {"doublet", false, 0}, {"depth", true, 0}})
+	equal(t, "matrices left out", len(c.Notes), 2)
+	equal(t, "a graph", inspectH5(t, "graph.h5ad").Matrices[3], Matrix{"obsp/distances", 12, 12, "csr", false})
+}
+
+func TestInspectRanger(t *testing.T) {
+	equal(t, "genomes", inspectH5(t, "ranger2-two.h5").Genomes, []Count{{"human", 7}, {"mouse", 7}})
+	equal(t, "types", inspectH5(t, "ranger3.h5").FeatureTypes, []Count{{"Gene Expression", 5}, {"Antibody Capture", 2}})
 }

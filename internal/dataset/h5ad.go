@@ -21,9 +21,19 @@ func Fitted(matrix string) bool { return strings.HasPrefix(matrix, "obsm/") || P
 // Pairwise reports whether a matrix of that name has a value for each pair of rows, such as their distance.
 func Pairwise(matrix string) bool { return strings.HasPrefix(matrix, "obsp/") }
 
+// annDataFormat is told from other HDF5 files by Is.
+var annDataFormat = &format{what: "an AnnData file", flags: []string{"--use", "--labels", "--id-column", "--drop"}}
+
 type annDataFile struct {
 	name string
 	*anndata.File
+}
+
+func isAnnData(root *hdf5.Object) bool { return anndata.Is(root) }
+
+func openAnnData(name string, root *hdf5.Object) (annDataFile, error) {
+	file, err := anndata.Open(root)
+	return annDataFile{name, file}, err
 }
 
 func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Table, error) {
@@ -50,11 +60,11 @@ func (f annDataFile) read(ctx context.Context, opts Options, emit emitFunc) (*Ta
 		return nil, err
 	}
 	t.Features, t.Aliases = features, otherNames(features, genes)
-	places, droppedObs, err := t.chooseFeatures(f.name, opts, f.Obs.Columns)
+	places, droppedObs, err := chooseFeatures(t, f.name, opts, f.Obs.Columns)
 	if err != nil {
 		return nil, err
 	}
-	emit, opts.Drop = emit.selecting(places, int(m.Columns)), droppedObs
+	emit, opts.Drop = selecting(emit, places, int(m.Columns)), droppedObs
 	if err := f.annotate(t, opts); err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func readGenomes(ctx context.Context, matrices []rangerMatrix, opts Options, emi
 	if err != nil {
 		return nil, err
 	}
-	return t, whole.gather(ctx, emit.selecting(keep, len(genes.names)), func(entries *transpose.Sorter) error {
+	return t, whole.gather(ctx, selecting(emit, keep, len(genes.names)), func(entries *transpose.Sorter) error {
 		return addSideBySide(ctx, entries, matrices, barcodes.Codes)
 	})
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// rangerFormat is told from other HDF5 files by Open.
+var rangerFormat = &format{what: "a Cell Ranger file", flags: []string{"--genome", "--feature-type", "--labels", "--drop"}}
+
 // calledCells is the label of a raw matrix that says which barcodes Cell Ranger took for cells.
 const calledCells = "filtered_barcodes"
 
@@ -157,7 +160,7 @@ func (f rangerFile) read(ctx context.Context, opts Options, emit emitFunc) (t *T
 		}
 		t.Labels = []Label{NewLabel(calledCells, called)}
 	}
-	return t, m.emitRows(ctx, emit.selecting(keep, int(m.columns)))
+	return t, m.emitRows(ctx, selecting(emit, keep, int(m.columns)))
 }
 
 // inspect counts every feature, whatever the options would keep.

@@ -21,11 +21,11 @@ func findTop(name string, s *sample, opts Options) (top, error) {
 			numeric = append(numeric, j)
 		}
 	}
-	firstRow := slices.IndexFunc(s.records, func(rec record) bool { return s.isRow(rec, numeric) })
+	firstRow := slices.IndexFunc(s.records, func(rec record) bool { return isRow(s, rec, numeric) })
 	if firstRow < 0 {
 		firstRow = len(s.records)
 	}
-	at, header := s.bestHeader(s.records[:firstRow], opts.Transpose)
+	at, header := bestHeader(s, s.records[:firstRow], opts.Transpose)
 	if header == nil {
 		for _, rec := range s.records[:firstRow] {
 			if err := s.broken[rec.line]; err != nil {
@@ -56,7 +56,7 @@ func findTop(name string, s *sample, opts Options) (top, error) {
 
 // isRow says whether a record has values where the table has numbers. A few cells with a number
 // among them, such as "Samples,20", are still a title.
-func (s *sample) isRow(rec record, numeric []int) bool {
+func isRow(s *sample, rec record, numeric []int) bool {
 	var values, words int
 	for _, j := range numeric {
 		switch kindOf(rec.cell(j)) {
@@ -78,7 +78,7 @@ func (s *sample) isRow(rec record, numeric []int) bool {
 }
 
 // bestHeader returns the first of the records that come nearest to naming every column.
-func (s *sample) bestHeader(above []record, transposed bool) (int, *record) {
+func bestHeader(s *sample, above []record, transposed bool) (int, *record) {
 	at, least := -1, 0
 	for i, rec := range above {
 		names := len(rec.nonEmpty())

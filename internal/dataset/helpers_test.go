@@ -16,7 +16,7 @@ import (
 )
 
 func sourceOf(ctx context.Context, name, content string) *source {
-	return &source{name: name, size: int64(len(content)), data: strings.NewReader(content), pass: newPass(ctx)}
+	return newSource(ctx, name, strings.NewReader(content), int64(len(content)))
 }
 
 func discard(matrix.Row) error { return nil }

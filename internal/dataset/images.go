@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/sneq/sneq/internal/element"
 )
 
 // imageColumn names a value of a mixture's row: image1_weight, image2_tsne1, and so on.
@@ -47,8 +49,8 @@ func (m Map) CutImages() (rest Map, images []float32) {
 	for row := range m.rows() {
 		images = append(images, m.Y[row*m.Dims:][:m.Dims]...)
 		for _, l := range m.Labels[:found] {
-			v, ok := measurement(l.Levels[l.Codes[row]])
-			if !ok || !isFinite(float64(float32(v))) {
+			v, err := strconv.ParseFloat(l.Levels[l.Codes[row]], 64)
+			if err != nil || !element.IsFinite(float64(float32(v))) {
 				return m, nil
 			}
 			images = append(images, float32(v))

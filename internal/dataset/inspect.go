@@ -40,17 +40,17 @@ type Count struct {
 
 // Inspect describes the file. One with no index of its own, such as a CSV, is read through.
 func (f *File) Inspect(ctx context.Context) (c *Contents, err error) {
-	err = withFormat(f.source(ctx), func(format format, src *source) (err error) {
-		if err := format.checkFlags(src.name, f.options); err != nil {
+	err = withFormat(f.source(ctx), func(kind *format, src *source) (err error) {
+		if err := kind.checkFlags(src.name, f.options); err != nil {
 			return err
 		}
-		if format.inspect != nil {
-			c, err = format.inspect(ctx, src, f.options)
+		if kind.inspect != nil {
+			c, err = kind.inspect(ctx, src, f.options)
 		} else {
-			c, err = inspectByReading(ctx, format.read, src, f.options)
+			c, err = inspectByReading(ctx, kind.read, src, f.options)
 		}
 		if err == nil && c.Format == "" {
-			c.Format = format.what
+			c.Format = kind.what
 		}
 		return err
 	})

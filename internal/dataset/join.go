@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -94,7 +95,7 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 			joined.Droplets, m.Droplets.Input = m.Droplets, m.file
 		}
 	}
-	joined.joinKept(tables)
+	joinKept(joined, tables)
 	if leftOut := all.leftOut(); leftOut != nil {
 		joined.notef("%d features are not in every input and are left out: %s", len(leftOut), quoteList(leftOut, 5))
 	}
@@ -103,7 +104,7 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 	}
 	rows := bufio.NewReaderSize(io.NewSectionReader(&aside, 0, aside.Size()), 1<<18)
 	for _, m := range members {
-		if err := replay(ctx, rows, m.Table, emitFunc(emit).selecting(all.columnsOf(m, places), m.Columns)); err != nil {
+		if err := replay(ctx, rows, m.Table, selecting(emit, all.columnsOf(m, places), m.Columns)); err != nil {
 			return nil, err
 		}
 	}
@@ -130,7 +131,7 @@ func (j *join) readEach(ctx context.Context, emit emitFunc, progress func(done, 
 		if t.Rows == 0 {
 			continue
 		}
-		m, err := newMember(t, f.parts[0].name, sample)
+		m, err := newMember(t, f.Name(), sample)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -143,7 +144,7 @@ func (j *join) readEach(ctx context.Context, emit emitFunc, progress func(done, 
 }
 
 // joinKept numbers the rows that passed a filter as if the tables had been joined first.
-func (t *Table) joinKept(tables []*Table) {
+func joinKept(t *Table, tables []*Table) {
 	first := int64(0)
 	for _, table := range tables {
 		for _, row := range table.Kept {
@@ -161,10 +162,10 @@ type rowSpool struct {
 }
 
 func (s *rowSpool) add(row matrix.Row) error {
-	s.raw = appendValues(le.AppendUint32(s.raw[:0], uint32(len(row.Values))), row.Values)
+	s.raw = element.AppendFloat64s(binary.LittleEndian.AppendUint32(s.raw[:0], uint32(len(row.Values))), row.Values)
 	if len(row.Values) < row.Width {
 		for _, column := range row.Columns {
-			s.raw = le.AppendUint32(s.raw, column)
+			s.raw = binary.LittleEndian.AppendUint32(s.raw, column)
 		}
 	}
 	_, err := s.Write(s.raw)
@@ -178,14 +179,14 @@ func replay(ctx context.Context, from io.Reader, t *Table, emit emitFunc) error 
 		if _, err := io.ReadFull(from, raw[:4]); err != nil {
 			return err
 		}
-		n := int(le.Uint32(raw))
+		n := int(binary.LittleEndian.Uint32(raw))
 		row := matrix.Row{Width: t.Columns, Columns: columns[:n%t.Columns], Values: values[:n]}
 		if _, err := io.ReadFull(from, raw[:8*n+4*len(row.Columns)]); err != nil {
 			return err
 		}
 		element.Float64.Decode(row.Values, raw)
 		for e := range row.Columns {
-			row.Columns[e] = le.Uint32(raw[8*n+4*e:])
+			row.Columns[e] = binary.LittleEndian.Uint32(raw[8*n+4*e:])
 		}
 		if err := cmp.Or(ctx.Err(), emit(row)); err != nil {
 			return err

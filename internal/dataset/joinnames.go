@@ -22,8 +22,8 @@ func joinTables(tables []*Table, sources, shared []string) *Table {
 		origin.Codes = append(origin.Codes, slices.Repeat([]int32{int32(len(origin.Levels))}, int(t.Rows))...)
 		origin.Levels = append(origin.Levels, sources[i])
 	}
-	joined.gatherNotes(tables, sources)
-	joined.joinIDs(tables, sources)
+	gatherNotes(joined, tables, sources)
+	joinIDs(joined, tables, sources)
 	joined.Labels = joinLabels(tables)
 	for i, l := range joined.Labels {
 		if strings.EqualFold(l.Name, sourceLabel) {
@@ -38,7 +38,7 @@ func joinTables(tables []*Table, sources, shared []string) *Table {
 }
 
 // gatherNotes gives each note once, and says whose it is unless it is everyone's.
-func (t *Table) gatherNotes(tables []*Table, sources []string) {
+func gatherNotes(t *Table, tables []*Table, sources []string) {
 	var notes []string
 	owners := map[string][]string{}
 	for i, table := range tables {
@@ -58,7 +58,7 @@ func (t *Table) gatherNotes(tables []*Table, sources []string) {
 }
 
 // joinIDs keeps the ids as they are if every input has some and no two share one.
-func (t *Table) joinIDs(tables []*Table, sources []string) {
+func joinIDs(t *Table, tables []*Table, sources []string) {
 	first := slices.IndexFunc(tables, func(table *Table) bool { return table.IDs != nil })
 	if first < 0 {
 		return

@@ -11,21 +11,21 @@ import (
 )
 
 // readJudged emits the rows that pass the filters, and refuses a table whose rows are not its points.
-func (f format) readJudged(src *source, opts Options, emit emitFunc) (*Table, error) {
+func readJudged(f *format, src *source, opts Options, emit emitFunc) (*Table, error) {
 	if len(opts.Keep) == 0 || slices.Contains(opts.Keep, "*") {
-		return f.readFiltered(src, opts, newRowFilter(opts), emit)
+		return readFiltered(f, src, opts, newRowFilter(opts), emit)
 	}
 	// A few genes do not tell whether a row is a cell, so a first reading judges the rows on all of them.
 	all, filter := opts, newRowFilter(opts)
 	all.Keep = nil
-	whole, err := f.readFiltered(src, all, filter, func(matrix.Row) error { return nil })
-	if errors.Is(err, invalid.Err) && !filter.active() {
+	whole, err := readFiltered(f, src, all, filter, func(matrix.Row) error { return nil })
+	if errors.Is(err, invalid.Err) && !filter.active {
 		whole, err = &Table{}, nil // the fault may lie in what --keep leaves out
 	}
 	if err != nil {
 		return nil, err
 	}
-	t, err := f.readFiltered(src, opts, filter.again(), emit)
+	t, err := readFiltered(f, src, opts, filter.again(), emit)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (f format) readJudged(src *source, opts Options, emit emitFunc) (*Table, er
 	return t, nil
 }
 
-func (f format) readFiltered(src *source, opts Options, filter *rowFilter, emit emitFunc) (*Table, error) {
+func readFiltered(f *format, src *source, opts Options, filter *rowFilter, emit emitFunc) (*Table, error) {
 	sample := &survey.Sample{}
 	t, err := f.read(src.ctx, src, opts, func(row matrix.Row) error {
 		sample.Add(row)
@@ -45,12 +45,12 @@ func (f format) readFiltered(src *source, opts Options, filter *rowFilter, emit 
 	if err != nil {
 		return nil, err
 	}
-	t.Columnar = f.what == textFormat.what || f.open != nil
-	t.recogniseCells(sample)
+	t.Columnar = f.columnar
+	recogniseCells(t, sample)
 	if t.SingleCell && opts.MinCounts == nil && opts.MinGenes == nil && sample.Counts() {
 		t.Droplets = sample.EmptyDroplets()
 	}
-	if err := cmp.Or(t.checkRowsAreCells(src.name, sample, f, opts), t.checkNotLong(src.name, opts)); err != nil {
+	if err := cmp.Or(checkRowsAreCells(t, src.name, sample, f, opts), checkNotLong(t, src.name, opts)); err != nil {
 		return nil, err
 	}
 	return t, filter.apply(t, src.name, sample)

@@ -40,10 +40,12 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 	if err != nil {
 		return FileLabels{}, err
 	}
-	if f, err := formatOf(in); err != nil {
+	kind, err := formatOf(in)
+	if err != nil {
 		return FileLabels{}, err
-	} else if f.what != textFormat.what && f.magic != npyMagic {
-		return FileLabels{}, invalid.Errorf("%s is %s, which cannot be a label file; save the ids and labels as CSV", path, f.what)
+	}
+	if kind != textFormat && kind != npyFormat {
+		return FileLabels{}, invalid.Errorf("%s is %s, which cannot be a label file; save the ids and labels as CSV", path, kind.what)
 	}
 	f := labelFile{path: path, rows: rows}
 	if bytes.HasPrefix(in.start, []byte(npyMagic)) {

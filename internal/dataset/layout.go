@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -9,18 +8,11 @@ import (
 
 // layout is what the first lines of a text file settle, and every row is then held to.
 type layout struct {
-	file      string
+	columnRoles
 	delimiter rune
 	notation  notation
-	hasHeader bool
 	firstRow  int // its line, or 0 when there are no rows
-
-	names    []string // "column3" where the file gives none
-	unnamed  []bool
-	roles    []role
-	kept     []bool // the columns that --keep names, or nil without it
-	features []int  // the columns of each role
-	spacers  []int
+	spacers   []int
 }
 
 // planLayout works out the layout of a sample that has records, and notes its choices in t.
@@ -29,7 +21,7 @@ func planLayout(file string, s *sample, opts Options, t *Table) (*layout, error)
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{file: file, delimiter: s.delimiter, hasHeader: top.header != nil}
+	l := &layout{columnRoles: columnRoles{file: file, hasHeader: top.header != nil}, delimiter: s.delimiter}
 	if len(top.body) > 0 {
 		l.firstRow = top.body[0].line
 	}
@@ -79,12 +71,7 @@ func (l *layout) nameColumns(s *sample, top top, opts Options) error {
 			return err
 		}
 	}
-	l.names, l.unnamed, l.roles = make([]string, width), make([]bool, width), make([]role, width)
-	for j := range width {
-		if l.names[j] = tidyText(header.cell(j)); l.names[j] == "" {
-			l.names[j], l.unnamed[j] = fmt.Sprintf("column%d", j+1), true
-		}
-	}
+	l.setNames(width, header.cell)
 	return nil
 }
 

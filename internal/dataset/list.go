@@ -149,7 +149,10 @@ func (l *list) standsOut(j int, match func(string) bool) bool {
 	return !match(l.sample[0].cell(j)) && !slices.ContainsFunc(l.sample[1:], func(rec record) bool { return !match(rec.cell(j)) })
 }
 
-var peakName = regexp.MustCompile(`^chr\w+[-:_]\d+[-_]\d+$`)
+var (
+	peakName = regexp.MustCompile(`^chr\w+[-:_]\d+[-_]\d+$`)
+	barcode  = regexp.MustCompile(`[ACGT]{8}`)
+)
 
 // kindByContent recognises barcodes, genes and peaks.
 func (l *list) kindByContent() listKind {

@@ -78,7 +78,7 @@ func peek(ctx context.Context, path string, read func(*source) error) (bool, err
 	b, err := openBlob(ctx, path, nil)
 	if err == nil {
 		defer b.Close()
-		src := newPass(ctx).source(path, b)
+		src := blobSource(ctx, path, b)
 		err = src.cause(read(src))
 	}
 	if errors.Is(err, invalid.Err) {

@@ -12,6 +12,14 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// mtxFormat is Matrix Market, alone or with its lists.
+var mtxFormat = &format{
+	what: "a Matrix Market file", extensions: []string{".mtx"}, magic: "%%MatrixMarket",
+	read: readMTX, inspect: inspectMTX, flags: []string{"--transpose", "--genome", "--feature-type", "--drop", "--labels", "--id-column"},
+}
+
+var loneMatrix = &format{what: "a matrix with no lists of features and barcodes beside it", flags: []string{"--transpose"}}
+
 const mtxLineBytes = 64 << 10
 
 // An mtxFile is a Matrix Market file whose header has been read.
@@ -131,7 +139,7 @@ func readMTX(ctx context.Context, src *source, opts Options, emit emitFunc) (*Ta
 	if src.features != nil {
 		return read10x(ctx, m, src, opts, emit)
 	}
-	if err := (format{what: "a matrix with no lists of features and barcodes beside it", flags: []string{"--transpose"}}).checkFlags(m.name, opts); err != nil {
+	if err := loneMatrix.checkFlags(m.name, opts); err != nil {
 		return nil, err
 	}
 	s := m.oriented(opts.Transpose)

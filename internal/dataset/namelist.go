@@ -44,7 +44,7 @@ func ColumnNames(ctx context.Context, path string) (names []string) {
 		return nil
 	}
 	defer func() { _ = b.Close() }()
-	in, err := newPass(ctx).source(path, b).stream()
+	in, err := blobSource(ctx, path, b).stream()
 	if err != nil {
 		return nil
 	}
@@ -52,7 +52,7 @@ func ColumnNames(ctx context.Context, path string) (names []string) {
 	if err != nil {
 		return nil
 	}
-	if s := splitHead(path, head, Options{}); len(s.records) > 0 {
+	if s := splitHead(path, head, 0); len(s.records) > 0 {
 		for _, cell := range s.records[0].cells {
 			names = append(names, tidyText(cell))
 		}

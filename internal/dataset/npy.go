@@ -12,6 +12,13 @@ import (
 // npyBlockValues keeps a block and its decoded form in the processor's cache.
 const npyBlockValues = 1 << 15
 
+// npyFormat is what numpy.save writes.
+var npyFormat = &format{
+	what: "a NumPy array", extensions: []string{".npy"}, magic: npyMagic,
+	read: streamed(readNPY), flags: []string{"--transpose"},
+}
+
+// readNPY emits the rows of a .npy file.
 func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error) {
 	a, err := readNPYHeader(in)
 	if err != nil {
@@ -37,7 +44,7 @@ func readNPY(ctx context.Context, in *input, opts Options, emit func([]float64) 
 	emitFinite := func(row []float64) error {
 		done++
 		for j, v := range row {
-			if !isFinite(v) {
+			if !element.IsFinite(v) {
 				return a.notFinite(done-1, j, v, opts.Transpose)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 func npyFile(dtype string, fortran bool, shape string, data []byte) string {
 	order := map[bool]string{false: "False", true: "True"}[fortran]
 	dict := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", dtype, order, shape)
-	return string(le.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(dict)))) + dict + string(data)
+	return string(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(dict)))) + dict + string(data)
 }
 
 func encode(t testing.TB, order binary.ByteOrder, values any) []byte {
@@ -77,7 +77,7 @@ func TestNPYShapes(t *testing.T) {
 }
 
 func TestNPYRefusals(t *testing.T) {
-	nan := encode(t, le, []float64{1, 2, 3, 4, math.NaN(), 6})
+	nan := encode(t, binary.LittleEndian, []float64{1, 2, 3, 4, math.NaN(), 6})
 	for _, c := range []struct{ content, says string }{
 		{npyFile("<f8", false, "(3, 2)", nan), "row 3, column 1"},
 		{npyFile("<f8", true, "(3, 2)", nan), "row 2, column 2"},

@@ -12,6 +12,14 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// npzFormat is what numpy.savez and scipy.sparse.save_npz write.
+var npzFormat = &format{
+	what: "a NumPy archive", extensions: []string{".npz"}, magic: "PK\x03\x04", seeks: true,
+	read: readNPZ, inspect: inspectNPZ, flags: []string{"--transpose", "--use"},
+}
+
+const maxArrays = 10_000
+
 // An archive is a .npz file: a zip of NumPy arrays, which may be the parts of a SciPy sparse matrix.
 type archive struct {
 	*source

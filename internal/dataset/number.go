@@ -1,13 +1,13 @@
 package dataset
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/width"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -48,7 +48,7 @@ func (n notation) parsePlain(cell string) (float64, bool) {
 	}
 	if !n.comma {
 		v, err := strconv.ParseFloat(cell, 64)
-		return v, err == nil && isFinite(v)
+		return v, err == nil && element.IsFinite(v)
 	}
 	var stack [32]byte
 	swapped := append(stack[:0], cell...)
@@ -61,10 +61,8 @@ func (n notation) parsePlain(cell string) (float64, bool) {
 		}
 	}
 	v, err := strconv.ParseFloat(string(swapped), 64)
-	return v, err == nil && isFinite(v)
+	return v, err == nil && element.IsFinite(v)
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // chooseNotation takes the decimal mark from the option, or else from the sampled feature cells.
 func chooseNotation(name, decimal string, rows []record, features []int) (notation, error) {

@@ -51,7 +51,9 @@ type Options struct {
 }
 
 // Filters reports whether the options may leave rows out.
-func (o Options) Filters() bool { return newRowFilter(o).active() }
+func (o Options) Filters() bool {
+	return o.MinCounts != nil && *o.MinCounts > 0 || o.MinGenes != nil && *o.MinGenes > 0
+}
 
 var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}
 
@@ -124,3 +126,6 @@ func flagValue(name string) string {
 	}
 	return quote(name)
 }
+
+// DelimiterRune returns the character that Delimiter stands for, or 0 if it is to be detected.
+func (o Options) DelimiterRune() rune { return delimiterByName[o.Delimiter] }

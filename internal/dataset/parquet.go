@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/big"
 	"strconv"
@@ -14,6 +15,9 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// parquetFormat is Apache Parquet.
+var parquetFormat = framed("a Parquet file", "PAR1\x15", openParquet, ".parquet", ".pq")
+
 // A leaf is a stored Parquet column, with the means to read a value that is not null.
 type leaf struct {
 	index  int
@@ -22,6 +26,7 @@ type leaf struct {
 	text   func(parquet.Value) string
 }
 
+// openParquet reads a file's metadata.
 func openParquet(src *source) (*frame, error) {
 	file, err := parquet.OpenFile(src, src.size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10), boundedCodecs)
 	if err != nil && strings.Contains(err.Error(), fmt.Sprintf("more than %d columns", parquet.MaxColumnIndex)) {
@@ -91,7 +96,7 @@ func describeType(t parquet.Type) (leaf, content) {
 			return spellTime(time.Unix(v.Int64()/(1e9/tick), v.Int64()%(1e9/tick)*tick))
 		})
 	case *parquetformat.Float16Type:
-		return asReals(32, func(v parquet.Value) float64 { return element.FromFloat16(le.Uint16(v.ByteArray())) })
+		return asReals(32, func(v parquet.Value) float64 { return element.FromFloat16(binary.LittleEndian.Uint16(v.ByteArray())) })
 	case *parquetformat.DecimalType:
 		return asReals(64, func(v parquet.Value) float64 { return fromDecimal(unscaled(v), l.Scale) })
 	case *parquetformat.IntType:

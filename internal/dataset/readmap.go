@@ -18,17 +18,27 @@ func ReadMap(ctx context.Context, path string, stdin io.Reader) (Map, error) {
 		return Map{}, err
 	}
 	defer b.Close()
-	return readMap(newPass(ctx).source(displayName(path), b))
+	m, err := readMap(blobSource(ctx, displayName(path), b))
+	return m.Map, err
 }
 
-func readMap(src *source) (m Map, err error) {
-	err = withFormat(src, func(f format, src *source) (err error) {
-		switch {
-		case f.open != nil:
-			m, err = readFrameMap(f, src)
-		case f.magic == npyMagic:
-			m, err = readArrayMap(src)
-		case f.what == textFormat.what:
+// A foundMap is a map as a file has it.
+type foundMap struct {
+	Map
+	// rearranged is set if the columns are in another order than WriteMap's.
+	rearranged bool
+}
+
+func readMap(src *source) (m foundMap, err error) {
+	err = withFormat(src, func(f *format, src *source) (err error) {
+		switch f {
+		case parquetFormat:
+			m, err = readFrameMap(src, openParquet)
+		case arrowFileFormat, arrowStreamFormat:
+			m, err = readFrameMap(src, openArrow)
+		case npyFormat:
+			m.Map, err = readArrayMap(src)
+		case textFormat:
 			m, err = readTextMap(src)
 		default:
 			err = invalid.Errorf("%s is %s, not a map; give the output of sneq embed", src.name, f.what)
@@ -36,13 +46,13 @@ func readMap(src *source) (m Map, err error) {
 		return err
 	})
 	if err != nil {
-		return Map{}, err
+		return foundMap{}, err
 	}
 	if len(m.Y) == 0 {
-		return Map{}, invalid.Errorf("%s has no rows; give the output of sneq embed", src.name)
+		return foundMap{}, invalid.Errorf("%s has no rows; give the output of sneq embed", src.name)
 	}
-	if err := m.check(); err != nil {
-		return Map{}, invalid.Errorf("%s: %w; give the output of sneq embed", src.name, err)
+	if err := checkMap(m.Map); err != nil {
+		return foundMap{}, invalid.Errorf("%s: %w; give the output of sneq embed", src.name, err)
 	}
 	return m, nil
 }
@@ -97,8 +107,8 @@ func findMapColumns(file string, names []string) (c mapColumns, err error) {
 	return c, nil
 }
 
-func readFrameMap(format format, src *source) (m Map, err error) {
-	f, err := format.open(src)
+func readFrameMap(src *source, open opener) (m foundMap, err error) {
+	f, err := openFrame(src, open)
 	if err != nil {
 		return m, err
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -43,7 +44,7 @@ func openTextMap(src *source) (names []string, rows *recordReader, err error) {
 	return names, rows, nil
 }
 
-func readTextMap(src *source) (m Map, err error) {
+func readTextMap(src *source) (m foundMap, err error) {
 	names, rows, err := openTextMap(src)
 	if err != nil {
 		return m, err
@@ -72,7 +73,7 @@ func readTextMap(src *source) (m Map, err error) {
 		}
 		for _, j := range c.axes {
 			v, err := strconv.ParseFloat(strings.Replace(rec.cell(j), ",", ".", 1), 32)
-			if err != nil || !isFinite(v) {
+			if err != nil || !element.IsFinite(v) {
 				return m, invalid.Errorf("%s line %d, column %s: %s is not a coordinate; fix it or remove the line", src.name, rec.line, names[j], quote(rec.cells[j]))
 			}
 			m.Y = append(m.Y, float32(v))

@@ -130,8 +130,8 @@ func TestOtherErrorsPassUnmarked(t *testing.T) {
 		_, err := readTable(sourceOf(t.Context(), name, content), Options{}, func(matrix.Row) error { return failure })
 		check(err, failure)
 
-		broken := sourceOf(t.Context(), name, content)
-		broken.data = failsPast{broken.data, broken.size / 2, failure}
+		size := int64(len(content))
+		broken := newSource(t.Context(), name, failsPast{strings.NewReader(content), size / 2, failure}, size)
 		_, err = readTable(broken, Options{}, discard)
 		check(err, failure)
 

@@ -72,16 +72,16 @@ type sample struct {
 // sepLine is the line with which a file tells Excel its delimiter.
 var sepLine = regexp.MustCompile(`^"?(?i:sep)=([,;|\t])"?[,;|\t ]*\n`)
 
-// splitHead picks the delimiter that reveals the most numbers. The comma comes after the tab and
+// splitHead picks the delimiter that reveals the most numbers, unless one is given. The comma comes after the tab and
 // the semicolon so that it loses a tie, as in "1,5;2,5".
-func splitHead(name string, head []byte, opts Options) *sample {
+func splitHead(name string, head []byte, given rune) *sample {
 	candidates := []rune{'\t', ';', ',', '|', ' '}
 	if m := sepLine.FindSubmatch(head); m != nil {
 		candidates = []rune{rune(m[1][0])}
 		head = head[len(m[0])-1:] // the line end stays, to keep the line numbers
 	}
-	if opts.Delimiter != "" {
-		candidates = []rune{delimiterByName[opts.Delimiter]}
+	if given != 0 {
+		candidates = []rune{given}
 	}
 	var best *sample
 	for _, delimiter := range candidates {

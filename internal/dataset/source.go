@@ -32,10 +32,14 @@ type pass struct {
 	failure error
 }
 
-func newPass(ctx context.Context) *pass { return &pass{ctx: ctx, progress: func(int64) {}} }
+// newSource starts a reading of size bytes, which lasts as long as ctx.
+func newSource(ctx context.Context, name string, data io.ReaderAt, size int64) *source {
+	return &source{name: name, size: size, data: data, pass: &pass{ctx: ctx, progress: func(int64) {}}}
+}
 
-func (p *pass) source(name string, b blob) *source {
-	return &source{name: name, size: b.Size(), data: b.Reader(p.ctx), pass: p}
+// another returns a source for other bytes of the same reading.
+func (s *source) another(name string, data io.ReaderAt, size int64) *source {
+	return &source{name: name, size: size, data: data, pass: s.pass}
 }
 
 // fail records err, which may be nil, as the true cause of whatever error the reading ends with.

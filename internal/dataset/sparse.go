@@ -4,9 +4,16 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/transpose"
+)
+
+// A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.
+const (
+	freeEmptyRows = 1 << 16
+	rowsPerValue  = 64
 )
 
 // A shape is a matrix's size as sneq reads it, with a row for each point.
@@ -47,7 +54,7 @@ func (s shape) checked(emit emitFunc) transpose.Emit {
 	return func(columns []uint32, values []float64) error {
 		row := order.tidy(matrix.Row{Width: int(s.columns), Columns: columns, Values: values})
 		for e, v := range row.Values {
-			if !isFinite(v) {
+			if !element.IsFinite(v) {
 				return s.notFinite(done, int64(row.Columns[e]), v)
 			}
 		}
@@ -101,7 +108,7 @@ func (s *sorter) tidy(row matrix.Row) matrix.Row {
 
 // selecting returns an emitFunc for rows of this width, which passes on the kept columns in keep's order.
 // No column may be kept twice.
-func (emit emitFunc) selecting(keep []int, width int) emitFunc {
+func selecting(emit emitFunc, keep []int, width int) emitFunc {
 	if len(keep) == width && slices.IsSorted(keep) {
 		return emit
 	}

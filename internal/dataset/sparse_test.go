@@ -34,7 +34,8 @@ func TestCompressedMatchesADenseSum(t *testing.T) {
 	var rows, columns [][]float64
 	must(t, c.emitRows(t.Context(), collect(&rows)))
 	equal(t, "rows", rows, want)
-	must(t, c.transposed().emitRows(t.Context(), collect(&columns)))
+	c.shape, c.byColumn = c.transposed(), true
+	must(t, c.emitRows(t.Context(), collect(&columns)))
 	equal(t, "columns", len(columns), width)
 	for j, column := range columns {
 		for i, v := range column {
@@ -68,7 +69,7 @@ func TestCorruptCompressedIsRefused(t *testing.T) {
 
 func TestSelecting(t *testing.T) {
 	var rows [][]float64
-	emit := collect(&rows).selecting([]int{3, 0}, 4)
+	emit := selecting(collect(&rows), []int{3, 0}, 4)
 	must(t, emit.dense([]float64{1, 2, 3, 4}))
 	must(t, emit(matrix.Row{Width: 4, Columns: []uint32{0, 1, 3}, Values: []float64{5, 6, 7}}))
 	must(t, emit(matrix.Row{Width: 4, Columns: []uint32{0, 2}, Values: []float64{8, 9}}))

@@ -2,14 +2,10 @@ package dataset
 
 import (
 	"context"
-	"encoding/binary"
-	"math"
 
 	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/storage/spool"
 )
-
-var le = binary.LittleEndian
 
 // tileValues bounds the memory of a dense transposition: 32 MiB of float64.
 const tileValues = 1 << 22
@@ -25,16 +21,9 @@ func newSpill() *spill { return &spill{tile: tileValues} }
 
 // writeValues appends values as element.Float64.
 func (s *spill) writeValues(values []float64) error {
-	s.raw = appendValues(s.raw[:0], values)
+	s.raw = element.AppendFloat64s(s.raw[:0], values)
 	_, err := s.Write(s.raw)
 	return err
-}
-
-func appendValues(raw []byte, values []float64) []byte {
-	for _, v := range values {
-		raw = le.AppendUint64(raw, math.Float64bits(v))
-	}
-	return raw
 }
 
 // emitRows emits the chosen columns of every row. Each stored column holds rows elements.

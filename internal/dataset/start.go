@@ -23,7 +23,7 @@ func (s Start) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 		return nil, err
 	}
 	t := &Table{Rows: int64(m.rows()), Columns: m.Dims}
-	if t.IDs, err = s.ids(ctx, m); err != nil {
+	if t.IDs, err = s.ids(ctx, m.Map); err != nil {
 		return nil, err
 	}
 	values := m.Y

@@ -9,17 +9,13 @@ import (
 	"github.com/sneq/sneq/internal/numeric/survey"
 )
 
+// The limits of every format.
 const (
-	maxRows       = math.MaxInt32 // row ids are 32-bit
-	maxColumns    = 1 << 20
-	maxLineCells  = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
-	maxLineBytes  = 64 << 20
-	maxArrays     = 10_000   // in a .npz file
-	maxBatchBytes = 16 << 30 // of an Arrow file, which is read a batch at a time
-	maxExpansion  = 1024     // of a compressed batch or page, past its first few megabytes
-	// A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.
-	freeEmptyRows = 1 << 16
-	rowsPerValue  = 64
+	maxRows      = math.MaxInt32 // row ids are 32-bit
+	maxColumns   = 1 << 20
+	maxLineCells = 1 << 22 // above maxColumns, because a transposed file has a cell for each row
+	maxLineBytes = 64 << 20
+	maxExpansion = 1024 // of a compressed batch or page, past its first few megabytes
 )
 
 // Table describes what Read found.

@@ -23,7 +23,7 @@ func read10x(ctx context.Context, m *mtxFile, src *source, opts Options, emit em
 	if err != nil {
 		return nil, err
 	}
-	return t, m.emitRows(ctx, lists.transposed, emit.selecting(keep, len(lists.names)))
+	return t, m.emitRows(ctx, lists.transposed, selecting(emit, keep, len(lists.names)))
 }
 
 // readLists holds the lists to the matrix's header, and gives t its rows.

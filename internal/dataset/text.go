@@ -13,13 +13,19 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// textFormat is CSV, TSV and their kin.
+var textFormat = &format{
+	what: "delimited text", columnar: true,
+	read: streamed(readText), flags: []string{"--transpose", "--id-column", "--drop", "--labels"},
+}
+
 func readText(ctx context.Context, in *input, opts Options, emit func([]float64) error) (*Table, error) {
 	head, rest, err := readHead(in.name, decodeText(in))
 	if err != nil {
 		return nil, err
 	}
 	t := &Table{}
-	s := splitHead(in.name, head, opts)
+	s := splitHead(in.name, head, opts.DelimiterRune())
 	if len(s.records) == 0 {
 		return t, nil
 	}

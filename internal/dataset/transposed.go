@@ -32,7 +32,7 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 	if err != nil {
 		return err
 	}
-	features, err := t.sortLines(r.file, names, held, opts)
+	features, err := sortLines(t, r.file, names, held, opts)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func readTransposed(ctx context.Context, r *rowReader, opts Options, t *Table, e
 }
 
 // sortLines gives t the lines that are labels, and returns those that are features.
-func (t *Table) sortLines(file string, names []string, held map[int]heldLine, opts Options) (features []int, err error) {
+func sortLines(t *Table, file string, names []string, held map[int]heldLine, opts Options) (features []int, err error) {
 	index := indexNames(names)
 	drop, dropErr := index.mark(file, "--drop", opts.Drop)
 	keep, keepErr := index.mark(file, "--keep", opts.Keep)
@@ -93,7 +93,7 @@ func (t *Table) sortLines(file string, names []string, held map[int]heldLine, op
 		}
 	}
 	t.Labels = append(t.Labels, known...)
-	t.noteChoice(len(features), len(names)-len(t.Labels))
+	noteChoice(t, len(features), len(names)-len(t.Labels))
 	return features, nil
 }
 

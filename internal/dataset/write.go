@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/storage/outfile"
 )
@@ -20,10 +21,8 @@ type Map struct {
 	Dims int
 	Y    []float32 // row-major
 	Annotations
-	// images is what .npy holds in place of Y, for a mixture.
+	// images is set by WithImages. It is what .npy holds in place of Y, for a mixture.
 	images []float32
-	// rearranged is set for a map that was read from columns in another order than WriteMap's.
-	rearranged bool
 }
 
 func (m Map) rows() int { return len(m.Y) / m.Dims }
@@ -42,7 +41,7 @@ func WriteMap(w io.Writer, path string, m Map) error {
 	if err != nil {
 		return err
 	}
-	if err := m.check(); err != nil {
+	if err := checkMap(m); err != nil {
 		return err
 	}
 	buffered := bufio.NewWriterSize(w, 64<<10)
@@ -74,7 +73,7 @@ func mapWriter(path string) (func(io.Writer, Map) error, error) {
 	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .parquet, .arrow or .feather", path)
 }
 
-func (m Map) check() error {
+func checkMap(m Map) error {
 	if m.Dims < 1 || len(m.Y)%m.Dims != 0 {
 		return fmt.Errorf("a map of %d values cannot have %d dimensions", len(m.Y), m.Dims)
 	}
@@ -86,14 +85,14 @@ func (m Map) check() error {
 			return fmt.Errorf("the map has %d rows but %d values of label %q", m.rows(), len(l.Codes), l.Name)
 		}
 	}
-	if i := slices.IndexFunc(m.Y, func(v float32) bool { return !isFinite(float64(v)) }); i >= 0 {
+	if i := slices.IndexFunc(m.Y, func(v float32) bool { return !element.IsFinite(float64(v)) }); i >= 0 {
 		return fmt.Errorf("row %d of the map is not finite", i/m.Dims+1)
 	}
 	return nil
 }
 
-// columnNames are distinct even ignoring case. In a clash the coordinates keep their names.
-func (m Map) columnNames() []string {
+// mapColumnNames are distinct even ignoring case. In a clash the coordinates keep their names.
+func mapColumnNames(m Map) []string {
 	// A label with the name of the next axis would be read back as one.
 	taken := map[string]bool{fmt.Sprintf("tsne%d", m.Dims+1): true}
 	claim := func(name, fallback string) string {

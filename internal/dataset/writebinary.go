@@ -24,12 +24,12 @@ func writeNPY(w io.Writer, m Map) error {
 		m.Dims, m.Y = len(m.images)/m.rows(), m.images
 	}
 	dict := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", m.rows(), m.Dims)
-	header := fmt.Appendf(le.AppendUint16([]byte(preamble), headerLength), "%-*s\n", headerLength-1, dict)
+	header := fmt.Appendf(binary.LittleEndian.AppendUint16([]byte(preamble), headerLength), "%-*s\n", headerLength-1, dict)
 	if _, err := w.Write(header); err != nil {
 		return err
 	}
 	for values := range slices.Chunk(m.Y, writeBatchRows) {
-		if err := binary.Write(w, le, values); err != nil {
+		if err := binary.Write(w, binary.LittleEndian, values); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func arrowSchema(m Map) (schema *arrow.Schema, levels []arrow.Array) {
 		levels = append(levels, stringArray(l.Levels))
 	}
 	var fields []arrow.Field
-	names := m.columnNames()
+	names := mapColumnNames(m)
 	for j, column := range arrowColumns(m, levels, 0, 0) {
 		fields = append(fields, arrow.Field{Name: names[j], Type: column.DataType(), Nullable: column.DataType().ID() == arrow.FLOAT64})
 	}
@@ -92,16 +92,10 @@ func arrowColumns(m Map, levels []arrow.Array, from, to int) []arrow.Array {
 	return columns
 }
 
-// measurement returns the value of a Numeric label's level, unless it is missing.
-func measurement(level string) (float64, bool) {
-	v, err := strconv.ParseFloat(level, 64)
-	return v, err == nil
-}
-
 func measurementArray(levels []string, codes []int32) arrow.Array {
 	b := array.NewFloat64Builder(memory.NewGoAllocator())
 	for _, code := range codes {
-		if v, ok := measurement(levels[code]); ok {
+		if v, err := strconv.ParseFloat(levels[code], 64); err == nil {
 			b.Append(v)
 		} else {
 			b.AppendNull()

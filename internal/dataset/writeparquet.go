@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/parquet-go/parquet-go"
@@ -46,7 +47,7 @@ func parquetColumns(m Map) (columns []parquetColumn) {
 		for code, level := range l.Levels {
 			if !l.Numeric {
 				levels[code] = text(level)
-			} else if v, ok := measurement(level); ok {
+			} else if v, err := strconv.ParseFloat(level, 64); err == nil {
 				levels[code] = parquet.DoubleValue(v).Level(0, 1, 0)
 			}
 		}
@@ -62,7 +63,7 @@ func writeParquet(w io.Writer, m Map) error {
 	if err := ipc.NewWriter(&hint, ipc.WithSchema(schema)).Close(); err != nil {
 		return err
 	}
-	columns, root := parquetColumns(m), orderedGroup{parquet.Group{}, m.columnNames()}
+	columns, root := parquetColumns(m), orderedGroup{parquet.Group{}, mapColumnNames(m)}
 	for j, name := range root.names {
 		root.Group[name] = columns[j].node
 	}

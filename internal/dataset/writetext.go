@@ -5,12 +5,14 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/sneq/sneq/internal/element"
 )
 
 func writeDelimited(w io.Writer, m Map, delimiter rune) error {
 	out := csv.NewWriter(w)
 	out.Comma = delimiter
-	cells := m.columnNames()
+	cells := mapColumnNames(m)
 	for j, name := range cells {
 		cells[j] = Inert(name)
 	}
@@ -42,8 +44,9 @@ func Inert(text string) string {
 	if len(start) < 2 || !strings.Contains("=+-@", start[:1]) {
 		return text
 	}
-	if _, isNumber := (notation{}).parsePlain(start); isNumber {
-		return text
+	v, err := strconv.ParseFloat(strings.TrimRight(start, " "), 64)
+	if err == nil && element.IsFinite(v) && !strings.Contains(start, "_") {
+		return text // a number with a sign
 	}
 	return "'" + text
 }

@@ -87,3 +87,14 @@ func FromFloat16(bits uint16) float64 {
 	}
 	return v
 }
+
+// AppendFloat64s encodes values as Float64.
+func AppendFloat64s(raw []byte, values []float64) []byte {
+	for _, v := range values {
+		raw = le.AppendUint64(raw, math.Float64bits(v))
+	}
+	return raw
+}
+
+// IsFinite reports whether v is neither infinite nor NaN.
+func IsFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
