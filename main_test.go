@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	fixtures, err := filepath.Abs("internal/dataset/testdata/hdf5")
+	fixtures, err := filepath.Abs("internal/format")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,8 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, shared...)
 			env.Setenv("SNEQ_STORE", env.WorkDir+"/store")
-			env.Setenv("HDF5", fixtures)
+			env.Setenv("H5AD", fixtures+"/h5ad/testdata")
+			env.Setenv("LABELS", fixtures+"/labelfile/testdata")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return os.WriteFile(env.WorkDir+"/pbmc700.csv", example, 0o666)
 		},

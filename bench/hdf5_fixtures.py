@@ -388,7 +388,7 @@ def main() -> None:
     csr, csc = (h5ad(annotated(form(counts())), "gzip") for form in (sparse.csr_matrix, sparse.csc_matrix))
     full = annotated(sparse.csr_matrix(counts()), full=True)
     publish(
-        "dataset/testdata/hdf5",
+        "format/h5ad/testdata",
         [
             ("dense.h5ad", dense, read_with_anndata),
             ("csr.h5ad", csr, read_with_anndata),
@@ -397,6 +397,17 @@ def main() -> None:
             ("latest.h5ad", h5ad(full, "gzip", libver="latest"), read_with_anndata),
             ("0.5.h5ad", hdf5_file(write_version_05), read_with_anndata),
             ("0.7.h5ad", hdf5_file(write_version_07), read_with_anndata),
+            ("graph.h5ad", h5ad(with_graph()), None),
+            ("no-matrix.h5ad", h5ad(annotated(None)), None),
+            ("nan.h5ad", changed(dense, "X", (2, 5), np.nan), None),
+            ("infinite.h5ad", changed(csc, "X/data", 0, np.inf), None),
+            ("falling.h5ad", changed(csr, "X/indptr", 3, 1), None),
+            ("bad-code.h5ad", changed(dense, "obs/type/codes", 1, 3), None),
+        ],
+    )
+    publish(
+        "format/cellranger/testdata",
+        [
             ("ranger2.h5", ranger_2("human"), read_with_scanpy),
             ("ranger2-two.h5", ranger_2("human", "mouse"), read_with_scanpy),
             ("ranger3.h5", ranger_3(["human"] * 2 + [""] * 2 + ["human"] * 3), read_with_scanpy),
@@ -407,12 +418,6 @@ def main() -> None:
                 None,
             ),
             ("ranger3-one-name.h5", ranger_3(["human"]), None),
-            ("graph.h5ad", h5ad(with_graph()), None),
-            ("no-matrix.h5ad", h5ad(annotated(None)), None),
-            ("nan.h5ad", changed(dense, "X", (2, 5), np.nan), None),
-            ("infinite.h5ad", changed(csc, "X/data", 0, np.inf), None),
-            ("falling.h5ad", changed(csr, "X/indptr", 3, 1), None),
-            ("bad-code.h5ad", changed(dense, "obs/type/codes", 1, 3), None),
             ("plain.h5", hdf5_file(lambda f: create(f, "table", counts())), None),
         ],
     )

@@ -10,7 +10,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/storage/store"

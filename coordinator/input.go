@@ -3,7 +3,7 @@ package coordinator
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
@@ -11,6 +11,6 @@ import (
 type Input interface {
 	// Fingerprint hashes all that decides what Read gives, more quickly than Read would.
 	Fingerprint(ctx context.Context) (string, error)
-	// Read streams the rows, as dataset.File does. It fails if the input no longer has its fingerprint.
+	// Read streams the rows, as load.File does. It fails if the input no longer has its fingerprint.
 	Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*dataset.Table, error)
 }

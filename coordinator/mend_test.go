@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/storage/store"
 )

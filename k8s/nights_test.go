@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/publishing"
 	"github.com/sneq/sneq/internal/storage/store"
@@ -63,7 +63,7 @@ func read(t *testing.T, location string) (m morning) {
 	for _, stage := range m.report.Stages {
 		m.tasks += stage.Tasks
 	}
-	table, err := dataset.ReadMap(t.Context(), "-", bytes.NewReader(files["map"]))
+	table, err := mapfile.Read(t.Context(), "-", bytes.NewReader(files["map"]))
 	check(t, err)
 	m.places, m.span = map[string][]float32{}, float64(slices.Max(table.Y)-slices.Min(table.Y))
 	for i, id := range table.IDs {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/numeric/par"

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/load"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/store"
@@ -110,8 +112,8 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 func (m *mapFlags) job(cmd *cobra.Command, s *session, in *input) (j coordinator.Job, err error) {
 	if j, err = in.job(cmd, s); err == nil && m.start != "" {
 		j.Start, err = s.open(cmd, dataset.Options{}, m.start)
-		if file, ok := j.Start.(*dataset.File); ok {
-			j.Start = dataset.Start{File: file}
+		if file, ok := j.Start.(*load.File); ok {
+			j.Start = mapfile.Start{File: file}
 		}
 	}
 	if err == nil && m.neighborIDs != "" {

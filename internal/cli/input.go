@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/load"
+	"github.com/sneq/sneq/internal/format/mtx"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -81,7 +83,7 @@ func settleReading(ctx context.Context, flags *pflag.FlagSet, o *dataset.Options
 		names := []string{value}
 		if info, err := os.Stat(value); err == nil && !info.IsDir() {
 			keepFiles = append(keepFiles, value)
-			if names, err = dataset.ReadNames(ctx, value); err != nil {
+			if names, err = load.ReadNames(ctx, value); err != nil {
 				return nil, err
 			}
 		}
@@ -94,10 +96,10 @@ func settleReading(ctx context.Context, flags *pflag.FlagSet, o *dataset.Options
 // prepare finds the tables, and settles how they are read.
 func (in *input) prepare(ctx context.Context, args []string) (err error) {
 	in.args, in.read.Arguments = args, args
-	if in.paths, err = dataset.Expand(ctx, args); err != nil {
+	if in.paths, err = load.Expand(ctx, args); err != nil {
 		return err
 	}
-	if in.lists, err = dataset.Lists(ctx, in.paths); err != nil {
+	if in.lists, err = mtx.Lists(ctx, in.paths); err != nil {
 		return err
 	}
 	if in.keepFiles, err = settleReading(ctx, in.flags, &in.read); err != nil {

@@ -11,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
@@ -45,14 +46,14 @@ func newInspect() *cobra.Command {
 }
 
 func inspect(cmd *cobra.Command, args []string, options dataset.Options) (*dataset.Contents, error) {
-	paths, err := dataset.Expand(cmd.Context(), args)
+	paths, err := load.Expand(cmd.Context(), args)
 	if err != nil {
 		return nil, err
 	}
 	if len(paths) > 1 {
 		return nil, invalid.Errorf("%s holds %d inputs; name one, such as %s", args[0], len(paths), paths[0])
 	}
-	file, err := dataset.Open(cmd.Context(), paths[0], cmd.InOrStdin(), options)
+	file, err := load.Open(cmd.Context(), paths[0], cmd.InOrStdin(), options)
 	if err != nil {
 		return nil, err
 	}

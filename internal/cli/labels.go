@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/labelfile"
+	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/storage/store"
 )
@@ -36,7 +38,7 @@ func (in *input) sortLabels(ctx context.Context) error {
 	}
 	for _, column := range columns {
 		inFile := slices.ContainsFunc(in.labelFiles, func(path string) bool {
-			return slices.ContainsFunc(dataset.ColumnNames(ctx, path), func(name string) bool { return strings.EqualFold(name, column) })
+			return slices.ContainsFunc(load.ColumnNames(ctx, path), func(name string) bool { return strings.EqualFold(name, column) })
 		})
 		if !inFile {
 			in.read.LabelColumns = append(in.read.LabelColumns, column)
@@ -83,12 +85,12 @@ func (in *input) annotate(ctx context.Context, rows int, a dataset.Annotations) 
 }
 
 // readLabelFile also takes a file that has a line for each row before any were filtered out.
-func readLabelFile(ctx context.Context, path string, rows int, a dataset.Annotations) (dataset.FileLabels, error) {
-	found, err := dataset.ReadLabelFile(ctx, path, rows, a.IDs)
+func readLabelFile(ctx context.Context, path string, rows int, a dataset.Annotations) (labelfile.Contents, error) {
+	found, err := labelfile.Read(ctx, path, rows, a.IDs)
 	if a.FilteredOut == 0 || !errors.Is(err, invalid.Err) {
 		return found, err
 	}
-	found, unfilteredErr := dataset.ReadLabelFile(ctx, path, rows+int(a.FilteredOut), nil)
+	found, unfilteredErr := labelfile.Read(ctx, path, rows+int(a.FilteredOut), nil)
 	if unfilteredErr != nil {
 		return found, err
 	}

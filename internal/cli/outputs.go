@@ -12,7 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/plot"
 	"github.com/sneq/sneq/internal/storage/outfile"
@@ -72,7 +73,7 @@ func (o *outputs) checkFormats(model string) error {
 		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
 	}
 	if o.table != "" {
-		if err := dataset.CheckMapPath(o.table); err != nil {
+		if err := mapfile.CheckPath(o.table); err != nil {
 			return err
 		}
 	}
@@ -143,7 +144,7 @@ func (o *outputs) files(d drawing, report any) (files []file) {
 		switch path {
 		case &o.table:
 			m := dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations}
-			write = func(w io.Writer) error { return dataset.WriteMap(w, o.table, m.WithImages(d.maps[0].images)) }
+			write = func(w io.Writer) error { return mapfile.Write(w, o.table, m.WithImages(d.maps[0].images)) }
 		case &o.report:
 			write = func(w io.Writer) error { return writeJSON(w, report) }
 		}

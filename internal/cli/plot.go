@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/plot"
@@ -96,7 +96,7 @@ func (p *plotter) read(cmd *cobra.Command, paths []string) (drawing, error) {
 	d := drawing{title: p.title, columns: int(math.Ceil(math.Sqrt(float64(len(paths)))))}
 	rows := 0
 	for i, path := range paths {
-		m, err := dataset.ReadMap(cmd.Context(), path, cmd.InOrStdin())
+		m, err := mapfile.Read(cmd.Context(), path, cmd.InOrStdin())
 		if err != nil {
 			return d, err
 		}

@@ -13,7 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/load"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/storage/publishing"
 	"github.com/sneq/sneq/internal/storage/store"
@@ -89,7 +91,7 @@ func (s *series) checkApart(inputs []string, storeLocation string, outputs []str
 	}
 	for _, input := range inputs {
 		for _, w := range written {
-			if dataset.Covers(input, w[1]) {
+			if load.Covers(input, w[1]) {
 				return invalid.Errorf("%s lies within the input %s, so the next run would read what this one writes; choose another place", w[0], input)
 			}
 		}
@@ -165,7 +167,7 @@ func (s *series) earlier(cmd *cobra.Command) (*dataset.Map, error) {
 	case s.warmStart == "":
 		return nil, nil
 	case s.warmStart != latestMap:
-		m, err := dataset.ReadMap(ctx, s.warmStart, cmd.InOrStdin())
+		m, err := mapfile.Read(ctx, s.warmStart, cmd.InOrStdin())
 		return &m, err
 	case s.start() == nil:
 		s.note("starting cold, since nothing is published yet")
@@ -175,7 +177,7 @@ func (s *series) earlier(cmd *cobra.Command) (*dataset.Map, error) {
 	var m dataset.Map
 	data, err := s.start().Read(ctx, s.home, publishing.MapRole)
 	if err == nil {
-		m, err = dataset.ReadMap(ctx, standardStream, bytes.NewReader(data))
+		m, err = mapfile.Read(ctx, standardStream, bytes.NewReader(data))
 	}
 	if err == nil && m.IDs == nil {
 		err = invalid.Errorf("the map in %s has no ids", s.start().Folder)

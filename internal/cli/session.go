@@ -14,7 +14,8 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/cluster/queue"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/join"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/storage/store"
 )
@@ -111,7 +112,7 @@ func defaultStore() (string, error) {
 
 // open opens a table, or several as one, for as long as the command runs.
 func (s *session) open(cmd *cobra.Command, options dataset.Options, paths ...string) (coordinator.Input, error) {
-	file, err := dataset.OpenAll(cmd.Context(), paths, cmd.InOrStdin(), options)
+	file, err := join.Open(cmd.Context(), paths, cmd.InOrStdin(), options)
 	if err != nil {
 		return nil, err
 	}

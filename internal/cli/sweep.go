@@ -14,7 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/store"
@@ -60,7 +61,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 		return invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	}
 	anyMap := "map." + s.format
-	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), dataset.CheckMapPath(anyMap), s.input.checkIdentifiable(anyMap)); err != nil {
+	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), mapfile.CheckPath(anyMap), s.input.checkIdentifiable(anyMap)); err != nil {
 		return err
 	}
 	s.perplexities, s.seeds = slices.Compact(slices.Sorted(slices.Values(s.perplexities))), slices.Compact(slices.Sorted(slices.Values(s.seeds)))
@@ -126,7 +127,7 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		perplexity, seed, q := fmt.Sprint(r.Report.Options.Perplexity[0]), fmt.Sprint(r.Report.Options.Seed), r.Report.Quality
 		name := s.mapName(r.Report.Options.Perplexity[0], r.Report.Options.Seed)
 		add(name, func(w io.Writer) error {
-			return dataset.WriteMap(w, name, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: d.Annotations}.WithImages(r.Images))
+			return mapfile.Write(w, name, dataset.Map{Dims: r.Dims, Y: r.Y, Annotations: d.Annotations}.WithImages(r.Images))
 		})
 		d.maps = append(d.maps, drawnMap{fmt.Sprintf("perplexity %s, seed %s", perplexity, seed), r.Y, r.Images, &r.Report})
 		scores = append(scores, []string{perplexity, seed, score(&r.Report.KL), score(&q.Preservation), score(q.RankCorrelation), score(q.LabelAgreement), name})

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 )
 
 // A colouring gives each row its colour, and holds what the legend explains.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/numeric/random"
 )
 

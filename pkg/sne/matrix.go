@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )

@@ -8,7 +8,8 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/sneq/sneq/internal/dataset"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/quality"
@@ -29,7 +30,7 @@ func (r *Result) readMap(ctx context.Context, s store.Store) (*dataset.Map, erro
 	var m dataset.Map
 	data, err := r.Read(ctx, s, MapRole)
 	if err == nil {
-		m, err = dataset.ReadMap(ctx, "-", bytes.NewReader(data))
+		m, err = mapfile.Read(ctx, "-", bytes.NewReader(data))
 	}
 	if errors.Is(err, ErrDamaged) || errors.Is(err, invalid.Err) {
 		return nil, nil

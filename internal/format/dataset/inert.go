@@ -1,0 +1,21 @@
+package dataset
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sneq/sneq/internal/element"
+)
+
+// Inert puts an apostrophe before text that a spreadsheet would run as a formula.
+func Inert(text string) string {
+	start := strings.TrimLeft(text, " \t\r\n")
+	if len(start) < 2 || !strings.Contains("=+-@", start[:1]) {
+		return text
+	}
+	v, err := strconv.ParseFloat(strings.TrimRight(start, " "), 64)
+	if err == nil && element.IsFinite(v) && !strings.Contains(start, "_") {
+		return text // a number with a sign
+	}
+	return "'" + text
+}

@@ -1,0 +1,80 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// Options say how to read a table. The zero value detects everything.
+// The JSON form is hashed into a cache key.
+type Options struct {
+	// Transpose says that the file has features as rows.
+	Transpose bool `json:"transpose,omitempty"`
+	// Untransposed says that it does not, whatever its names suggest.
+	Untransposed bool `json:"untransposed,omitempty"`
+	// IDColumn names the column of ids; with Transpose, the column of feature names.
+	IDColumn string `json:"id_column,omitempty"`
+	// LabelColumns are kept as labels even when numeric; with Transpose, they name lines.
+	LabelColumns []string `json:"label_columns,omitempty"`
+	// Keep, unless it is empty, names the only features to use. Each is a name, a pattern with *, or several with commas between.
+	Keep []string `json:"keep,omitempty"`
+	// Drop names, in the same way, columns to leave out; with Transpose, columns or lines.
+	Drop []string `json:"drop,omitempty"`
+	// MinCounts and MinGenes leave out the rows whose total, or whose number of values that are not zero, is lower.
+	// Setting either, even to 0, says that the rows which remain are meant.
+	MinCounts *float64 `json:"min_counts,omitempty"`
+	MinGenes  *int     `json:"min_genes,omitempty"`
+	// MinShared replaces DefaultMinShared.
+	MinShared *float64 `json:"min_shared,omitempty"`
+	// Delimiter is "", ",", ";", "|", "space", or a tab as "tab", `\t` or itself.
+	Delimiter string `json:"delimiter,omitempty"`
+	// Decimal is "", "." or ",". Once it is given, the other mark may group thousands.
+	Decimal string `json:"decimal,omitempty"`
+	// Header is "", "auto", "yes" or "no".
+	Header string `json:"header,omitempty"`
+	// Use names the matrix to read, in a file that has several.
+	Use string `json:"use,omitempty"`
+	// Genomes are those of a 10x file whose genes are kept, or "all".
+	Genomes []string `json:"genomes,omitempty"`
+	// FeatureTypes are the kinds of 10x feature to keep, or "all". The default is gene expression.
+	FeatureTypes []string `json:"feature_types,omitempty"`
+	// Like says that the features must match another table's, and names the matrix that it came from.
+	// Without Use, a file's matrix of that name is read, or else X, but never one that was fitted to its own rows.
+	Like string `json:"like,omitempty"`
+	// Arguments are the paths, prefixes and patterns that led to the inputs of a join, and that their names are taken from.
+	Arguments []string `json:"-"`
+}
+
+// Filters reports whether the options may leave rows out.
+func (o Options) Filters() bool {
+	return o.MinCounts != nil && *o.MinCounts > 0 || o.MinGenes != nil && *o.MinGenes > 0
+}
+
+var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}
+
+func (o Options) Validate() error {
+	if _, ok := delimiterByName[o.Delimiter]; !ok && o.Delimiter != "" {
+		return invalid.Errorf(`--delimiter %q is not known; use ",", ";", "|", tab or space`, o.Delimiter)
+	}
+	if !slices.Contains([]string{"", ".", ","}, o.Decimal) {
+		return invalid.Errorf(`--decimal %q is not known; use "." or ","`, o.Decimal)
+	}
+	if !slices.Contains([]string{"", "auto", "yes", "no"}, o.Header) {
+		return invalid.Errorf("--header %q is not known; use auto, yes or no", o.Header)
+	}
+	if o.MinCounts != nil && !(*o.MinCounts >= 0 && *o.MinCounts <= math.MaxFloat64) || o.MinGenes != nil && *o.MinGenes < 0 {
+		return invalid.Errorf("--min-counts or --min-genes is out of range; give a number from 0 up")
+	}
+	if o.MinShared != nil && !(*o.MinShared >= 0 && *o.MinShared <= 1) {
+		return invalid.Errorf("--min-shared %g is out of range; give a share from 0 to 1", *o.MinShared)
+	}
+	return nil
+}
+
+// DelimiterRune returns the character that Delimiter stands for, or 0 if it is to be detected.
+func (o Options) DelimiterRune() rune { return delimiterByName[o.Delimiter] }
+
+// DefaultMinShared is the share of each input's signal that the features of a join must carry.
+const DefaultMinShared = 0.5

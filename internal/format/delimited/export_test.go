@@ -1,0 +1,3 @@
+package delimited
+
+var ReadText = readText

@@ -1,0 +1,68 @@
+package h5ad
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/naming"
+	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// annotate takes the ids and the labels from obs.
+func (f File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
+	wanted := map[string]bool{}
+	for _, want := range opts.LabelColumns {
+		name, err := f.obsName("--labels", want)
+		if err != nil {
+			return err
+		}
+		wanted[name] = true
+	}
+	if opts.IDColumn == "" || opts.IDColumn == f.Obs.IndexName {
+		t.IDName = f.Obs.IndexName
+		t.IDs, err = f.Obs.Index()
+	} else if t.IDName, err = f.obsName("--id-column", opts.IDColumn); err == nil {
+		t.IDs, _, err = f.obsColumn(t.IDName)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range f.Obs.Columns {
+		if !wanted[name] && (name == t.IDName || slices.Contains(opts.Drop, name)) {
+			continue
+		}
+		values, numeric, err := f.obsColumn(name)
+		if errors.Is(err, hdf5.ErrUnsupported) && !wanted[name] {
+			t.Notef("a column of obs is left out: %v", err)
+			continue
+		} else if err != nil {
+			return err
+		}
+		label := dataset.NewLabel(name, values)
+		label.Numeric = numeric
+		t.Labels = append(t.Labels, label)
+	}
+	return nil
+}
+
+func (f File) obsName(flag, want string) (string, error) {
+	if len(f.Obs.Columns) == 0 {
+		return "", invalid.Errorf("%s has no columns in obs, so none named %s; leave out %s", f.name, naming.Quote(want), flag)
+	}
+	found := naming.Match(f.Obs.Columns, want)
+	if found == nil {
+		return "", naming.Unknown(f.name, flag, want, f.Obs.Columns)
+	}
+	return f.Obs.Columns[found[0]], nil
+}
+
+func (f File) obsColumn(name string) (values []string, numeric bool, err error) {
+	column, err := f.Obs.Column(name)
+	if err != nil {
+		return nil, false, err
+	}
+	values, err = column.Strings()
+	return values, column.Numeric(), err
+}

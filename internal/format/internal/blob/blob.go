@@ -1,0 +1,135 @@
+package blob
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/storage/spool"
+	"github.com/sneq/sneq/internal/storage/store"
+)
+
+// A Blob is the bytes of a file, a pipe or an S3 object.
+type Blob interface {
+	io.Closer
+	Size() int64
+	// Reader returns the bytes, for as long as ctx lasts.
+	Reader(ctx context.Context) io.ReaderAt
+	// Version returns text that differs whenever the bytes do.
+	Version(ctx context.Context) (string, error)
+	// Changed reports whether the bytes read since Version may have been other than that version's.
+	Changed(ctx context.Context) (bool, error)
+}
+
+// Open opens a path, an s3:// address, or standard input for "-". A missing one matches fs.ErrNotExist.
+func Open(ctx context.Context, path string, stdin io.Reader) (Blob, error) {
+	if path == "-" {
+		return copyPipe(ctx, stdin)
+	}
+	if store.IsRemote(path) {
+		object, err := store.OpenRemote(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		return remoteFile{object}, nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, invalid.Errorf("cannot read the input: %w; check the path", err)
+	}
+	info, err := file.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		return &localFile{ReaderAt: file, Closer: file, size: info.Size(), opened: info, stat: file.Stat}, nil
+	}
+	defer file.Close()
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return nil, invalid.Errorf("%s is a folder; name a file in it", path)
+	}
+	return copyPipe(ctx, file)
+}
+
+// Source starts a reading of b.
+func Source(ctx context.Context, name string, b Blob) *format.Source {
+	return format.NewSource(ctx, name, b.Reader(ctx), b.Size())
+}
+
+func copyPipe(ctx context.Context, from io.Reader) (Blob, error) {
+	// A read from a pipe can block for ever, so cancellation does not wait for it.
+	var copied spool.Spool
+	done := make(chan error)
+	go func() {
+		_, err := io.Copy(&copied, from)
+		select {
+		case done <- err:
+		case <-ctx.Done():
+			_ = copied.Close()
+		}
+	}()
+	select {
+	case err := <-done:
+		if err != nil {
+			return nil, errors.Join(err, copied.Close())
+		}
+		return &localFile{ReaderAt: &copied, Closer: &copied, size: copied.Size()}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// remoteFile cannot have changed, because reading any other version of it fails.
+type remoteFile struct{ *store.Remote }
+
+func (remoteFile) Close() error                              { return nil }
+func (f remoteFile) Version(context.Context) (string, error) { return f.Remote.Version(), nil }
+func (remoteFile) Changed(context.Context) (bool, error)     { return false, nil }
+
+// localFile is a regular file or a copy of a pipe.
+type localFile struct {
+	io.ReaderAt
+	io.Closer
+	size int64
+
+	stat     func() (fs.FileInfo, error) // nil for a copy, which cannot change
+	opened   fs.FileInfo
+	checksum uint32 // of the bytes that Version hashed
+}
+
+func (f *localFile) Size() int64                        { return f.size }
+func (f *localFile) Reader(context.Context) io.ReaderAt { return f.ReaderAt }
+
+func (f *localFile) Version(ctx context.Context) (_ string, err error) {
+	hash := sha256.New()
+	f.checksum, err = f.scan(ctx, hash)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Changed reads the bytes again, since a writer can keep a file's time. The time shows a change that was undone.
+func (f *localFile) Changed(ctx context.Context) (bool, error) {
+	if f.stat == nil {
+		return false, nil
+	}
+	checksum, err := f.scan(ctx, io.Discard)
+	if err != nil {
+		return false, err
+	}
+	now, err := f.stat()
+	return err == nil && (checksum != f.checksum || now.Size() != f.size || !now.ModTime().Equal(f.opened.ModTime())), err
+}
+
+// scan copies the bytes to w, and returns a checksum that is much cheaper than their hash.
+func (f *localFile) scan(ctx context.Context, w io.Writer) (uint32, error) {
+	checksum := crc32.NewIEEE()
+	content := io.NewSectionReader(Source(ctx, "", f), 0, f.size)
+	_, err := io.CopyBuffer(io.MultiWriter(w, checksum), content, make([]byte, 1<<18))
+	return checksum.Sum32(), err
+}

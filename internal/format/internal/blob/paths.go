@@ -1,0 +1,14 @@
+package blob
+
+import "strings"
+
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+var PatternEscaper = strings.NewReplacer(`\`, `\\`, "?", `\?`, "[", `\[`)
+
+func DisplayName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return path
+}

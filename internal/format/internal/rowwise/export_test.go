@@ -1,0 +1,3 @@
+package rowwise
+
+func (s *Spill) SetTile(values int) { s.tile = values }

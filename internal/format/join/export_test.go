@@ -1,0 +1,3 @@
+package join
+
+var SourceNames = sourceNames

@@ -1,0 +1,3 @@
+package labelfile
+
+var ReadLabels = readLabels

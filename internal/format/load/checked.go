@@ -1,0 +1,59 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/survey"
+)
+
+// readChecked emits the rows that pass the filters, and refuses a table whose rows are not its points.
+func readChecked(f *format.Format, src *format.Source, opts dataset.Options, emit format.Emit) (*dataset.Table, error) {
+	if len(opts.Keep) == 0 || slices.Contains(opts.Keep, "*") {
+		return readFiltered(f, src, opts, newRowFilter(opts), emit)
+	}
+	// A few genes do not tell whether a row is a cell, so a first reading judges the rows on all of them.
+	all, filter := opts, newRowFilter(opts)
+	all.Keep = nil
+	whole, err := readFiltered(f, src, all, filter, func(matrix.Row) error { return nil })
+	if errors.Is(err, invalid.Err) && !filter.active {
+		whole, err = &dataset.Table{}, nil // the fault may lie in what --keep leaves out
+	}
+	if err != nil {
+		return nil, err
+	}
+	t, err := readFiltered(f, src, opts, filter.again(), emit)
+	if err != nil {
+		return nil, err
+	}
+	t.SingleCell, t.Droplets = t.SingleCell || whole.SingleCell, whole.Droplets
+	return t, nil
+}
+
+func readFiltered(f *format.Format, src *format.Source, opts dataset.Options, filter *rowFilter, emit format.Emit) (*dataset.Table, error) {
+	sample := &survey.Sample{}
+	t, err := f.Read(src.Context, src, opts, func(row matrix.Row) error {
+		sample.Add(row)
+		if !filter.keeps(row) {
+			return nil
+		}
+		return src.Fail(emit(row))
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.Columnar = f.Columnar
+	recogniseCells(t, sample)
+	if t.SingleCell && opts.MinCounts == nil && opts.MinGenes == nil && sample.Counts() {
+		t.Droplets = sample.EmptyDroplets()
+	}
+	if err := cmp.Or(checkRowsAreCells(t, src.Name, sample, f, opts), checkNotLong(t, src.Name, opts)); err != nil {
+		return nil, err
+	}
+	return t, filter.apply(t, src.Name, sample)
+}

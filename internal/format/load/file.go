@@ -1,0 +1,140 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/blob"
+	"github.com/sneq/sneq/internal/format/mtx"
+	"github.com/sneq/sneq/internal/numeric/matrix"
+)
+
+// A File is a table, which can be fingerprinted and then read.
+type File struct {
+	options dataset.Options
+	parts   []part // the table, and for a Matrix Market file its features and barcodes
+}
+
+type part struct {
+	name string
+	blob.Blob
+}
+
+// Open opens a path, an s3:// address, or standard input for "-". A pipe is first copied to a temporary file.
+// A Matrix Market file brings the features and barcodes that lie beside it.
+func Open(ctx context.Context, path string, stdin io.Reader, options dataset.Options) (*File, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	b, err := blob.Open(ctx, path, stdin)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{options, []part{{blob.DisplayName(path), b}}}
+	if err := f.openLists(ctx, path); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (f *File) openLists(ctx context.Context, path string) error {
+	lists, err := mtx.FindLists(ctx, path, f.options)
+	if err != nil || lists.Cells == "" {
+		return err
+	}
+	for _, list := range []string{lists.Features, lists.Cells} {
+		b, err := blob.Open(ctx, list, nil)
+		if err != nil {
+			return err
+		}
+		f.parts = append(f.parts, part{list, b})
+	}
+	return nil
+}
+
+// Close releases the file.
+func (f *File) Close() (err error) {
+	for _, p := range f.parts {
+		err = errors.Join(err, p.Close())
+	}
+	return err
+}
+
+// Name is what messages call the file.
+func (f *File) Name() string { return f.parts[0].name }
+
+// Size includes the lists of a Matrix Market file.
+func (f *File) Size() (bytes int64) {
+	for _, p := range f.parts {
+		bytes += p.Size()
+	}
+	return bytes
+}
+
+func (f *File) Source(ctx context.Context) *format.Source {
+	s := blob.Source(ctx, f.Name(), f.parts[0])
+	if len(f.parts) > 1 {
+		features, barcodes := f.parts[1], f.parts[2]
+		s.Features = s.Another(features.name, features.Reader(ctx), features.Size())
+		s.Barcodes = s.Another(barcodes.name, barcodes.Reader(ctx), barcodes.Size())
+	}
+	return s
+}
+
+// Fingerprint hashes the file's bytes, or on S3 its version, and the way that it will be read.
+func (f *File) Fingerprint(ctx context.Context) (string, error) {
+	ext, _ := format.Extension(f.parts[0].name)
+	facts := []any{ext, f.options}
+	for _, p := range f.parts {
+		version, err := p.Version(ctx)
+		if err != nil {
+			return "", err
+		}
+		facts = append(facts, version)
+	}
+	// Other names than Cell Ranger's are in the notes, and can tell which way a square matrix lies.
+	if len(f.parts) > 1 && !mtx.IsRangerTrio(f.parts[0].name, f.parts[1].name, f.parts[2].name) {
+		for _, p := range f.parts {
+			facts = append(facts, filepath.Base(p.name))
+		}
+	}
+	return Hash(facts)
+}
+
+func Hash(facts []any) (string, error) {
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode(facts)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Read streams the table's rows to emit, in order. The rows are finite and equally wide, and their slices are reused.
+// It must follow Fingerprint, and fails if the file has changed since.
+//
+// A table of no rows, an empty text file included, is not an error. An error may follow emitted rows.
+// Errors from emit, ctx, the disk and the network are returned as they are.
+func (f *File) Read(ctx context.Context, emit func(matrix.Row) error, progress func(done, total int64)) (*dataset.Table, error) {
+	src, done, total := f.Source(ctx), int64(0), f.Size()
+	src.Progress = func(bytes int64) {
+		done = min(done+bytes, total)
+		progress(done, total)
+	}
+	table, err := Read(src, f.options, emit)
+	// A change is also the likely cause of a refusal.
+	for _, p := range f.parts {
+		changed, failure := p.Changed(ctx)
+		if changed {
+			return nil, fmt.Errorf("%s changed while it was being read; run again once it is written", p.name)
+		}
+		err = cmp.Or(err, failure)
+	}
+	return table, err
+}

@@ -1,0 +1,6 @@
+package mapfile
+
+const WriteBatchRows = writeBatchRows
+
+var CheckMap = checkMap
+var ReadMap = readMap

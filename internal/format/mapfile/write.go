@@ -1,0 +1,109 @@
+package mapfile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/storage/outfile"
+)
+
+// CheckPath refuses an extension that Write does not know. "-" is CSV, as are devices such
+// as /dev/stdout.
+func CheckPath(path string) error {
+	_, err := mapWriter(path)
+	return err
+}
+
+// Write writes m to w in the format that path's extension names. The columns are the ids if
+// there are any, tsne1 to tsneN, and the labels; .npy holds only the coordinates, or a mixture's images.
+func Write(w io.Writer, path string, m dataset.Map) error {
+	write, err := mapWriter(path)
+	if err != nil {
+		return err
+	}
+	if err := checkMap(m); err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	if _, gzipped := format.Extension(path); gzipped {
+		z := gzip.NewWriter(buffered)
+		err = errors.Join(write(z, m), z.Close())
+	} else {
+		err = write(buffered, m)
+	}
+	if err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+func mapWriter(path string) (func(io.Writer, dataset.Map) error, error) {
+	switch ext, gzipped := format.Extension(path); {
+	case ext == ".csv", path == "-", ext == "" && outfile.IsStream(path):
+		return func(w io.Writer, m dataset.Map) error { return writeDelimited(w, m, ',') }, nil
+	case ext == ".tsv":
+		return func(w io.Writer, m dataset.Map) error { return writeDelimited(w, m, '\t') }, nil
+	case ext == ".npy" && !gzipped:
+		return writeNPY, nil
+	case (ext == ".arrow" || ext == ".feather") && !gzipped:
+		return writeArrow, nil
+	case ext == ".parquet" && !gzipped:
+		return writeParquet, nil
+	}
+	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .parquet, .arrow or .feather", path)
+}
+
+func checkMap(m dataset.Map) error {
+	if m.Dims < 1 || len(m.Y)%m.Dims != 0 {
+		return fmt.Errorf("a map of %d values cannot have %d dimensions", len(m.Y), m.Dims)
+	}
+	if m.IDs != nil && len(m.IDs) != m.Rows() {
+		return fmt.Errorf("the map has %d rows but %d ids", m.Rows(), len(m.IDs))
+	}
+	for _, l := range m.Labels {
+		if len(l.Codes) != m.Rows() {
+			return fmt.Errorf("the map has %d rows but %d values of label %q", m.Rows(), len(l.Codes), l.Name)
+		}
+	}
+	if i := slices.IndexFunc(m.Y, func(v float32) bool { return !element.IsFinite(float64(v)) }); i >= 0 {
+		return fmt.Errorf("row %d of the map is not finite", i/m.Dims+1)
+	}
+	return nil
+}
+
+// mapColumnNames are distinct even ignoring case. In a clash the coordinates keep their names.
+func mapColumnNames(m dataset.Map) []string {
+	// A label with the name of the next axis would be read back as one.
+	taken := map[string]bool{fmt.Sprintf("tsne%d", m.Dims+1): true}
+	claim := func(name, fallback string) string {
+		name = cmp.Or(validUTF8(name), fallback)
+		free := name
+		for n := 2; taken[strings.ToLower(free)]; n++ {
+			free = fmt.Sprintf("%s_%d", name, n)
+		}
+		taken[strings.ToLower(free)] = true
+		return free
+	}
+	var names []string
+	for d := range m.Dims {
+		names = append(names, claim(fmt.Sprintf("tsne%d", d+1), ""))
+	}
+	if m.IDs != nil {
+		names = slices.Insert(names, 0, claim(m.IDName, "id"))
+	}
+	for _, l := range m.Labels {
+		names = append(names, claim(l.Name, "label"))
+	}
+	return names
+}

@@ -1,0 +1,142 @@
+package numpy
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/pick"
+	"github.com/sneq/sneq/internal/format/internal/rowwise"
+	"github.com/sneq/sneq/internal/invalid"
+)
+
+// npyBlockValues keeps a block and its decoded form in the processor's cache.
+const npyBlockValues = 1 << 15
+
+// NPY is what numpy.save writes.
+var NPY = &format.Format{
+	What: "a NumPy array", Extensions: []string{".npy"}, Magic: Magic,
+	Read: format.Streamed(ReadNPY), Flags: []string{"--transpose"},
+}
+
+// ReadNPY emits the rows of a .npy file.
+func ReadNPY(ctx context.Context, in *format.Stream, opts dataset.Options, emit func([]float64) error) (*dataset.Table, error) {
+	a, err := readNPYHeader(in)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Transpose {
+		a.rows, a.columns, a.columnMajor = a.columns, a.rows, !a.columnMajor
+	}
+	if err := format.CheckShape(in.Name, int64(a.rows), a.columns); err != nil {
+		return nil, err
+	}
+	if a.rows == 0 {
+		return &dataset.Table{Columns: a.columns}, nil
+	}
+	if a.columns == 0 {
+		return nil, invalid.Errorf("%s has no columns; save an array of rows by features", in.Name)
+	}
+	if in.Length > 0 && in.Length < a.bytes() {
+		return nil, a.cutShort()
+	}
+
+	var done int
+	emitFinite := func(row []float64) error {
+		done++
+		for j, v := range row {
+			if !element.IsFinite(v) {
+				return a.notFinite(done-1, j, v, opts.Transpose)
+			}
+		}
+		return emit(row)
+	}
+	if a.columnMajor {
+		err = a.streamColumns(ctx, emitFinite)
+	} else {
+		err = a.streamRows(ctx, emitFinite)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := a.checkEnd(); err != nil {
+		return nil, err
+	}
+	return &dataset.Table{Rows: int64(a.rows), Columns: a.columns}, nil
+}
+
+// npyArray is an array whose values are the rest of in.
+type npyArray struct {
+	in            *format.Stream
+	rows, columns int
+	columnMajor   bool
+	element.Type
+}
+
+func (a *npyArray) bytes() int64 { return int64(a.rows) * int64(a.columns) * int64(a.Size) }
+
+func (a *npyArray) streamRows(ctx context.Context, emit func([]float64) error) error {
+	block := min(a.rows, max(1, npyBlockValues/a.columns))
+	raw := make([]byte, block*a.columns*a.Size)
+	values := make([]float64, block*a.columns)
+	for left := a.rows; left > 0; left -= block {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		n := min(left, block) * a.columns
+		if _, err := io.ReadFull(a.in, raw[:n*a.Size]); err != nil {
+			return a.explain(err)
+		}
+		a.Decode(values[:n], raw)
+		for i := 0; i < n; i += a.columns {
+			if err := emit(values[i : i+a.columns : i+a.columns]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error) error {
+	s := rowwise.NewSpill()
+	defer s.Close()
+	if _, err := io.CopyN(s, a.in, a.bytes()); err != nil {
+		return a.explain(err)
+	}
+	return s.EmitRows(ctx, a.Type, a.rows, pick.All(a.columns), emit)
+}
+
+// checkEnd follows the last value. Reading to the end also makes gzip or zip verify its checksum.
+func (a *npyArray) checkEnd() error {
+	if _, err := a.in.ReadByte(); err == nil {
+		return invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save", a.in.Name, a.rows, a.columns)
+	} else if !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+func (a *npyArray) explain(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return a.cutShort()
+	}
+	return err
+}
+
+func (a *npyArray) cutShort() error {
+	return invalid.Errorf("%s is cut short: its header promises %d x %d values in %d bytes; copy or save the file again", a.in.Name, a.rows, a.columns, a.bytes())
+}
+
+// notFinite names the place as it is in the file.
+func (a *npyArray) notFinite(row, column int, v float64, transposed bool) error {
+	if transposed {
+		row, column = column, row
+	}
+	return rowwise.Shape{Name: a.in.Name}.NotFinite(int64(row), int64(column), v)
+}
+
+// Magic starts a .npy file.
+const Magic = "\x93NUMPY"
