@@ -375,7 +375,7 @@ def main() -> None:
     warnings.simplefilter("ignore")  # about the old layouts
     anndata.settings.allow_write_nullable_strings = True
     publish(
-        "hdf5/testdata",
+        "format/internal/hdf5/testdata",
         [
             ("types.h5", hdf5_file(write_types), read_with_h5py),
             ("types-latest.h5", hdf5_file(write_types, libver="latest", userblock_size=1024), read_with_h5py),

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/recipe"

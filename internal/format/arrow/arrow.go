@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/frame"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/invalid"

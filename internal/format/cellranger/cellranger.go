@@ -7,10 +7,10 @@ import (
 
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/format/internal/tenx"
-	"github.com/sneq/sneq/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/format/internal/tenx"
+	"github.com/sneq/sneq/internal/format/internal/transpose"
 	"github.com/sneq/sneq/internal/numeric/matrix"
-	"github.com/sneq/sneq/internal/transpose"
 )
 
 // readGenomes puts the matrices of a version 2 file side by side. Cell Ranger filters each genome's barcodes

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/element"
 )
 
 // ImageColumn names a value of a mixture's row: image1_weight, image2_tsne1, and so on.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/element"
 )
 
 // Inert puts an apostrophe before text that a spreadsheet would run as a formula.

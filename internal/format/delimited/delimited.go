@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/role"
 	"github.com/sneq/sneq/internal/format/internal/textscan"

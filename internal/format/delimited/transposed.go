@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/pick"
 	"github.com/sneq/sneq/internal/format/internal/role"

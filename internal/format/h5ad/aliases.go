@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/sneq/sneq/internal/anndata"
+	"github.com/sneq/sneq/internal/format/internal/anndata"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 )
 

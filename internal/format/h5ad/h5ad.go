@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/anndata"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/anndata"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/role"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
-	"github.com/sneq/sneq/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/format/internal/naming"
-	"github.com/sneq/sneq/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/survey"

@@ -8,7 +8,7 @@ import (
 	"github.com/sneq/sneq/internal/format/cellranger"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/h5ad"
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/internal/textscan"
+	"github.com/sneq/sneq/internal/format/internal/transpose"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/transpose"
 )
 
 // emitRows reads the entries. Their order is known only at the end, so even sorted ones are gathered first.

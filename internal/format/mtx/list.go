@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/format/internal/textscan"

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/pick"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/invalid"

@@ -11,8 +11,8 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/invalid"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/parquet-go/parquet-go"
 	parquetformat "github.com/parquet-go/parquet-go/format"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/arrow"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/frame"
 	"github.com/sneq/sneq/internal/invalid"
 )

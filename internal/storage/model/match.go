@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/feature"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/recipe"
 	"github.com/sneq/sneq/internal/storage/shard"

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )

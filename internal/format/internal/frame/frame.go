@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/invalid"
 )

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sneq/sneq/internal/element"
-	"github.com/sneq/sneq/internal/escape"
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/escape"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/pick"
 	"github.com/sneq/sneq/internal/format/internal/role"

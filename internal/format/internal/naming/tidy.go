@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/sneq/sneq/internal/escape"
+	"github.com/sneq/sneq/internal/format/internal/escape"
 )
 
 // MakeUnique renames repeats as anndata's var_names_make_unique does, and returns how many.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/feature"
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/pick"
 	"github.com/sneq/sneq/internal/format/internal/textscan"

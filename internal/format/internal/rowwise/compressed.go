@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/format"
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/transpose"
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/transpose"
 )
 
 const RunValues = 1 << 16

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/internal/format"
-	"github.com/sneq/sneq/internal/transpose"
+	"github.com/sneq/sneq/internal/format/internal/transpose"
 )
 
 // EmitCoordinates emits a matrix in coordinate form.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/internal/element"
 )
 
 // EmitDense emits the rows of a matrix that read gives in row-major order.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sneq/sneq/internal/element"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/transpose"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/matrix"
-	"github.com/sneq/sneq/internal/transpose"
 )
 
 // A sparse matrix may have freeEmptyRows rows, and rowsPerValue more for each value.

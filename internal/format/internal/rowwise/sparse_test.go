@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	. "github.com/sneq/sneq/internal/format/internal/formattest"
 	"github.com/sneq/sneq/internal/format/internal/rowwise"
 	"github.com/sneq/sneq/internal/numeric/matrix"

@@ -3,7 +3,7 @@ package rowwise
 import (
 	"context"
 
-	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/element"
 	"github.com/sneq/sneq/internal/storage/spool"
 )
 

@@ -11,8 +11,8 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sneq/sneq/internal/escape"
 	"github.com/sneq/sneq/internal/format"
+	"github.com/sneq/sneq/internal/format/internal/escape"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/invalid"
 )

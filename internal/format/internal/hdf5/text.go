@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sneq/sneq/internal/escape"
+	"github.com/sneq/sneq/internal/format/internal/escape"
 )
 
 // spell returns one element as text.

@@ -3,7 +3,7 @@ package anndata
 import (
 	"math"
 
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 )
 
 // A Column is a column of a Frame.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

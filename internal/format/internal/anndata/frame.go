@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sneq/sneq/internal/hdf5"
+	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/invalid"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sneq/sneq/internal/element"
+	"github.com/sneq/sneq/internal/format/internal/element"
 )
 
 // A Kind is what an array's elements are.
