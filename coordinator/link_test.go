@@ -69,7 +69,7 @@ func (c linkCase) run(t *testing.T) {
 	for _, link := range c.workers {
 		startWorker(t, worker.Config{NATS: link.to(t, broker), Store: location, Threads: 1})
 	}
-	var log stand
+	var log logBuffer
 	local := threads(1)(t, location)
 	remote := start(t, engine.Settings{Store: location, NATS: c.coordinator.to(t, broker), Log: slog.New(slog.NewTextHandler(&log, nil))})
 	p := task.Table{Prefix: "affinities/ring/p", Rows: c.rows, BlockRows: task.BlockRows(c.rows)}

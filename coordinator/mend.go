@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // maxRepairs is how many times one object may turn out damaged before the job gives up.
@@ -18,7 +19,9 @@ const maxRepairs = 2
 func (r *run) mending(ctx context.Context, work func() error) error {
 	repairs := map[string]int{}
 	for {
-		r.offerWitness()
+		if executor, ok := r.Executor.(interface{ SetMarker(store.Store, string) }); ok {
+			executor.SetMarker(r.Store, r.pin.Name())
+		}
 		err := work()
 		damaged, ok := errors.AsType[*shard.Damaged](err)
 		if !ok {

@@ -66,7 +66,7 @@ func TestAWorkerOnAnotherStoreIsSetAside(t *testing.T) {
 			}
 			before := len(contents(t, other.Store, ""))
 			startStray(t, url, location, other.Store)
-			var log stand
+			var log logBuffer
 			c := start(t, engine.Settings{Store: location, NATS: url, Log: slog.New(slog.NewTextHandler(&log, nil))})
 			c = tapped(c, func(verb, name string, _ []byte) error {
 				if verb == "delete" && !strings.HasPrefix(name, "scratch/") && !strings.HasPrefix(name, "pins/") &&

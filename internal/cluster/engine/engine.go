@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/monitor"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
@@ -133,7 +134,7 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 		return nil, err
 	}
 	pool, kind := task.Pool(simd.ID(set), objects), task.Kind(version.String(), simd.ID(set), objects.String())
-	remote := coordinator.NewRemote(conn, pool, kind, cmp.Or(s.Patience, DefaultPatience), e.Log)
+	remote := scheduler.New(conn, pool, kind, cmp.Or(s.Patience, DefaultPatience), e.Log)
 	e.Executor, e.closers = remote, append(e.closers, conn.Close, remote.Close)
 	if err := watched.Describe(conn, monitor.JobStatus{Source: s.Source, Kernels: simd.ID(set), Store: objects.String(), Pool: pool}); err != nil {
 		return nil, err

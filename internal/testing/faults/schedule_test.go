@@ -13,6 +13,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
@@ -170,7 +171,7 @@ func (p *process) embed() (*coordinator.Result, error) {
 	}
 	defer conn.Close()
 	objects = p.tap(objects)
-	remote := coordinator.NewRemote(conn, task.Pool(simd.ID(simd.Available()[0]), objects), "any worker", time.Hour, p.log)
+	remote := scheduler.New(conn, task.Pool(simd.ID(simd.Available()[0]), objects), "any worker", time.Hour, p.log)
 	defer remote.Close()
 	return coordinator.Run(p.ctx, coordinator.Config{
 		Store: objects, Executor: remote, Pool: par.NewPool(1), CheckpointEvery: 1, Log: p.log, Progress: p.progress,

@@ -1,4 +1,4 @@
-package coordinator
+package scheduler
 
 import (
 	"cmp"
@@ -50,7 +50,8 @@ func (p placement) lose(worker string) {
 func (p placement) loaded(s share) {
 	for block := s.first; block < s.end; block++ {
 		if p.target[block] == s.worker {
-			if p.holder[block] = s.worker; p.former[block] == s.worker {
+			p.holder[block] = s.worker
+			if p.former[block] == s.worker {
 				p.former[block] = ""
 			}
 		}
@@ -69,7 +70,8 @@ func (p placement) balance(workers []queue.Peer) {
 		if listed(p.former[block]) {
 			target = p.former[block]
 		} else if !listed(target) {
-			if target = p.holder[block]; target != "" && !listed(target) {
+			target = p.holder[block]
+			if target != "" && !listed(target) {
 				p.former[block] = target
 			}
 		}
@@ -112,7 +114,8 @@ func (p placement) balance(workers []queue.Peer) {
 	var free []int
 	for block := range kept {
 		if !kept[block] {
-			if free = append(free, block); listed(p.former[block]) {
+			free = append(free, block)
+			if listed(p.former[block]) {
 				p.former[block] = ""
 			}
 		}

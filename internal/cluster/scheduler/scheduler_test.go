@@ -1,4 +1,4 @@
-package coordinator_test
+package scheduler_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 )
 
 func TestLostWorkerCostsOnlyItsOwnBlocks(t *testing.T) {
-	s := newStand(t, 1)
+	s := newFakeCluster(t, 1)
 	var loaded atomic.Int64
 	counting := func(_ context.Context, call task.Call) error {
 		if call.Reads {
@@ -32,7 +32,7 @@ func TestLostWorkerCostsOnlyItsOwnBlocks(t *testing.T) {
 }
 
 func TestWorkerThatForgetsItsTrailIsSentWholePositions(t *testing.T) {
-	s := newStand(t, 1)
+	s := newFakeCluster(t, 1)
 	var refused atomic.Int64
 	s.add("forgetful", 0, func(_ context.Context, call task.Call) error {
 		if call.Steps {
@@ -50,7 +50,7 @@ func TestWorkerThatForgetsItsTrailIsSentWholePositions(t *testing.T) {
 func TestSlowWorkersBlocksGoToAnother(t *testing.T) {
 	for name, delay := range map[string]time.Duration{"stuck": time.Hour, "always late": 300 * time.Millisecond} {
 		t.Run(name, func(t *testing.T) {
-			s := newStand(t, 5)
+			s := newFakeCluster(t, 5)
 			var slow atomic.Bool
 			s.add("quick", 0, nil)
 			s.add("slow", 0, func(ctx context.Context, _ task.Call) error {
@@ -70,7 +70,7 @@ func TestSlowWorkersBlocksGoToAnother(t *testing.T) {
 }
 
 func TestLoadingStallsNothingAndIsNotSlowness(t *testing.T) {
-	s := newStand(t, 1)
+	s := newFakeCluster(t, 1)
 	s.add("old", 0, nil)
 	s.until("old", 12)
 	var loading atomic.Bool
@@ -94,7 +94,7 @@ func TestLoadingStallsNothingAndIsNotSlowness(t *testing.T) {
 }
 
 func TestDrainingWorkerHandsOverWithoutALoss(t *testing.T) {
-	s := newStand(t, 1)
+	s := newFakeCluster(t, 1)
 	s.add("staying", 0, nil)
 	stop := s.add("leaving", 30*time.Second, nil)
 	s.until("leaving", 6)
@@ -105,7 +105,7 @@ func TestDrainingWorkerHandsOverWithoutALoss(t *testing.T) {
 }
 
 func TestFailingForcesEndTheJobOnlyIfNoWorkerCanSumThem(t *testing.T) {
-	s := newStand(t, 1)
+	s := newFakeCluster(t, 1)
 	s.add("broken", 0, func(context.Context, task.Call) error { return errors.New("no store here") })
 	wantError(t, s.round(), "no store here (tried 3 times")
 	s.add("sound", 0, nil)
@@ -116,7 +116,7 @@ func TestFailingForcesEndTheJobOnlyIfNoWorkerCanSumThem(t *testing.T) {
 }
 
 func TestWorkerOfAnotherPoolIsNamed(t *testing.T) {
-	s := newStand(t, 5)
+	s := newFakeCluster(t, 5)
 	conn := s.connect()
 	serve(t, func(ctx context.Context, ready func()) error {
 		about := map[string]string{"version": "v0.0.1", "kernels": "abacus", "store": "elsewhere"}

@@ -1,4 +1,4 @@
-package coordinator
+package scheduler
 
 import (
 	"maps"
@@ -43,7 +43,7 @@ func (c *clock) spent() (longest map[string]time.Duration, blocks map[string]int
 // that this goes by: the time for one block on one thread. That is the median of those that have
 // answered, once half have, so a load that slows all alike makes none late. A lone worker is held to
 // the pace of the last round in which it was on time.
-func (c *crew) lateness(clock *clock) (late map[string]time.Duration, pace time.Duration) {
+func (c *forceScheduler) lateness(clock *clock) (late map[string]time.Duration, pace time.Duration) {
 	late, blocks := clock.spent()
 	waiting, depth := map[string]bool{}, map[string]float64{}
 	for s := range clock.began {
@@ -51,11 +51,13 @@ func (c *crew) lateness(clock *clock) (late map[string]time.Duration, pace time.
 	}
 	var paces []time.Duration
 	for worker, spent := range late {
-		if depth[worker] = max(float64(blocks[worker])/float64(c.roster.threads(worker)), 1); !waiting[worker] {
+		depth[worker] = max(float64(blocks[worker])/float64(c.workers.threads(worker)), 1)
+		if !waiting[worker] {
 			paces = append(paces, time.Duration(float64(spent)/depth[worker]))
 		}
 	}
-	switch slices.Sort(paces); {
+	slices.Sort(paces)
+	switch {
 	case len(late) == 1 && c.pace > 0:
 		pace = c.pace
 	case len(paces) > 0 && 2*len(paces) >= len(late):
@@ -64,34 +66,35 @@ func (c *crew) lateness(clock *clock) (late map[string]time.Duration, pace time.
 		return nil, 0
 	}
 	for worker := range late {
-		if late[worker] -= c.beat/20 + time.Duration(queue.SlowFactor*depth[worker]*float64(pace)); late[worker] <= 0 && len(late) == 1 && len(paces) == 1 {
+		late[worker] -= c.beat/20 + time.Duration(queue.SlowFactor*depth[worker]*float64(pace))
+		if late[worker] <= 0 && len(late) == 1 && len(paces) == 1 {
 			pace = paces[0]
 		}
 	}
 	return late, pace
 }
 
-// benchSlow sets aside the workers that are too late. Each is still asked until another has loaded its blocks.
-func (c *crew) benchSlow(clock *clock) (late map[string]time.Duration, pace time.Duration) {
+// suspendSlow sets aside the workers that are too late. Each is still asked until another has loaded its blocks.
+func (c *forceScheduler) suspendSlow(clock *clock) (late map[string]time.Duration, pace time.Duration) {
 	late, pace = c.lateness(clock)
 	for worker, by := range late {
-		if by > 0 && c.debt[worker]+by > lateBeats*c.beat && c.roster.hasOther(worker) && !c.conn.Away() {
-			c.roster.bench(worker, "a worker is slow; its blocks go to the others")
-			delete(c.debt, worker)
+		if by > 0 && c.overdue[worker]+by > lateBeats*c.beat && c.workers.hasOther(worker) && !c.conn.Away() {
+			c.workers.suspend(worker, "a worker is slow; its blocks go to the others")
+			delete(c.overdue, worker)
 		}
 	}
 	return late, pace
 }
 
-// settle carries a finished round's lateness forward. A round on time forgives half.
-func (c *crew) settle(clock *clock) {
-	late, pace := c.benchSlow(clock)
+// carryLateness carries a finished round's lateness forward. A round on time forgives half.
+func (c *forceScheduler) carryLateness(clock *clock) {
+	late, pace := c.suspendSlow(clock)
 	for worker, by := range late {
 		switch {
 		case by <= 0:
-			c.debt[worker] /= 2
-		case c.roster.hasOther(worker):
-			c.debt[worker] += by
+			c.overdue[worker] /= 2
+		case c.workers.hasOther(worker):
+			c.overdue[worker] += by
 		default:
 			pace = 0 // with nobody to take over, the worker sets a new one
 		}

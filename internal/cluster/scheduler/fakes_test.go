@@ -1,4 +1,4 @@
-package coordinator_test
+package scheduler_test
 
 import (
 	"bytes"
@@ -10,33 +10,33 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/task"
 )
 
-// A stand is a coordinator's executor and stand-in workers, which answer for 12 blocks of one row.
-type stand struct {
+// A fakeCluster is a coordinator's executor and stand-in workers, which answer for 12 blocks of one row.
+type fakeCluster struct {
 	*testing.T
 	url    string
 	quick  time.Duration
-	remote *coordinator.Remote
+	remote *scheduler.Executor
 
 	mu     sync.Mutex
 	log    bytes.Buffer
 	summed map[string]int // the blocks that each worker was asked to sum in the last round
 }
 
-// newStand divides the protocol's intervals by quick, which suits tests that a false loss cannot fail.
-func newStand(t *testing.T, quick time.Duration) *stand {
+// newFakeCluster divides the protocol's intervals by quick, which suits tests that a false loss cannot fail.
+func newFakeCluster(t *testing.T, quick time.Duration) *fakeCluster {
 	t.Parallel()
-	s := &stand{T: t, url: ownBroker(t), quick: quick}
-	s.remote = coordinator.NewRemote(s.connect(), "pool", "a test worker", time.Minute, slog.New(slog.NewTextHandler(s, nil)))
+	s := &fakeCluster{T: t, url: ownBroker(t), quick: quick}
+	s.remote = scheduler.New(s.connect(), "pool", "a test worker", time.Minute, slog.New(slog.NewTextHandler(s, nil)))
 	t.Cleanup(s.remote.Close)
 	return s
 }
 
-func (s *stand) connect() *queue.Conn {
+func (s *fakeCluster) connect() *queue.Conn {
 	conn, err := queue.Connect(s.Context(), s.url, nil)
 	if err != nil {
 		s.Fatal(err)
@@ -46,20 +46,20 @@ func (s *stand) connect() *queue.Conn {
 	return conn
 }
 
-func (s *stand) Write(line []byte) (int, error) {
+func (s *fakeCluster) Write(line []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.log.Write(line)
 }
 
-func (s *stand) said(text string) bool {
+func (s *fakeCluster) said(text string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return strings.Contains(s.log.String(), text)
 }
 
 // add starts a worker that shows each call to a hook, if there is one.
-func (s *stand) add(name string, drain time.Duration, hook func(context.Context, task.Call) error) (stop func()) {
+func (s *fakeCluster) add(name string, drain time.Duration, hook func(context.Context, task.Call) error) (stop func()) {
 	answer := func(ctx context.Context, message []byte) ([]byte, error) {
 		var call task.Call
 		if _, err := task.Decode(message, &call); err != nil {
@@ -90,14 +90,15 @@ func (s *stand) add(name string, drain time.Duration, hook func(context.Context,
 	})
 }
 
-func (s *stand) round() error {
+func (s *fakeCluster) round() error {
 	s.mu.Lock()
 	s.summed = map[string]int{}
 	s.mu.Unlock()
 	ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
 	defer cancel()
 	var sums task.Sums
-	err := s.remote.Forces(ctx, task.Forces{P: task.Table{Rows: 12, BlockRows: 1}, End: 12, Dims: 1, Rounded: true}, make([]float32, 12), &sums, func() {})
+	f := task.Forces{P: task.Table{Rows: 12, BlockRows: 1}, End: 12, Dims: 1, Rounded: true}
+	err := s.remote.Forces(ctx, f, make([]float32, 12), &sums, func() {})
 	if err == nil && !slices.Equal(sums.Attraction, []float32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}) {
 		s.Fatalf("the sums are %v", sums.Attraction)
 	}
@@ -105,17 +106,17 @@ func (s *stand) round() error {
 }
 
 // until runs rounds until a worker sums so many blocks in one.
-func (s *stand) until(worker string, blocks int) {
+func (s *fakeCluster) until(worker string, blocks int) {
 	s.Helper()
 	s.repeat(func() bool { return s.count(worker) == blocks })
 }
 
-func (s *stand) untilSaid(text string) {
+func (s *fakeCluster) untilSaid(text string) {
 	s.Helper()
 	s.repeat(func() bool { return s.said(text) })
 }
 
-func (s *stand) repeat(enough func() bool) {
+func (s *fakeCluster) repeat(enough func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if err := s.round(); err != nil {
@@ -128,8 +129,44 @@ func (s *stand) repeat(enough func() bool) {
 	s.Fatal("gave up waiting")
 }
 
-func (s *stand) count(worker string) int {
+func (s *fakeCluster) count(worker string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.summed[worker]
+}
+
+func ownBroker(t *testing.T) string {
+	t.Helper()
+	broker, err := queue.StartBroker()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(broker.Close)
+	return broker.URL()
+}
+func serve(t *testing.T, server func(ctx context.Context, ready func()) error) (stop func()) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	ready, ended := make(chan struct{}), make(chan error, 1)
+	go func() { ended <- server(ctx, func() { close(ready) }) }()
+	select {
+	case <-ready:
+	case err := <-ended:
+		cancel()
+		t.Fatalf("a worker did not start: %v", err)
+	}
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := <-ended; err != nil {
+			t.Errorf("a worker stopped with: %v", err)
+		}
+	})
+	t.Cleanup(stop)
+	return stop
+}
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("the error is %v, and should say %q", err, text)
+	}
 }

@@ -1,4 +1,4 @@
-package coordinator
+package scheduler
 
 import (
 	"context"
@@ -13,38 +13,38 @@ import (
 // staleBeats is how long a worker is trusted to keep blocks that it is not asked for.
 const staleBeats = 60
 
-// A crew is the workers of one P, from round to round. Workers load blocks in the background,
+// A forceScheduler is the workers of one P, from round to round. Workers load blocks in the background,
 // so a round waits for loading only where a block has no holder.
-type crew struct {
-	*Remote
+type forceScheduler struct {
+	*Executor
 	placement
 	of     string // the blocks of P that it is for
 	beat   time.Duration
 	routes sync.Map // of *route, by share
 
-	workers []queue.Peer // those that the targets were set for
-	loading map[share]func()
-	loads   chan answer
-	life    context.Context
-	disband func()
+	balanced []queue.Peer // those that the targets were set for
+	loading  map[share]func()
+	loads    chan answer
+	life     context.Context
+	stop     func()
 
 	lastRound time.Time
 	pace      time.Duration
-	debt      map[string]time.Duration // the lateness that each worker has run up
+	overdue   map[string]time.Duration // the lateness that each worker has run up
 }
 
-func (r *Remote) newCrew(of string, blocks int) *crew {
-	c := &crew{
-		Remote: r, placement: newPlacement(blocks), of: of, beat: r.conn.Beat(),
-		loading: map[share]func(){}, loads: make(chan answer), debt: map[string]time.Duration{},
+func (e *Executor) newForceScheduler(of string, blocks int) *forceScheduler {
+	c := &forceScheduler{
+		Executor: e, placement: newPlacement(blocks), of: of, beat: e.conn.Beat(),
+		loading: map[share]func(){}, loads: make(chan answer), overdue: map[string]time.Duration{},
 	}
-	c.life, c.disband = context.WithCancel(r.life)
+	c.life, c.stop = context.WithCancel(e.life)
 	return c
 }
 
 // refresh begins a round. After a long pause workers may have let go of their blocks, and
 // reading them again must count as loading, not as slowness.
-func (c *crew) refresh() {
+func (c *forceScheduler) refresh() {
 	if time.Since(c.lastRound) > staleBeats*c.beat {
 		for block, target := range c.target {
 			if c.holder[block] == target {
@@ -62,11 +62,11 @@ func (c *crew) refresh() {
 	}
 }
 
-// arrange follows the roster, and has each worker load the blocks that are meant for it.
-func (c *crew) arrange(f task.Forces) {
-	workers := c.roster.list()
-	if !slices.EqualFunc(workers, c.workers, func(a, b queue.Peer) bool { return a.ID == b.ID }) {
-		c.workers = workers
+// arrange follows the list of workers, and has each worker load the blocks that are meant for it.
+func (c *forceScheduler) arrange(f task.Forces) {
+	workers := c.workers.list()
+	if !slices.EqualFunc(workers, c.balanced, func(a, b queue.Peer) bool { return a.ID == b.ID }) {
+		c.balanced = workers
 		c.balance(workers)
 	}
 	moving := slices.Clone(c.target)
@@ -90,7 +90,7 @@ func (c *crew) arrange(f task.Forces) {
 }
 
 // load asks a worker which rows a share reads, which makes it fetch the blocks.
-func (c *crew) load(s share, f task.Forces) {
+func (c *forceScheduler) load(s share, f task.Forces) {
 	ctx, cancel := context.WithCancel(c.life)
 	c.loading[s] = cancel
 	c.routes.Delete(s)
@@ -109,13 +109,14 @@ func (c *crew) load(s share, f task.Forces) {
 }
 
 // endLoad takes the end of a load, and reports whether that was still wanted.
-func (c *crew) endLoad(a answer) bool {
+func (c *forceScheduler) endLoad(a answer) bool {
 	cancel := c.loading[a.share]
 	if cancel == nil {
 		return false
 	}
 	cancel()
-	if delete(c.loading, a.share); a.err == nil {
+	delete(c.loading, a.share)
+	if a.err == nil {
 		c.loaded(a.share)
 	}
 	return true

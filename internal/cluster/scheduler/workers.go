@@ -1,4 +1,4 @@
-package coordinator
+package scheduler
 
 import (
 	"cmp"
@@ -19,14 +19,14 @@ const (
 	quietBeats = 3
 	// absentBeats is how long a worker stays listed without answering discovery. A busy one may answer late.
 	absentBeats = 15
-	// benchBeats is how long a slow or failing worker is first set aside. It doubles each time.
-	benchBeats = 60
+	// suspendBeats is how long a slow or failing worker is first set aside. It doubles each time.
+	suspendBeats = 60
 	// hopelessBeats is how long a job waits for another worker when all that answer have been dismissed.
 	hopelessBeats = 10
 )
 
-// A roster lists the live workers of a pool.
-type roster struct {
+// A workerList lists the live workers of a pool.
+type workerList struct {
 	conn     *queue.Conn
 	pool     string
 	kind     string // of the pool's workers, in words
@@ -34,7 +34,7 @@ type roster struct {
 	log      *slog.Logger
 
 	mu      sync.Mutex
-	workers map[string]*member
+	members map[string]*member
 	seen    time.Time // when a worker of the pool last answered
 	others  string    // what the workers outside the pool run
 	told    map[string]bool
@@ -46,15 +46,15 @@ type roster struct {
 
 type member struct {
 	queue.Peer
-	seen    time.Time // zero once a call has lost it, until it answers again
-	benched time.Time // until when
-	benches int
+	seen        time.Time // zero once a call has lost it, until it answers again
+	suspended   time.Time // until when
+	suspensions int
 }
 
-func newRoster(ctx context.Context, conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *roster {
-	r := &roster{
+func newWorkerList(ctx context.Context, conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *workerList {
+	r := &workerList{
 		conn: conn, pool: pool, kind: kind, patience: patience, log: log,
-		workers: map[string]*member{}, told: map[string]bool{}, dismissed: map[string]string{},
+		members: map[string]*member{}, told: map[string]bool{}, dismissed: map[string]string{},
 	}
 	go func() {
 		for ticks := time.Tick(conn.Beat()); ctx.Err() == nil; <-ticks {
@@ -66,14 +66,15 @@ func newRoster(ctx context.Context, conn *queue.Conn, pool, kind string, patienc
 	return r
 }
 
-func (r *roster) update(peers []queue.Peer) {
+func (r *workerList) update(peers []queue.Peer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.others, r.unfit = "", ""
 	for _, p := range peers {
 		if !slices.Contains(p.Pools, r.pool) {
 			unlike := fmt.Sprintf("runs %s, and the job needs %s", task.Kind(p.About["version"], p.About["kernels"], p.About["store"]), r.kind)
-			if r.others = fmt.Sprintf("worker %s declines this job: it %s", p.ID, unlike); !r.told[unlike] {
+			r.others = fmt.Sprintf("worker %s declines this job: it %s", p.ID, unlike)
+			if !r.told[unlike] {
 				r.told[unlike] = true
 				r.log.Info(r.others)
 			}
@@ -83,10 +84,10 @@ func (r *roster) update(peers []queue.Peer) {
 			r.unfit = why
 			continue
 		}
-		m := r.workers[p.ID]
+		m := r.members[p.ID]
 		if m == nil {
 			m = &member{}
-			r.workers[p.ID] = m
+			r.members[p.ID] = m
 		}
 		if p.Draining && !m.Draining {
 			r.log.Info("worker draining; its blocks go to the others", "id", p.ID)
@@ -94,34 +95,35 @@ func (r *roster) update(peers []queue.Peer) {
 			r.log.Info("worker found", "id", p.ID, "threads", p.Threads)
 		}
 		p.Draining = p.Draining || m.Draining // answers may come out of order
-		if m.Peer, m.seen = p, time.Now(); !p.Draining {
+		m.Peer, m.seen = p, time.Now()
+		if !p.Draining {
 			r.seen = m.seen
 		}
 	}
 }
 
-func (r *roster) drop(id string) {
+func (r *workerList) drop(id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if m := r.workers[id]; !m.seen.IsZero() {
+	if m := r.members[id]; !m.seen.IsZero() {
 		m.seen = time.Time{}
 		r.log.Warn("worker lost; its blocks go to the others", "id", id)
 	}
 }
 
-// bench sets a worker aside for a while, and says why.
-func (r *roster) bench(id, why string, attributes ...any) {
+// suspend sets a worker aside for a while, and says why.
+func (r *workerList) suspend(id, why string, attributes ...any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if m := r.workers[id]; time.Now().After(m.benched) {
-		m.benched = time.Now().Add(benchBeats * r.conn.Beat() << min(m.benches, 10))
-		m.benches++
+	if m := r.members[id]; time.Now().After(m.suspended) {
+		m.suspended = time.Now().Add(suspendBeats * r.conn.Beat() << min(m.suspensions, 10))
+		m.suspensions++
 		r.log.Warn(why, append([]any{"id", id}, attributes...)...)
 	}
 }
 
 // dismiss sets a worker aside for the rest of the job, and says why.
-func (r *roster) dismiss(id, reason string) {
+func (r *workerList) dismiss(id, reason string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.dismissed[id] == "" {
@@ -130,46 +132,46 @@ func (r *roster) dismiss(id, reason string) {
 	}
 }
 
-// list returns the workers that should have blocks, by ID. Those on the bench serve only if there are no others.
-func (r *roster) list() []queue.Peer {
+// list returns the workers that should have blocks, by ID. Those that are suspended serve only if there are no others.
+func (r *workerList) list() []queue.Peer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var fit, benched []queue.Peer
-	for _, m := range r.workers {
+	var fit, suspended []queue.Peer
+	for _, m := range r.members {
 		switch {
 		case m.Draining || r.dismissed[m.ID] != "" || time.Since(m.seen) > absentBeats*r.conn.Beat():
-		case time.Now().Before(m.benched):
-			benched = append(benched, m.Peer)
+		case time.Now().Before(m.suspended):
+			suspended = append(suspended, m.Peer)
 		default:
 			fit = append(fit, m.Peer)
 		}
 	}
 	if fit == nil {
-		fit = benched
+		fit = suspended
 	}
 	slices.SortFunc(fit, func(a, b queue.Peer) int { return strings.Compare(a.ID, b.ID) })
 	return fit
 }
 
-func (r *roster) hasOther(id string) bool {
+func (r *workerList) hasOther(id string) bool {
 	return slices.ContainsFunc(r.list(), func(p queue.Peer) bool { return p.ID != id })
 }
 
-func (r *roster) threads(id string) int {
+func (r *workerList) threads(id string) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return max(r.workers[id].Threads, 1)
+	return max(r.members[id].Threads, 1)
 }
 
-func (r *roster) host(id string) string {
+func (r *workerList) host(id string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.workers[id].Host
+	return r.members[id].Host
 }
 
 // watch says what the job is waiting for when no worker answers, and returns an error once its
 // patience runs out or ctx ends. If untilListed is set, it returns nil as soon as there is a worker.
-func (r *roster) watch(ctx context.Context, untilListed bool) error {
+func (r *workerList) watch(ctx context.Context, untilListed bool) error {
 	since, warned, beat := time.Now(), false, r.conn.Beat()
 	awake := since
 	for ticks := time.Tick(10 * time.Millisecond); !untilListed || r.list() == nil; {

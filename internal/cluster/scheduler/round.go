@@ -1,0 +1,112 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sneq/sneq/internal/task"
+)
+
+// An answer is how a call to a worker ended.
+type answer struct {
+	share
+	reply
+	err error
+}
+
+// A round gathers the sums for one map. It asks again only for the blocks that are missing.
+type round struct {
+	*forceScheduler
+	f    task.Forces
+	y    []float32
+	sums *task.Sums
+
+	done        []bool
+	asked       map[share]bool // and not yet answered
+	answers     chan answer
+	calls       sync.WaitGroup
+	clock       clock
+	lostWorkers map[int][]string // the workers lost with each block
+	failures    map[int]int      // of each block
+}
+
+func (r *round) run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer r.calls.Wait() // the calls read the map
+	defer cancel()
+	r.refresh()
+	for ticks := time.Tick(r.beat / 10); slices.Contains(r.done, false); {
+		r.arrange(r.f)
+		r.askHolders(ctx)
+		if len(r.asked) == 0 && len(r.loading) == 0 {
+			if err := r.workers.watch(ctx, true); err != nil {
+				return err
+			}
+			continue
+		}
+		var err error
+		select {
+		case a := <-r.answers:
+			err = r.takeSums(ctx, a)
+		case a := <-r.loads:
+			if r.endLoad(a) {
+				err = r.retryOrFail(ctx, a)
+			}
+		case <-ticks:
+			r.suspendSlow(&r.clock)
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.carryLateness(&r.clock)
+	return nil
+}
+
+// askHolders asks for each missing block that its holder has not been asked for.
+func (r *round) askHolders(ctx context.Context) {
+	wanted := slices.Clone(r.holder)
+	for block := range wanted {
+		if r.done[block] {
+			wanted[block] = ""
+		}
+	}
+	for s := range r.asked {
+		for block := s.first; block < s.end; block++ {
+			if wanted[block] == s.worker {
+				wanted[block] = ""
+			}
+		}
+	}
+	for _, s := range sharesOf(wanted) {
+		r.asked[s] = true
+		r.clock.start(s)
+		r.calls.Go(func() {
+			got, err := r.ask(ctx, s, r.f, r.y)
+			select {
+			case r.answers <- answer{s, got, err}:
+			case <-ctx.Done():
+			}
+		})
+	}
+}
+
+// takeSums may write a block twice, with the same bytes.
+func (r *round) takeSums(ctx context.Context, a answer) error {
+	delete(r.asked, a.share)
+	r.clock.stop(a.share, a.err == nil)
+	if a.err == nil {
+		_, part := r.sums.Part(r.f, r.f.First+a.first, r.f.First+a.end)
+		a.err = part.SetBody(r.f, a.body)
+	}
+	for block := a.first; block < a.end && a.err == nil; block++ {
+		r.done[block] = true
+	}
+	return r.retryOrFail(ctx, a)
+}
