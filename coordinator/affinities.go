@@ -62,7 +62,7 @@ func (s *affinities) symmetrise(ctx context.Context) error {
 	if calibrate.Least, calibrate.Entropy = s.options.Least, s.options.Entropy; s.options.Conditional {
 		calibrate.Keep = new(task.Conditional(s.p()))
 	}
-	partial, err := s.each(ctx, "calibrating", lists.Blocks(), same(task.Task{Calibrate: &calibrate}))
+	partial, err := s.each(ctx, "calibrating", lists.Blocks(), &calibrate)
 	if err != nil {
 		return err
 	}
@@ -70,8 +70,8 @@ func (s *affinities) symmetrise(ctx context.Context) error {
 	for _, result := range partial {
 		s.Entropy += result.Entropy
 	}
-	return s.gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Task {
+	return s.gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Work {
 		own := partial[block].Batches[lists.Blocks()]
-		return task.Task{Merge: &task.Merge{Partial: own, Reverse: reverse, Out: s.p()}}
+		return &task.Merge{Partial: own, Reverse: reverse, Out: s.p()}
 	})
 }

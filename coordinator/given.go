@@ -108,7 +108,7 @@ func (r *run) planGiven(o job.Options) *neighbors {
 			t.IDs = new(r.given.ids.values())
 		}
 		s.Budget, s.Recall = r.given.neighbors, 1
-		results, err := r.each(ctx, "choosing", t.Out.Blocks(), same(task.Task{Nearest: &t}))
+		results, err := r.each(ctx, "choosing", t.Out.Blocks(), &t)
 		if err == nil && 2*oddRows(results) > r.table.Rows {
 			return invalid.Errorf("most rows have their largest value on the diagonal, as similarities do; give distances, such as 1 - similarity")
 		}

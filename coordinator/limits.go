@@ -58,8 +58,8 @@ func (r *run) planLimits(p *project) *limits {
 }
 
 // sampleOf runs a task for each block of out, and returns what they wrote for an even sample of the rows.
-func (r *run) sampleOf(ctx context.Context, step string, t task.Task, out task.Table, rows []int) ([]float32, error) {
-	if _, err := r.each(ctx, step, out.Blocks(), same(t)); err != nil {
+func (r *run) sampleOf(ctx context.Context, step string, t task.Work, out task.Table, rows []int) ([]float32, error) {
+	if _, err := r.each(ctx, step, out.Blocks(), t); err != nil {
 		return nil, err
 	}
 	picked, err := out.Pick(ctx, r.store, r.Pool, rows)
@@ -70,7 +70,7 @@ func (r *run) limitSample() []int { return random.Sample(6, r.table.Rows, limitR
 
 func (r *run) measureScale(ctx context.Context, raw task.Raw) (novelty.Scale, error) {
 	t := task.Sizes{Raw: raw, Out: r.table.blocks(r.scratch("sizes"))}
-	sizes, err := r.sampleOf(ctx, "measuring the scale", task.Task{Sizes: &t}, t.Out, r.limitSample())
+	sizes, err := r.sampleOf(ctx, "measuring the scale", &t, t.Out, r.limitSample())
 	return novelty.NewScale(sizes, !r.table.Fractions), err
 }
 
@@ -85,7 +85,7 @@ func (s *limits) limitCells(ctx context.Context, raw task.Raw) error {
 		return err
 	}
 	t := task.Compare{Raw: raw, Profiles: s.object(model.Profiles), Members: &members, Out: members.At(s.scratch("scores"))}
-	scores, err := s.sampleOf(ctx, "scoring cells", task.Task{Compare: &t}, t.Out, s.limitSample())
+	scores, err := s.sampleOf(ctx, "scoring cells", &t, t.Out, s.limitSample())
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (s *limits) cluster(ctx context.Context, clusters int) (task.Table, error) 
 	if err := shard.Put(ctx, s.store, t.Centres, &shard.Points{Width: sample.Width, Values: centres}); err != nil {
 		return t.Out, err
 	}
-	_, err = s.each(ctx, "clustering", rows.Blocks(), same(task.Task{Assign: &t}))
+	_, err = s.each(ctx, "clustering", rows.Blocks(), &t)
 	return t.Out, err
 }
 
@@ -122,7 +122,7 @@ func (s *limits) sumProfiles(ctx context.Context, t task.Profile) error {
 	for t.Out.Blocks() > maxPartialSums {
 		t.Out.BlockRows *= 2
 	}
-	if _, err := s.each(ctx, "summing profiles", t.Out.Blocks(), same(task.Task{Profile: &t})); err != nil {
+	if _, err := s.each(ctx, "summing profiles", t.Out.Blocks(), &t); err != nil {
 		return err
 	}
 	total := novelty.NewProfiles(t.Clusters, s.table.Columns)
@@ -175,7 +175,7 @@ func (s *limits) heldOutResiduals(ctx context.Context, fold int, rows []int) ([]
 	if err := shard.Put(ctx, s.store, t.Axes, &shard.Numbers{Width: refit.Width, Values: axes.Directions}); err != nil {
 		return nil, err
 	}
-	return s.sampleOf(ctx, "trying held-out rows", task.Task{Residuals: &t}, t.Out, rows)
+	return s.sampleOf(ctx, "trying held-out rows", &t, t.Out, rows)
 }
 
 // fittedInput is the table as it went into PCA, under any recipe but counts.

@@ -20,7 +20,7 @@ func (r *run) planLookup(queries *source, reference *stage, index func() (task.I
 	s.build = func(ctx context.Context) error {
 		t := task.Search{Queries: queries.rows(), K: k, Out: s.lists()}
 		t.Index, t.Budget = index()
-		return r.fill(ctx, "searching", t.Out, same(task.Task{Search: &t}))
+		return r.fill(ctx, "searching", t.Out, &t)
 	}
 	return s
 }

@@ -115,16 +115,16 @@ func (s *neighbors) search(ctx context.Context, index task.Index) error {
 		}
 	}
 	search := task.Search{Index: index, Queries: index.Rows, K: s.Length, Budget: s.Budget, Out: s.lists()}
-	return s.fill(ctx, "searching", search.Out, same(task.Task{Search: &search}))
+	return s.fill(ctx, "searching", search.Out, &search)
 }
 
 // tune chooses the budget on one sample, and measures its recall on another. The two exact searches run side by side.
 func (s *neighbors) tune(ctx context.Context, index task.Index) error {
 	tune := task.Tune{Index: index, K: min(s.options.TunedAt, index.Rows.Rows-1), Exact: s.scratch("exact.arrow")}
-	results, err := s.each(ctx, "choosing a budget", 2, same(task.Task{Tune: &tune}))
+	results, err := s.each(ctx, "choosing a budget", 2, &tune)
 	if err != nil {
 		return err
 	}
 	s.Budget, tune.Budget = results[0].Budget, results[0].Budget
-	return s.submit(ctx, "measuring recall", []task.Task{{Tune: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
+	return s.submit(ctx, "measuring recall", []task.Task{{Work: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
 }

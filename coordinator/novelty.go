@@ -21,13 +21,13 @@ func (p *placing) score(ctx context.Context, out task.Table) error {
 			return err
 		}
 		t := task.Compare{Raw: raw, Profiles: p.imported.object(model.Profiles), Out: out}
-		return p.fill(ctx, "comparing with profiles", out, same(task.Task{Compare: &t}))
+		return p.fill(ctx, "comparing with profiles", out, &t)
 	case p.model.Limits.Residual != nil:
 		t := task.Residuals{Input: p.input(), Frame: p.frame(), Axes: p.imported.object(model.Axes), Out: out}
 		if err := p.cutMissing(ctx, &t); err != nil {
 			return err
 		}
-		return p.fill(ctx, "measuring residuals", out, same(task.Task{Residuals: &t}))
+		return p.fill(ctx, "measuring residuals", out, &t)
 	}
 	return nil
 }

@@ -40,19 +40,19 @@ func (s *partition) regroup(ctx context.Context) error {
 		return err
 	}
 	assign := task.Assign{Rows: rows, Centres: centres, Out: rows.At(s.scratch("nearest"))}
-	if _, err := s.each(ctx, "assigning", rows.Blocks(), same(task.Task{Assign: &assign})); err != nil {
+	if _, err := s.each(ctx, "assigning", rows.Blocks(), &assign); err != nil {
 		return err
 	}
 	if err := s.sort(ctx, assign); err != nil {
 		return err
 	}
 	deal := task.Deal{Rows: rows, Places: s.places(), Out: rows.At(s.scratch("dealt"))}
-	dealt, err := s.each(ctx, "dealing", rows.Blocks(), same(task.Task{Deal: &deal}))
+	dealt, err := s.each(ctx, "dealing", rows.Blocks(), &deal)
 	if err != nil {
 		return err
 	}
-	return s.gather(ctx, "regrouping", deal.Out, dealt, s.index().Rows, func(_ int, batches task.Batches) task.Task {
-		return task.Task{Regroup: &task.Regroup{Dealt: batches, Out: s.index().Rows}}
+	return s.gather(ctx, "regrouping", deal.Out, dealt, s.index().Rows, func(_ int, batches task.Batches) task.Work {
+		return &task.Regroup{Dealt: batches, Out: s.index().Rows}
 	})
 }
 
@@ -63,11 +63,11 @@ func (s *partition) train(ctx context.Context) (string, error) {
 	train := task.Train{Rows: rows, Sample: task.Sample(s.scratch("sample"), rows)}
 	for round := 0; ; round++ {
 		train.Out, train.Last = s.scratch(fmt.Sprintf("centres-%d.arrow", round)), round == knn.Rounds
-		if _, err := s.each(ctx, fmt.Sprint("k-means: centres ", round), 1, same(task.Task{Train: &train})); err != nil || train.Last {
+		if _, err := s.each(ctx, fmt.Sprint("k-means: centres ", round), 1, &train); err != nil || train.Last {
 			return train.Out, err
 		}
 		train.After = &task.Assign{Rows: train.Sample, Centres: train.Out, Out: train.Sample.At(s.scratch(fmt.Sprint("nearest-", round)))}
-		if _, err := s.each(ctx, fmt.Sprint("k-means: round ", round+1), train.Sample.Blocks(), same(task.Task{Assign: train.After})); err != nil {
+		if _, err := s.each(ctx, fmt.Sprint("k-means: round ", round+1), train.Sample.Blocks(), train.After); err != nil {
 			return "", err
 		}
 	}

@@ -134,18 +134,18 @@ func (s *project) fitAndApply(ctx context.Context) error {
 		return err
 	}
 	// A block is done only if both of its shards are there, so none is skipped.
-	_, err = s.each(ctx, "projecting", t.Out.Blocks(), same(task.Task{Project: &t}))
+	_, err = s.each(ctx, "projecting", t.Out.Blocks(), &t)
 	return err
 }
 
 // sum runs a round of tasks over a few large blocks, and reduces what they write in block order.
 // It returns their count of odd rows.
-func (s *project) sum(ctx context.Context, step, name string, t func(out task.Table) task.Task, reduce func([]float64)) (odd int, err error) {
+func (s *project) sum(ctx context.Context, step, name string, t func(out task.Table) task.Work, reduce func([]float64)) (odd int, err error) {
 	out := s.rows().At(s.scratch(name))
 	for out.Blocks() > maxPartialSums {
 		out.BlockRows *= 2
 	}
-	results, err := s.each(ctx, step, out.Blocks(), same(t(out)))
+	results, err := s.each(ctx, step, out.Blocks(), t(out))
 	if err != nil {
 		return 0, err
 	}
@@ -175,7 +175,7 @@ func (s *project) fitFrame(ctx context.Context) error {
 	width := s.Width
 	moments := pca.NewMoments(width)
 	zeros, err := s.sum(ctx, "centring", "moments",
-		func(out task.Table) task.Task { return task.Task{Moments: &task.Moments{Input: s.input, Out: out}} },
+		func(out task.Table) task.Work { return &task.Moments{Input: s.input, Out: out} },
 		func(part []float64) {
 			moments.Merge(pca.Moments{Mean: part[:width], Min: part[width : 2*width], Max: part[2*width:]})
 		})
@@ -201,9 +201,9 @@ func (s *project) scatter(ctx context.Context, pass int, directions []float64) (
 		}
 	}
 	_, err = s.sum(ctx, fmt.Sprintf("PCA pass %d of %d", pass, pca.Passes(s.Width)), fmt.Sprint("scatter-", pass),
-		func(out task.Table) task.Task {
+		func(out task.Table) task.Work {
 			t.Out = out
-			return task.Task{Scatter: &t}
+			return &t
 		}, addTo(&total))
 	return total, err
 }

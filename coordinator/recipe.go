@@ -25,8 +25,8 @@ func (s *project) fitRecipe(ctx context.Context) error {
 // standardise fits the scale recipe, which the passes that follow apply as they read.
 func (s *project) standardise(ctx context.Context) error {
 	var spread recipe.Spread
-	_, err := s.sum(ctx, "scaling", "tally", func(out task.Table) task.Task {
-		return task.Task{Tally: &task.Tally{Counts: s.input.Values, Spread: true, Out: out}}
+	_, err := s.sum(ctx, "scaling", "tally", func(out task.Table) task.Work {
+		return &task.Tally{Counts: s.input.Values, Spread: true, Out: out}
 	}, func(part []float64) { spread = spread.Merge(part) })
 	if err != nil {
 		return err
@@ -43,8 +43,8 @@ func (s *project) standardise(ctx context.Context) error {
 // chooseGenes fits the counts recipe, and makes the scaled genes the input of the passes that follow.
 func (s *project) chooseGenes(ctx context.Context) (err error) {
 	var sums []float64
-	s.ZeroRows, err = s.sum(ctx, "ranking genes", "tally", func(out task.Table) task.Task {
-		return task.Task{Tally: &task.Tally{Counts: s.input.Values, Out: out}}
+	s.ZeroRows, err = s.sum(ctx, "ranking genes", "tally", func(out task.Table) task.Work {
+		return &task.Tally{Counts: s.input.Values, Out: out}
 	}, addTo(&sums))
 	if err != nil {
 		return err
@@ -62,6 +62,6 @@ func (s *project) chooseGenes(ctx context.Context) (err error) {
 	if s.input.Sparse {
 		s.input.Values.SparseWidth = s.Width
 	}
-	_, err = s.each(ctx, "scaling genes", t.Out.Blocks(), same(task.Task{Prepare: &t}))
+	_, err = s.each(ctx, "scaling genes", t.Out.Blocks(), &t)
 	return err
 }

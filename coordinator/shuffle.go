@@ -9,8 +9,8 @@ import (
 
 // gather finishes a shuffle whose dealers wrote to scratch. It fills out with a task for each block,
 // and deletes each band of scratch as soon as its blocks are written.
-func (r *run) gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table, t func(block int, b task.Batches) task.Task) error {
-	tasks, err := r.unwritten(ctx, out, func(block int) task.Task {
+func (r *run) gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table, t func(block int, b task.Batches) task.Work) error {
+	tasks, err := r.unwritten(ctx, out, func(block int) task.Work {
 		batches := task.Batches{From: scratch.Band(block), Spans: make([]shard.Span, len(dealt))}
 		for source, result := range dealt {
 			batches.Spans[source] = result.Batches[block]

@@ -17,26 +17,25 @@ func (r *run) meter(t store.Traffic) {
 }
 
 // each runs a task once for each block of a table, and returns the results in block order.
-func (r *run) each(ctx context.Context, step string, blocks int, t func(block int) task.Task) ([]task.Result, error) {
+func (r *run) each(ctx context.Context, step string, blocks int, work task.Work) ([]task.Result, error) {
 	tasks := make([]task.Task, blocks)
 	for block := range tasks {
-		tasks[block] = t(block)
-		tasks[block].Block = block
+		tasks[block] = task.Task{Block: block, Work: work}
 	}
 	results := make([]task.Result, blocks)
 	return results, r.submit(ctx, step, tasks, func(i int, result task.Result) { results[i] = result })
 }
 
 // fill runs a task for each block of out that an interrupted run has not already written.
-func (r *run) fill(ctx context.Context, step string, out task.Table, t func(block int) task.Task) error {
-	tasks, err := r.unwritten(ctx, out, t)
+func (r *run) fill(ctx context.Context, step string, out task.Table, work task.Work) error {
+	tasks, err := r.unwritten(ctx, out, func(int) task.Work { return work })
 	if err != nil {
 		return err
 	}
 	return r.submit(ctx, step, tasks, func(int, task.Result) {})
 }
 
-func (r *run) unwritten(ctx context.Context, out task.Table, t func(block int) task.Task) (tasks []task.Task, err error) {
+func (r *run) unwritten(ctx context.Context, out task.Table, work func(block int) task.Work) (tasks []task.Task, err error) {
 	present, err := r.store.List(ctx, out.Prefix)
 	written := map[string]bool{}
 	for _, object := range present {
@@ -44,15 +43,11 @@ func (r *run) unwritten(ctx context.Context, out task.Table, t func(block int) t
 	}
 	for block := range out.Blocks() {
 		if !written[out.Object(block)] {
-			tasks = append(tasks, t(block))
-			tasks[len(tasks)-1].Block = block
+			tasks = append(tasks, task.Task{Block: block, Work: work(block)})
 		}
 	}
 	return tasks, err
 }
-
-// same is the task for every block, when only the block differs.
-func same(t task.Task) func(int) task.Task { return func(int) task.Task { return t } }
 
 func (r *run) submit(ctx context.Context, step string, tasks []task.Task, finished func(i int, result task.Result)) error {
 	if len(tasks) == 0 {

@@ -113,7 +113,7 @@ func (p *placing) place(ctx context.Context) (placed *Placed, err error) {
 	out, scores := p.table.blocks(place.object("placed")), p.table.blocks(place.object("scores"))
 	place.build = func(ctx context.Context) error {
 		t := task.Place{Neighbors: nearest.lists(), Known: p.imported.object(model.Known), Tail: m.Options.TailWeight, Out: out}
-		if err := p.fill(ctx, "placing", out, same(task.Task{Place: &t})); err != nil {
+		if err := p.fill(ctx, "placing", out, &t); err != nil {
 			return err
 		}
 		return p.score(ctx, scores)
@@ -186,7 +186,7 @@ func (p *placing) planApply() {
 		if err := shard.Put(ctx, p.store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
 			return err
 		}
-		results, err := p.each(ctx, "projecting", t.Out.Blocks(), same(task.Task{Project: &t}))
+		results, err := p.each(ctx, "projecting", t.Out.Blocks(), &t)
 		p.facts.ZeroRows = oddRows(results)
 		return err
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 	"github.com/sneq/sneq/internal/testing/shardtest"
+	"github.com/sneq/sneq/worker"
 )
 
 var update = flag.Bool("update", false, "write the schemas and the fixture afresh")
@@ -39,7 +40,7 @@ type manifestFile struct {
 
 var types = map[string]reflect.Type{
 	"manifest": reflect.TypeFor[manifestFile](),
-	"task":     reflect.TypeFor[task.Task](),
+	"task":     worker.Decoder().Header(),
 	"call":     reflect.TypeFor[task.Call](),
 	"reply":    reflect.TypeFor[task.Reply](),
 	"report":   reflect.TypeFor[job.Report](),

@@ -11,7 +11,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *task.Result) (err error) {
+func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int) (err error) {
 	var stored shard.Neighbors
 	if err := t.Neighbors.Get(ctx, w.store, block, &stored); err != nil {
 		return err
@@ -23,12 +23,12 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *t
 	}
 	lists := knn.Lists(stored).Cut(t.K)
 	p := lists.Distances
-	r.OddRows = affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, t.K, t.Perplexities)
+	w.result.OddRows = affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, t.K, t.Perplexities)
 	if t.Least > 0 {
 		affinity.Drop(p, t.K, float32(t.Least))
 	}
 	if t.Entropy {
-		r.Entropy = affinity.Entropy(p)
+		w.result.Entropy = affinity.Entropy(p)
 	}
 	partial := affinity.Conditional(w.kernels, w.pool, t.Neighbors.First(block), t.K, lists.IDs, p)
 	if t.Keep != nil {
@@ -43,7 +43,7 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int, r *t
 			batches[to] = (*shard.Edges)(&edges)
 		}
 	}
-	r.Batches, err = w.post(ctx, t.Out, block, append(batches, (*shard.Affinities)(&partial)))
+	w.result.Batches, err = w.post(ctx, t.Out, block, append(batches, (*shard.Affinities)(&partial)))
 	return err
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-func (w *work) nearest(ctx context.Context, t *task.Nearest, block int, r *task.Result) error {
+func (w *work) nearest(ctx context.Context, t *task.Nearest, block int) error {
 	if err := fits(t.Out.Len(block), 8*t.K); err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (w *work) nearest(ctx context.Context, t *task.Nearest, block int, r *task.
 			default:
 				row := rows.Slice(i, i+1).As(false).Values
 				if row[self] > 0 && row[self] == slices.Max(row) {
-					r.OddRows++
+					w.result.OddRows++
 				}
 				lists.AppendNearest(uint32(self), byColumn(slices.All(row)))
 			}

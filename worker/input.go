@@ -85,7 +85,7 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 	return zeros, err
 }
 
-func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Result) error {
+func (w *work) tally(ctx context.Context, t *task.Tally, block int) error {
 	sums := shard.Numbers{Width: recipe.GeneSums}
 	if t.Spread {
 		sums.Width = recipe.SpreadSums
@@ -98,7 +98,7 @@ func (w *work) tally(ctx context.Context, t *task.Tally, block int, r *task.Resu
 		if sums.Values == nil {
 			sums.Values = make([]float64, rows.Width*recipe.GeneSums)
 		}
-		r.OddRows += recipe.Tally(sums.Values, rows)
+		w.result.OddRows += recipe.Tally(sums.Values, rows)
 		return nil
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/sneq/sneq/internal/job"
@@ -40,6 +41,8 @@ type work struct {
 	// reread is the store for shards that may be read many times.
 	reread  store.Store
 	kernels simd.Kernels
+	// result is what the task says beside what it stores.
+	result task.Result
 }
 
 func (l *Local) begin(kernels string) (*work, error) {
@@ -87,52 +90,12 @@ func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Resul
 	if err = cmp.Or(t.Check(), err, ctx.Err()); err != nil {
 		return "", r, err
 	}
-	if t.Tune != nil || t.Search != nil {
-		l.cache.searches.Add(1)
-		defer l.cache.searches.Add(-1)
+	name = t.Work.Name()
+	i := slices.IndexFunc(handlers, func(h handler) bool { return h.kind.Name() == name })
+	if i < 0 {
+		return name, r, errors.New("this worker has no code for the task")
 	}
-	switch {
-	case t.Tally != nil:
-		name, err = "tally", w.tally(ctx, t.Tally, t.Block, &r)
-	case t.Prepare != nil:
-		name, err = "prepare", w.prepare(ctx, t.Prepare, t.Block)
-	case t.Moments != nil:
-		name, err = "moments", w.moments(ctx, t.Moments, t.Block, &r)
-	case t.Scatter != nil:
-		name, err = "scatter", w.scatter(ctx, t.Scatter, t.Block)
-	case t.Project != nil:
-		name, err = "project", w.project(ctx, t.Project, t.Block, &r)
-	case t.Train != nil:
-		name, err = "train", w.train(ctx, t.Train)
-	case t.Assign != nil:
-		name, err = "assign", w.assign(ctx, t.Assign, t.Block)
-	case t.Deal != nil:
-		name, err = "deal", w.deal(ctx, t.Deal, t.Block, &r)
-	case t.Regroup != nil:
-		name, err = "regroup", w.regroup(ctx, t.Regroup, t.Block)
-	case t.Tune != nil:
-		name, err = "tune", w.tune(ctx, t.Tune, t.Block, &r)
-	case t.Search != nil:
-		name, err = "search", w.search(ctx, t.Search, t.Block)
-	case t.Nearest != nil:
-		name, err = "nearest", w.nearest(ctx, t.Nearest, t.Block, &r)
-	case t.Calibrate != nil:
-		name, err = "calibrate", w.calibrate(ctx, t.Calibrate, t.Block, &r)
-	case t.Merge != nil:
-		name, err = "merge", w.merge(ctx, t.Merge, t.Block)
-	case t.Place != nil:
-		name, err = "place", w.place(ctx, t.Place, t.Block)
-	case t.Sizes != nil:
-		name, err = "sizes", w.sizes(ctx, t.Sizes, t.Block)
-	case t.Profile != nil:
-		name, err = "profile", w.profile(ctx, t.Profile, t.Block)
-	case t.Compare != nil:
-		name, err = "compare", w.compare(ctx, t.Compare, t.Block)
-	case t.Residuals != nil:
-		name, err = "residuals", w.residuals(ctx, t.Residuals, t.Block)
-	default:
-		err = errors.New("this worker has no code for the task")
-	}
-	r.Traffic = w.store.Traffic()
-	return name, r, err
+	err = handlers[i].run(w, ctx, t)
+	w.result.Traffic = w.store.Traffic()
+	return name, w.result, err
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -109,9 +108,9 @@ func TestNoChangeToARealMessageHarmsAWorker(t *testing.T) {
 		header, _, _ := bytes.Cut(message, []byte("\n"))
 		headers, _ = append(headers, header...), json.Unmarshal(header, &kinds)
 	}
-	for field := range reflect.TypeFor[task.Task]().Fields() {
-		if key := regexp.MustCompile(`^\w+`).FindString(field.Tag.Get("json")); field.Type.Kind() == reflect.Pointer && kinds[key] == nil {
-			t.Errorf("no job in record has a %s task, only %v", field.Name, slices.Collect(maps.Keys(kinds)))
+	for _, h := range handlers {
+		if kinds[h.kind.Name()] == nil {
+			t.Errorf("no job in record has a %s task, only %v", h.kind.Name(), slices.Collect(maps.Keys(kinds)))
 		}
 	}
 	distinct := func(r *regexp.Regexp) []string {

@@ -36,7 +36,9 @@ func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
 	return &knn.Index{Kernels: w.kernels, Pool: w.pool, Cells: cells, BlockRows: t.Rows.BlockRows, Load: load}, err
 }
 
-func (w *work) tune(ctx context.Context, t *task.Tune, half int, r *task.Result) error {
+func (w *work) tune(ctx context.Context, t *task.Tune, half int) error {
+	w.cache.searches.Add(1)
+	defer w.cache.searches.Add(-1)
 	index, err := w.index(ctx, t.Index)
 	if err != nil {
 		return err
@@ -57,7 +59,7 @@ func (w *work) tune(ctx context.Context, t *task.Tune, half int, r *task.Result)
 	case err != nil:
 		return err
 	case half == 0:
-		r.Budget = index.Budget(q, found)
+		w.result.Budget = index.Budget(q, found)
 		return nil
 	case t.Budget == 0:
 		return shard.Put(ctx, w.store, t.Exact, (*shard.Neighbors)(&found))
@@ -69,11 +71,13 @@ func (w *work) tune(ctx context.Context, t *task.Tune, half int, r *task.Result)
 	if err := cmp.Or(same(t.Exact, "neighbours a row", exact.K, t.K), same(t.Exact, "neighbours", len(exact.IDs), len(found.IDs))); err != nil {
 		return err
 	}
-	r.Recall = knn.Recall(found, knn.Lists(exact))
+	w.result.Recall = knn.Recall(found, knn.Lists(exact))
 	return nil
 }
 
 func (w *work) search(ctx context.Context, t *task.Search, block int) error {
+	w.cache.searches.Add(1)
+	defer w.cache.searches.Add(-1)
 	index, err := w.index(ctx, t.Index)
 	if err != nil {
 		return err

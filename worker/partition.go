@@ -9,7 +9,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-func (w *work) train(ctx context.Context, t *task.Train) error {
+func (w *work) train(ctx context.Context, t *task.Train, _ int) error {
 	from := t.Rows
 	if t.After != nil {
 		// A sample's blocks have one size whatever its rows, so only its last one bears out their number.
@@ -82,7 +82,7 @@ func (w *work) assign(ctx context.Context, t *task.Assign, block int) error {
 	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Indices)(&nearest))
 }
 
-func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result) (err error) {
+func (w *work) deal(ctx context.Context, t *task.Deal, block int) (err error) {
 	var (
 		rows   shard.Points
 		places shard.Indices
@@ -105,7 +105,7 @@ func (w *work) deal(ctx context.Context, t *task.Deal, block int, r *task.Result
 		batch := (*to).(*shard.Moving)
 		batch.Places, batch.Values = append(batch.Places, place), append(batch.Values, rows.Values[i*rows.Width:][:rows.Width]...)
 	}
-	r.Batches, err = w.post(ctx, t.Out, block, batches)
+	w.result.Batches, err = w.post(ctx, t.Out, block, batches)
 	return err
 }
 

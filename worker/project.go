@@ -11,9 +11,9 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-func (w *work) moments(ctx context.Context, t *task.Moments, block int, r *task.Result) (err error) {
+func (w *work) moments(ctx context.Context, t *task.Moments, block int) (err error) {
 	var m pca.Moments
-	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, 0, func(rows matrix.Rows) {
+	w.result.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, 0, func(rows matrix.Rows) {
 		if m.Mean == nil {
 			m = pca.NewMoments(rows.Width)
 		}
@@ -86,7 +86,7 @@ func (w *work) projector(axes shard.Numbers, frame pca.Frame, sparse bool) func(
 	}
 }
 
-func (w *work) project(ctx context.Context, t *task.Project, block int, r *task.Result) error {
+func (w *work) project(ctx context.Context, t *task.Project, block int) error {
 	frame, err := w.frame(ctx, t.Frame)
 	if err != nil {
 		return err
@@ -107,7 +107,7 @@ func (w *work) project(ctx context.Context, t *task.Project, block int, r *task.
 		return err
 	}
 	out.Values = make([]float32, 0, out.Width*t.Out.Len(block))
-	r.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, axes.Width, func(rows matrix.Rows) {
+	w.result.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, axes.Width, func(rows matrix.Rows) {
 		kept, scores := project(rows)
 		for row := range slices.Chunk(scores, components) {
 			leading.Values = append(leading.Values, row[:leading.Width]...)

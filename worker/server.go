@@ -16,6 +16,8 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
+var decoder = Decoder()
+
 // A server turns messages into a Local's work.
 type server struct {
 	*Local
@@ -46,8 +48,7 @@ func (s *server) checkStore(ctx context.Context, witness string) error {
 }
 
 func (s *server) task(ctx context.Context, message []byte) ([]byte, error) {
-	var t task.Task
-	witness, err := task.Decode(message, &t)
+	t, witness, err := decoder.Decode(message)
 	if err != nil {
 		s.counts.Task(ctx, "", err)
 		return nil, err

@@ -57,7 +57,7 @@ func TestTasksThatCannotRunAreRefused(t *testing.T) {
 	}
 	local := NewLocal(objects, par.NewPool(1))
 	defer local.Close()
-	for _, empty := range []task.Task{{Kernels: "portable"}, {Kernels: "abacus", Train: &task.Train{}}} {
+	for _, empty := range []task.Task{{Kernels: "portable"}, {Kernels: "abacus", Work: &task.Train{}}} {
 		if err := local.Run(t.Context(), []task.Task{empty}, func(int, task.Result) { t.Error("the task was done") }); err == nil {
 			t.Errorf("%+v gave no error", empty)
 		}

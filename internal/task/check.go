@@ -17,16 +17,10 @@ import (
 // Check refuses a task that no coordinator would send. One that passes names only objects that
 // its kind of task may read and write.
 func (t Task) Check() error {
-	var kinds []any
-	for _, field := range reflect.ValueOf(t).Fields() {
-		if field.Kind() == reflect.Pointer && !field.IsNil() {
-			kinds = append(kinds, field.Interface())
-		}
+	if t.Work == nil {
+		return errors.New("malformed task: it names 0 kinds of work, not one")
 	}
-	if len(kinds) != 1 {
-		return fmt.Errorf("malformed task: it names %d kinds of work, not one", len(kinds))
-	}
-	return check(t, kinds[0], t.Block)
+	return check(t, t.Work, t.Block)
 }
 
 // Check refuses a call that no coordinator would make.
@@ -54,6 +48,9 @@ func checkFields(parent reflect.Value) error {
 	for field, value := range parent.Fields() {
 		name := parent.Type().Name() + "." + field.Name
 		var err error
+		if value.Kind() == reflect.Interface {
+			value = value.Elem()
+		}
 		switch value = reflect.Indirect(value); {
 		case !value.IsValid(), value.Kind() == reflect.Bool:
 		case rules[name] != nil:

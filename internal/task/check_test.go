@@ -18,7 +18,7 @@ func TestEveryFieldHasARuleAndEveryRuleAField(t *testing.T) {
 				kind = kind.Elem()
 			}
 			switch {
-			case rules[name] != nil, kind.Kind() == reflect.Bool:
+			case rules[name] != nil, kind.Kind() == reflect.Bool, kind.Kind() == reflect.Interface:
 			case kind.Kind() == reflect.Struct && kind != reflect.TypeFor[Table]():
 				visit(kind)
 			default:
@@ -28,6 +28,9 @@ func TestEveryFieldHasARuleAndEveryRuleAField(t *testing.T) {
 	}
 	visit(reflect.TypeFor[Task]())
 	visit(reflect.TypeFor[Call]())
+	for _, kind := range []any{Tally{}, Prepare{}, Moments{}, Scatter{}, Project{}, Train{}, Assign{}, Deal{}, Regroup{}, Tune{}, Search{}, Nearest{}, Calibrate{}, Merge{}, Place{}, Sizes{}, Profile{}, Compare{}, Residuals{}} {
+		visit(reflect.TypeOf(kind))
+	}
 	for name := range unused {
 		t.Errorf("the rule for %s has no field", name)
 	}
@@ -36,7 +39,7 @@ func TestEveryFieldHasARuleAndEveryRuleAField(t *testing.T) {
 func TestMalformedTasksAreRefusedByField(t *testing.T) {
 	sound := func() Task {
 		lists := Table{"neighbors/0a-00150/lists", 5000, 4096}
-		return Task{Kernels: "portable", Block: 1, Calibrate: &Calibrate{Neighbors: lists, K: 90, Perplexities: []float64{30}, Out: lists.At("scratch/j/a/partial")}}
+		return Task{Kernels: "portable", Block: 1, Work: &Calibrate{Neighbors: lists, K: 90, Perplexities: []float64{30}, Out: lists.At("scratch/j/a/partial")}}
 	}
 	if err := sound().Check(); err != nil {
 		t.Fatal(err)
@@ -46,23 +49,22 @@ func TestMalformedTasksAreRefusedByField(t *testing.T) {
 		task := sound()
 		spoil(&task)
 		if err := task.Check(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%+v gave %v, which should say %q", task.Calibrate, err, want)
+			t.Errorf("%+v gave %v, which should say %q", task.Work, err, want)
 		}
 	}
-	refused("0 kinds", func(t *Task) { t.Calibrate = nil })
-	refused("2 kinds", func(t *Task) { t.Train = &Train{} })
+	refused("0 kinds", func(t *Task) { t.Work = nil })
 	refused("Task.Block is -1", func(t *Task) { t.Block = -1 })
 	refused("block 2", func(t *Task) { t.Block = 2 })
-	refused("do not agree", func(t *Task) { t.Calibrate.Out.Rows++ })
-	refused("do not agree", func(t *Task) { t.Calibrate.Perplexities = nil })
-	refused("Calibrate.K is 0", func(t *Task) { t.Calibrate.K = 0 })
-	refused("Calibrate.Perplexities is NaN", func(t *Task) { t.Calibrate.Perplexities[0] = math.NaN() })
-	refused("blocks of 0", func(t *Task) { t.Calibrate.Out.BlockRows = 0 })
-	refused("2000000000 rows in blocks of 4096", func(t *Task) { t.Calibrate.Neighbors.Rows = 2e9 })
+	refused("do not agree", func(t *Task) { t.Work.(*Calibrate).Out.Rows++ })
+	refused("do not agree", func(t *Task) { t.Work.(*Calibrate).Perplexities = nil })
+	refused("Calibrate.K is 0", func(t *Task) { t.Work.(*Calibrate).K = 0 })
+	refused("Calibrate.Perplexities is NaN", func(t *Task) { t.Work.(*Calibrate).Perplexities[0] = math.NaN() })
+	refused("blocks of 0", func(t *Task) { t.Work.(*Calibrate).Out.BlockRows = 0 })
+	refused("2000000000 rows in blocks of 4096", func(t *Task) { t.Work.(*Calibrate).Neighbors.Rows = 2e9 })
 	for _, name := range []string{
 		"", "../partial", "/scratch/j/a/partial", "scratch/../../partial", "scratch///partial", `scratch/j/..\a/partial`,
 		"scratch/j/a/b/partial", "scratch/j/a\n/partial", "pins/partial", "affinities/0a/p", "scratch/j/" + strings.Repeat("a", 300) + "/partial",
 	} {
-		refused("Calibrate.Out is", func(t *Task) { t.Calibrate.Out.Prefix = name })
+		refused("Calibrate.Out is", func(t *Task) { t.Work.(*Calibrate).Out.Prefix = name })
 	}
 }

@@ -15,6 +15,9 @@ type Train struct {
 	Out    string  `json:"out"`
 }
 
+// Name implements Work.
+func (*Train) Name() string { return "train" }
+
 // Sample returns the table that holds the k-means sample of some rows.
 func Sample(prefix string, rows Table) Table {
 	return Table{Prefix: prefix, Rows: knn.SampleRows(rows.Rows), BlockRows: LeastBlockRows}
@@ -27,12 +30,18 @@ type Assign struct {
 	Out     Table  `json:"out"`
 }
 
+// Name implements Work.
+func (*Assign) Name() string { return "assign" }
+
 // Deal writes a batch of rows for each block of the order that Places gives.
 type Deal struct {
 	Rows   Table `json:"rows"`
 	Places Table `json:"places"`
 	Out    Table `json:"out"`
 }
+
+// Name implements Work.
+func (*Deal) Name() string { return "deal" }
 
 // Batches are one block's share of a shuffle: a span in each shard of From.
 type Batches struct {
@@ -45,6 +54,9 @@ type Regroup struct {
 	Dealt Batches `json:"dealt"`
 	Out   Table   `json:"out"`
 }
+
+// Name implements Work.
+func (*Regroup) Name() string { return "regroup" }
 
 // An Index is a reference table sorted by cell, and its cells.
 type Index struct {
@@ -61,6 +73,9 @@ type Tune struct {
 	Budget int    `json:"budget,omitempty"`
 }
 
+// Name implements Work.
+func (*Tune) Name() string { return "tune" }
+
 // Search writes the K nearest reference rows of each query. If the queries are the reference
 // table, a row is not its own neighbour.
 type Search struct {
@@ -70,6 +85,9 @@ type Search struct {
 	Budget  int   `json:"budget"`
 	Out     Table `json:"out"`
 }
+
+// Name implements Work.
+func (*Search) Name() string { return "search" }
 
 // Nearest writes the K nearest rows of each row, from distances that another tool measured.
 type Nearest struct {
@@ -82,6 +100,9 @@ type Nearest struct {
 	K    int     `json:"k"`
 	Out  Table   `json:"out"`
 }
+
+// Name implements Work.
+func (*Nearest) Name() string { return "nearest" }
 
 // Calibrate finds p(j|i) over each row's first K neighbours. It writes a batch of reverse edges
 // for each block, and then one more with the partial rows themselves.
@@ -98,12 +119,18 @@ type Calibrate struct {
 	Keep *Table `json:"keep,omitempty"`
 }
 
+// Name implements Work.
+func (*Calibrate) Name() string { return "calibrate" }
+
 // Merge writes whole rows of P, from the block's partial rows and the edges that were dealt to it.
 type Merge struct {
 	Partial shard.Span `json:"partial"`
 	Reverse Batches    `json:"reverse"`
 	Out     Table      `json:"out"`
 }
+
+// Name implements Work.
+func (*Merge) Name() string { return "merge" }
 
 // Place writes the places of new rows on a model's map, from their neighbours among its Known rows.
 type Place struct {
@@ -112,3 +139,6 @@ type Place struct {
 	Tail      float64 `json:"tail"`
 	Out       Table   `json:"out"`
 }
+
+// Name implements Work.
+func (*Place) Name() string { return "place" }

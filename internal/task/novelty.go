@@ -15,6 +15,9 @@ type Sizes struct {
 	Out Table `json:"out"`
 }
 
+// Name implements Work.
+func (*Sizes) Name() string { return "sizes" }
+
 // Profile writes the novelty.Profiles of a block's cells, each of which is in one of so many Clusters.
 type Profile struct {
 	Raw      Raw   `json:"raw"`
@@ -22,6 +25,9 @@ type Profile struct {
 	Clusters int   `json:"clusters"`
 	Out      Table `json:"out"`
 }
+
+// Name implements Work.
+func (*Profile) Name() string { return "profile" }
 
 // Compare writes each cell's novelty.CellScores. Members is set if the cells are those of the Profiles.
 type Compare struct {
@@ -31,6 +37,9 @@ type Compare struct {
 	Out      Table  `json:"out"`
 }
 
+// Name implements Work.
+func (*Compare) Name() string { return "compare" }
+
 // Residuals writes each row's distance from the span of some axes.
 type Residuals struct {
 	Input Input  `json:"input"`
@@ -38,3 +47,6 @@ type Residuals struct {
 	Axes  string `json:"axes"`
 	Out   Table  `json:"out"`
 }
+
+// Name implements Work.
+func (*Residuals) Name() string { return "residuals" }

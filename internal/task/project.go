@@ -31,17 +31,26 @@ type Tally struct {
 	Out    Table  `json:"out"`
 }
 
+// Name implements Work.
+func (*Tally) Name() string { return "tally" }
+
 // Prepare writes an Input's rows, so that later passes need not work them out again.
 type Prepare struct {
 	Input Input `json:"input"`
 	Out   Table `json:"out"`
 }
 
+// Name implements Work.
+func (*Prepare) Name() string { return "prepare" }
+
 // Moments writes the mean, minimum and maximum of each column.
 type Moments struct {
 	Input Input `json:"input"`
 	Out   Table `json:"out"`
 }
+
+// Name implements Work.
+func (*Moments) Name() string { return "moments" }
 
 // A Frame locates the table's mean, and gives the scale that brings it to about unit size.
 type Frame struct {
@@ -57,6 +66,9 @@ type Scatter struct {
 	Out        Table  `json:"out"`
 }
 
+// Name implements Work.
+func (*Scatter) Name() string { return "scatter" }
+
 // Project writes centred rows to Out, on the principal axes if Reduce is set.
 // It writes their first three principal components to Leading.
 type Project struct {
@@ -67,3 +79,6 @@ type Project struct {
 	Leading Table  `json:"leading"`
 	Out     Table  `json:"out"`
 }
+
+// Name implements Work.
+func (*Project) Name() string { return "project" }

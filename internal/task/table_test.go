@@ -55,8 +55,8 @@ func TestShufflesFitAMessage(t *testing.T) {
 		spans := slices.Repeat([]shard.Span{{most, most}}, table.Blocks()+1)
 		batches := task.Batches{From: table, Spans: spans[1:]}
 		for name, header := range map[string]any{
-			"merge":   task.Task{Kernels: "portable", Block: len(spans), Merge: &task.Merge{Partial: spans[0], Reverse: batches, Out: table}},
-			"regroup": task.Task{Kernels: "portable", Block: len(spans), Regroup: &task.Regroup{Dealt: batches, Out: table}},
+			"merge":   task.Task{Kernels: "portable", Block: len(spans), Work: &task.Merge{Partial: spans[0], Reverse: batches, Out: table}},
+			"regroup": task.Task{Kernels: "portable", Block: len(spans), Work: &task.Regroup{Dealt: batches, Out: table}},
 			"result":  task.Reply{Result: task.Result{Traffic: store.Traffic{Bytes: most, Requests: most}, OddRows: rows, Batches: spans}},
 		} {
 			size := len(encode(t, header))

@@ -21,32 +21,19 @@ type Executor interface {
 	Forces(ctx context.Context, f Forces, y []float32, sums *Sums, meanwhile func()) error
 }
 
-// A Task is one piece of a stage. Exactly one of its pointers is set.
+// Work is one kind of task, with its inputs and outputs. Package worker lists the kinds, each with its handler.
+type Work interface {
+	// Name is the kind's key on the wire, and its label in logs and metrics.
+	Name() string
+}
+
+// A Task is one piece of a stage.
 type Task struct {
 	// Kernels names the kernel set.
-	Kernels string `json:"kernels"`
+	Kernels string
 	// Block is the block to work on, for a task that has one.
-	Block int `json:"block"`
-
-	Tally     *Tally     `json:"tally,omitempty"`
-	Prepare   *Prepare   `json:"prepare,omitempty"`
-	Moments   *Moments   `json:"moments,omitempty"`
-	Scatter   *Scatter   `json:"scatter,omitempty"`
-	Project   *Project   `json:"project,omitempty"`
-	Train     *Train     `json:"train,omitempty"`
-	Assign    *Assign    `json:"assign,omitempty"`
-	Deal      *Deal      `json:"deal,omitempty"`
-	Regroup   *Regroup   `json:"regroup,omitempty"`
-	Tune      *Tune      `json:"tune,omitempty"`
-	Search    *Search    `json:"search,omitempty"`
-	Nearest   *Nearest   `json:"nearest,omitempty"`
-	Calibrate *Calibrate `json:"calibrate,omitempty"`
-	Merge     *Merge     `json:"merge,omitempty"`
-	Place     *Place     `json:"place,omitempty"`
-	Sizes     *Sizes     `json:"sizes,omitempty"`
-	Profile   *Profile   `json:"profile,omitempty"`
-	Compare   *Compare   `json:"compare,omitempty"`
-	Residuals *Residuals `json:"residuals,omitempty"`
+	Block int
+	Work  Work
 }
 
 // A Result is the little that a task says beside what it stores.

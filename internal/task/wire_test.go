@@ -7,12 +7,14 @@ import (
 	"math/rand"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"testing/quick"
 
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/worker"
 )
 
 func encode(t testing.TB, header any, body ...[]byte) []byte {
@@ -37,8 +39,36 @@ func roundTrips[T any](t *testing.T) {
 	}
 }
 
+var decoder = worker.Decoder()
+
+// kinds returns the type of each kind of work.
+func kinds() (pointers []reflect.Type) {
+	for field := range decoder.Header().Fields() {
+		if field.Type.Kind() == reflect.Pointer {
+			pointers = append(pointers, field.Type)
+		}
+	}
+	return pointers
+}
+
+func tasksRoundTrip(t *testing.T) {
+	random := rand.New(rand.NewSource(1))
+	for _, kind := range kinds() {
+		for range 100 {
+			fields, _ := quick.Value(kind.Elem(), random)
+			want := task.Task{Kernels: fmt.Sprint(random.Int()), Block: random.Int(), Work: fields.Addr().Interface().(task.Work)}
+			body := fmt.Append(nil, random.Int(), "\n")
+			got, rest, err := decoder.Decode(encode(t, want, body))
+			// An empty list that is left out comes back nil, but no task leaves one out.
+			if err != nil || !slices.Equal(rest, body) || !reflect.DeepEqual(got, want) {
+				t.Fatalf("%+v came back as %+v, with error %v", want.Work, got.Work, err)
+			}
+		}
+	}
+}
+
 func TestHeadersRoundTrip(t *testing.T) {
-	t.Run("task", roundTrips[task.Task])
+	t.Run("task", tasksRoundTrip)
 	t.Run("call", roundTrips[task.Call])
 	t.Run("result", roundTrips[task.Result])
 }
@@ -60,8 +90,13 @@ func TestDamageKeepsItsType(t *testing.T) {
 
 func TestMalformedHeadersAreRefused(t *testing.T) {
 	for _, message := range []string{"", "\n{}", "{", "[]", `{"block":"1"}`, `{"newer":1}`, `{"merge":{"newer":1}}`} {
-		if _, err := task.Decode([]byte(message), &task.Task{}); err == nil {
-			t.Errorf("%q was taken for a task", message)
+		if _, _, err := decoder.Decode([]byte(message)); err == nil || !strings.HasPrefix(err.Error(), "malformed message") {
+			t.Errorf("%q gave %v", message, err)
+		}
+	}
+	for message, want := range map[string]string{`{}`: "0 kinds", `{"train":null}`: "0 kinds", `{"train":{},"merge":{}}`: "2 kinds"} {
+		if _, _, err := decoder.Decode([]byte(message)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v, which should say %q", message, err, want)
 		}
 	}
 }
@@ -117,11 +152,18 @@ func TestSumsRoundTrip(t *testing.T) {
 
 // FuzzDecode checks that no message panics, and that a header which is taken survives being sent on.
 func FuzzDecode(f *testing.F) {
-	f.Add(encode(f, task.Task{Merge: &task.Merge{Reverse: task.Batches{Spans: []shard.Span{{1, 2}}}}}))
+	f.Add(encode(f, task.Task{Work: &task.Merge{Reverse: task.Batches{Spans: []shard.Span{{1, 2}}}}}))
 	f.Add(encode(f, task.Call{Reads: true}, []byte("12345678")))
 	f.Add(encode(f, task.Reply{Damaged: &shard.Damaged{Object: "a"}}, []byte("\n")))
 	f.Fuzz(func(t *testing.T, message []byte) {
-		for _, pair := range [][2]any{{&task.Task{}, &task.Task{}}, {&task.Call{}, &task.Call{}}, {&task.Reply{}, &task.Reply{}}} {
+		if first, body, err := decoder.Decode(message); err == nil {
+			again := encode(t, first, body)
+			second, rest, err := decoder.Decode(again)
+			if err != nil || !slices.Equal(encode(t, second, rest), again) {
+				t.Fatalf("%q changed on its way, with error %v", again, err)
+			}
+		}
+		for _, pair := range [][2]any{{&task.Call{}, &task.Call{}}, {&task.Reply{}, &task.Reply{}}} {
 			body, err := task.Decode(message, pair[0])
 			if err != nil {
 				continue
