@@ -17,7 +17,7 @@ const pointsAtOnce = 4096
 // defines them, which the workers find if they are exact and the coordinator's mesh otherwise.
 type gaussian struct {
 	*descend
-	mesh *force.CrowdMesh // nil when exact
+	mesh *force.GaussianMesh // nil when exact
 	// points is a crowd. near has its sums under the images' own masses, and back under those of a second pass.
 	points     []float32
 	near, back task.Sums
@@ -28,7 +28,7 @@ type gaussian struct {
 func newGaussian(s *descend) gaussian {
 	g := gaussian{descend: s}
 	if s.options.Repulsion == "mesh" {
-		g.mesh = force.NewCrowdMesh(s.kernels, s.Pool, s.layout.axes())
+		g.mesh = force.NewGaussianMesh(s.kernels, s.Pool, s.layout.axes())
 	}
 	return g
 }
@@ -58,7 +58,7 @@ func (g *gaussian) crowd(ctx context.Context, dst *task.Sums, y []float32, phase
 		g.mesh.Sum(dst.Repulsion, g.points, each)
 		return nil
 	}
-	f := g.forces(phase, task.Crowd)
+	f := g.forces(phase, task.GaussianSum)
 	f.Images = g.layout.images
 	return g.sum(ctx, f, g.points, dst, func() {})
 }

@@ -127,7 +127,7 @@ func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (f
 		}
 		first := lists.First(block)
 		for i := range lists.Len(block) {
-			known.Reach[first+i] = knn.Reach(l.Distances[i*l.K:][:k])
+			known.Reach[first+i] = knn.MeanDistance(l.Distances[i*l.K:][:k])
 		}
 		for i := sort.SearchInts(sample, first); i < len(sample) && sample[i] < lists.First(block+1); i++ {
 			copy(nearest[i*k:], l.IDs[(sample[i]-first)*l.K:][:k])

@@ -102,7 +102,7 @@ func (r *run) anchor(ctx context.Context, y, own []float32, small *descend, list
 		return err
 	}
 	dims := small.options.Dims
-	still := descent.Still{Y: scatter(own, dims, places), Dims: dims}
+	still := descent.ReferenceMap{Y: scatter(own, dims, places), Dims: dims}
 	return concurrently(lists.Blocks(), func(block int) error {
 		var nearest shard.Neighbors
 		if err := shard.Get(ctx, r.store, lists.Object(block), &nearest); err != nil {

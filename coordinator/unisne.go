@@ -39,7 +39,7 @@ func (u *uniSNE) tether(ctx context.Context, y []float32, phase descent.Phase, c
 	if err := u.normalise(ctx, y, phase); err != nil {
 		return err
 	}
-	f, n := u.forces(phase, task.Tether), float64(u.layout.rows)
+	f, n := u.forces(phase, task.BackgroundPull), float64(u.layout.rows)
 	f.Cost, f.Background = cost, -math.MaxFloat64
 	if rho := phase.Background; rho > 0 {
 		f.Background = u.logZ + elementary.Log(rho) - elementary.Log((1-rho)*n*(n-1))

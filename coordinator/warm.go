@@ -119,7 +119,7 @@ func matchByID(m *dataset.Map, earlierIDs, ids []string) (e *descent.Earlier, kn
 			was[row] = int32(old + 1)
 		}
 	}
-	e = &descent.Earlier{Still: descent.Still{Y: make([]float32, len(ids)*m.Dims), Dims: m.Dims}, Known: make([]bool, len(ids))}
+	e = &descent.Earlier{ReferenceMap: descent.ReferenceMap{Y: make([]float32, len(ids)*m.Dims), Dims: m.Dims}, Known: make([]bool, len(ids))}
 	for row, id := range ids {
 		if rows[idKey(id)] == twice {
 			repeated++
@@ -133,8 +133,8 @@ func matchByID(m *dataset.Map, earlierIDs, ids []string) (e *descent.Earlier, kn
 
 // inPlaces returns a copy of an earlier map with its rows moved to their places.
 func inPlaces(e *descent.Earlier, places []uint32) *descent.Earlier {
-	still := descent.Still{Y: scatter(e.Y, e.Dims, places), Dims: e.Dims}
-	return &descent.Earlier{Still: still, Known: scatter(e.Known, 1, places)}
+	still := descent.ReferenceMap{Y: scatter(e.Y, e.Dims, places), Dims: e.Dims}
+	return &descent.Earlier{ReferenceMap: still, Known: scatter(e.Known, 1, places)}
 }
 
 func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) start {
@@ -159,7 +159,7 @@ func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) s
 		if err != nil {
 			return err
 		}
-		e.PlaceStrangers(strangers, scatter(y, o.Dims, places), 1/startSpread, uint64(o.Seed))
+		e.PlaceIsolated(strangers, scatter(y, o.Dims, places), 1/startSpread, uint64(o.Seed))
 		for row, place := range places {
 			copy(y[row*o.Dims:][:o.Dims], e.Y[int(place)*o.Dims:])
 		}
@@ -168,10 +168,10 @@ func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) s
 }
 
 // placeNew puts each new row among its known neighbours, and returns those that have none.
-func (r *run) placeNew(ctx context.Context, g *graph, e *descent.Earlier) ([]descent.Stranger, error) {
+func (r *run) placeNew(ctx context.Context, g *graph, e *descent.Earlier) ([]descent.IsolatedRow, error) {
 	// A third of a list is about its perplexity: the neighbours that do the attracting.
 	lists, near := g.neighbors.lists(), (g.options.Neighbors+2)/3
-	strangers := make([][]descent.Stranger, lists.Blocks())
+	strangers := make([][]descent.IsolatedRow, lists.Blocks())
 	err := concurrently(lists.Blocks(), func(block int) error {
 		if !slices.Contains(e.Known[lists.First(block):lists.First(block+1)], false) {
 			return nil

@@ -35,7 +35,7 @@ func (r *run) checkEarlier(ctx context.Context, g *graph) error {
 		return nil
 	}
 	r.stages = r.stages[:len(r.stages)-len(g.descents)]
-	from, err := r.narrowEarlier(ctx, g, r.earlier, func(e *descent.Earlier, _ []uint32, passing descent.Passing) ([]bool, error) {
+	from, err := r.narrowEarlier(ctx, g, r.earlier, func(e *descent.Earlier, _ []uint32, passing descent.RowFilter) ([]bool, error) {
 		return descent.FindFitting(e, g.options.Neighbors, passing)
 	})
 	if err != nil {
@@ -85,7 +85,7 @@ func (r *run) compareWithCold(ctx context.Context, g *graph, warm warmMap) error
 // drawSoundRegions draws a warm map again, from only the regions of its start that are about as good as in a cold map.
 // It returns the same map if those are all of it, or too little.
 func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32) (warmMap, error) {
-	from, err := r.narrowEarlier(ctx, warm.graph, warm.from, func(e *descent.Earlier, places []uint32, passing descent.Passing) ([]bool, error) {
+	from, err := r.narrowEarlier(ctx, warm.graph, warm.from, func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
 		return descent.FindSoundRegions(e, scatter(cold, e.Dims, places), passing)
 	})
 	if err != nil {
@@ -99,11 +99,11 @@ func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32
 }
 
 // A rowFinder picks among the known rows of an earlier map, whose rows have been moved to their places.
-type rowFinder func(e *descent.Earlier, places []uint32, passing descent.Passing) ([]bool, error)
+type rowFinder func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error)
 
 // narrowEarlier returns an earlier map that knows only the rows that are found.
 func (r *run) narrowEarlier(ctx context.Context, g *graph, earlier *descent.Earlier, find rowFinder) (*descent.Earlier, error) {
-	narrowed := &descent.Earlier{Still: earlier.Still, Known: make([]bool, len(earlier.Known))}
+	narrowed := &descent.Earlier{ReferenceMap: earlier.ReferenceMap, Known: make([]bool, len(earlier.Known))}
 	narrow := func() error {
 		places, err := g.places(ctx)
 		if err != nil {

@@ -71,7 +71,7 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 type blockSum func(ctx context.Context, block int, part task.Sums) error
 
 var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
-	task.Student: (*work).student, task.Pull: (*work).pull, task.Tether: (*work).tether, task.Crowd: (*work).crowd, task.Mixture: (*work).mix,
+	task.Student: (*work).student, task.Pull: (*work).pull, task.BackgroundPull: (*work).tether, task.GaussianSum: (*work).crowd, task.Mixture: (*work).mix,
 }
 
 func (w *work) overEdges(f task.Forces, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
@@ -105,7 +105,7 @@ func (w *work) student(f task.Forces, y []float32) blockSum {
 func (w *work) pull(f task.Forces, y []float32) blockSum {
 	return w.overEdges(f, func(_ int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
-			part.Cost[0] = edges.Stretch(w.pool, y, f.Dims)
+			part.Cost[0] = edges.PullCost(w.pool, y, f.Dims)
 		} else {
 			edges.Pull(w.kernels, w.pool, part.Attraction, y, f.Dims)
 		}
@@ -115,17 +115,17 @@ func (w *work) pull(f task.Forces, y []float32) blockSum {
 func (w *work) tether(f task.Forces, y []float32) blockSum {
 	return w.overEdges(f, func(_ int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
-			part.Cost[0] = edges.TetherCost(w.pool, y, f.Dims, f.Background)
+			part.Cost[0] = edges.BackgroundPullCost(w.pool, y, f.Dims, f.Background)
 		} else {
-			part.Z[0] = edges.Tether(w.kernels, w.pool, part.Attraction, y, f.Dims, f.Background)
+			part.Z[0] = edges.BackgroundPull(w.kernels, w.pool, part.Attraction, y, f.Dims, f.Background)
 		}
 	})
 }
 
 func (w *work) crowd(f task.Forces, points []float32) blockSum {
-	bells := force.Bells(nil, points, f.Dims, f.Images)
+	bells := force.GaussianSources(nil, points, f.Dims, f.Images)
 	return func(_ context.Context, block int, part task.Sums) error {
-		force.ExactCrowd(w.kernels, w.pool, part.Repulsion, bells[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], bells, f.Dims)
+		force.ExactGaussianSums(w.kernels, w.pool, part.Repulsion, bells[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], bells, f.Dims)
 		return nil
 	}
 }

@@ -64,7 +64,7 @@ func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, ta
 }
 
 func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
-	var trail task.Trail
+	var trail task.DeltaStream
 	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
 	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})), must(trail.Encode(nil, f, y, reads.rows, false)))
 	if f.Rounded {

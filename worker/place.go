@@ -44,7 +44,7 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 	p := make([]float32, n*k)
 	affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, k, []float64{max(min(descent.PlacePerplexity, float64(k)/3), 1)})
 
-	still := descent.Still{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
+	still := descent.ReferenceMap{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
 	out := shard.Placed{Dims: m.Dims, Y: make([]float32, n*m.Dims), Codes: make([]int32, n), Shares: make([]float32, n), Strangeness: make([]float32, n)}
 	const chunk = 64
 	err = w.pool.Try(par.Count(n, chunk), func(c int) error {
@@ -52,7 +52,7 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 			ids, weights := lists.IDs[i*k:][:k], p[i*k:][:k]
 			still.Place(out.Y[i*m.Dims:][:m.Dims], ids, weights)
 			out.Codes[i], out.Shares[i] = knn.Vote(m.Codes, ids, weights)
-			out.Strangeness[i] = knn.Strangeness(knn.Reach(lists.Distances[i*k:][:k]), ids, m.Reach)
+			out.Strangeness[i] = knn.Strangeness(knn.MeanDistance(lists.Distances[i*k:][:k]), ids, m.Reach)
 		}
 		return ctx.Err()
 	})

@@ -11,16 +11,16 @@ import (
 // A trail is locked while a call moves or reads it.
 type trail struct {
 	sync.Mutex
-	*task.Trail
+	*task.DeltaStream
 }
 
 // positions puts those that a call carries into y.
 func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows []uint32, body []byte) error {
 	f := call.Forces
-	if call.Trail != "" {
-		t, err := cached(ctx, w.cache, trails, fmt.Sprintf("trail %s %d %s", call.Trail, f.Width(), f.Blocks()), func() (*trail, error) {
-			far, err := task.NewTrail(call, f.Width()*len(rows), body)
-			return &trail{Trail: far}, err
+	if call.Stream != "" {
+		t, err := cached(ctx, w.cache, trails, fmt.Sprintf("trail %s %d %s", call.Stream, f.Width(), f.Blocks()), func() (*trail, error) {
+			far, err := task.NewDeltaStream(call, f.Width()*len(rows), body)
+			return &trail{DeltaStream: far}, err
 		})
 		if err != nil {
 			return err

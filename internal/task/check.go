@@ -25,7 +25,7 @@ func (t Task) Check() error {
 
 // Check refuses a call that no coordinator would make.
 func (c Call) Check() error {
-	if (c.Trail == "") != (c.Number == 0) || c.Steps && c.Trail == "" {
+	if (c.Stream == "") != (c.Number == 0) || c.Steps && c.Stream == "" {
 		return errors.New("malformed task: only a call on a trail has a number or steps, and it must have the number")
 	}
 	return check(c, &c.Forces, 0)

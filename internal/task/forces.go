@@ -12,12 +12,12 @@ import (
 const (
 	// Student is t-SNE's forces.
 	Student = ""
-	// Pull is Edges.Pull. Its Cost is Edges.Stretch.
+	// Pull is Edges.Pull. Its Cost is Edges.PullCost.
 	Pull = "pull"
-	// Tether is Edges.Tether, whose result is in Z. Its Cost is Edges.TetherCost.
-	Tether = "tether"
-	// Crowd is ExactCrowd, whose sums are in Repulsion.
-	Crowd = "crowd"
+	// BackgroundPull is Edges.BackgroundPull, whose result is in Z. Its Cost is Edges.BackgroundPullCost.
+	BackgroundPull = "tether"
+	// GaussianSum is ExactGaussianSums, whose sums are in Repulsion.
+	GaussianSum = "crowd"
 	// Mixture is Mixture.Attract, or Mixture.Cost.
 	Mixture = "mixture"
 )
@@ -40,9 +40,9 @@ type Forces struct {
 	Rounded bool `json:"rounded,omitempty"`
 	// Cost asks for the cost in place of the attraction.
 	Cost bool `json:"cost,omitempty"`
-	// Images is how many points a row has, for Crowd and Mixture.
+	// Images is how many points a row has, for GaussianSum and Mixture.
 	Images int `json:"images,omitempty"`
-	// Background is the log of the Gaussian at which a Tether gives way.
+	// Background is the log of the Gaussian at which a BackgroundPull gives way.
 	Background float64 `json:"background,omitempty"`
 }
 
@@ -57,7 +57,7 @@ func (f Forces) Blocks() string {
 // Width returns how many values a round reads for each row, and sums.
 func (f Forces) Width() int {
 	switch f.Round {
-	case Crowd:
+	case GaussianSum:
 		return f.Images * (f.Dims + 1)
 	case Mixture:
 		return f.Images * (f.Dims + 2)
@@ -84,11 +84,11 @@ func (s *Sums) Resize(f Forces) {
 	blocks, values := f.End-f.First, (f.P.First(f.End)-f.P.First(f.First))*f.Width()
 	s.Attraction, s.Repulsion, s.Z, s.Cost, s.Traffic = s.Attraction[:0], s.Repulsion[:0], s.Z[:0], s.Cost[:0], store.Traffic{}
 	switch {
-	case f.Round == Crowd:
+	case f.Round == GaussianSum:
 		s.Repulsion = par.Resize(s.Repulsion, values)
 	case f.Cost:
 		s.Cost = par.Resize(s.Cost, blocks)
-	case f.Round == Tether:
+	case f.Round == BackgroundPull:
 		s.Attraction, s.Z = par.Resize(s.Attraction, values), par.Resize(s.Z, blocks)
 	default:
 		s.Attraction = par.Resize(s.Attraction, values)

@@ -60,9 +60,9 @@ var rules = map[string]rule{
 
 	"Forces.Kernels": among(job.Choices["kernels"]...), "Forces.P": among("affinities/*/p"),
 	"Forces.First": within(0, maxRows), "Forces.End": within(1, maxRows), "Forces.Dims": within(1, 3), "Forces.Tail": tail,
-	"Forces.Round": among(Student, Pull, Tether, Crowd, Mixture), "Forces.Images": within(0, job.MaxImages),
+	"Forces.Round": among(Student, Pull, BackgroundPull, GaussianSum, Mixture), "Forces.Images": within(0, job.MaxImages),
 	"Forces.Background": within(-math.MaxFloat64, math.MaxFloat64), "Forces.Thinning": within(0, 1),
-	"Call.Trail": among("*"), "Call.Number": within(0, math.MaxInt64),
+	"Call.Stream": among("*"), "Call.Number": within(0, math.MaxInt64),
 }
 
 var (
@@ -135,7 +135,7 @@ func agrees(kind any, block int) bool {
 	case *Residuals:
 		return whole(t.Out, t.Input)
 	case *Forces:
-		if t.Round == Crowd || t.Round == Mixture {
+		if t.Round == GaussianSum || t.Round == Mixture {
 			if !t.Exact || t.Images == 0 || t.P.Rows*t.Images > job.MaxGaussianPoints {
 				return false
 			}

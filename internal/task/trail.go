@@ -14,13 +14,13 @@ import (
 	"github.com/sneq/sneq/internal/numeric/simd"
 )
 
-// ErrOffTrail is a worker's answer to steps from positions that it does not have.
-var ErrOffTrail = errors.New("the worker does not have the positions that the steps start from")
+// ErrStreamGap is a worker's answer to steps from positions that it does not have.
+var ErrStreamGap = errors.New("the worker does not have the positions that the steps start from")
 
-// A Trail is the latest positions of the calls for one run of blocks. The coordinator and the worker each keep
+// A DeltaStream is the latest positions of the calls for one run of blocks. The coordinator and the worker each keep
 // one, so that a Rounded round can send how far each coordinate has moved, in half the bytes.
 // That loses nothing: a coordinate that its step does not reach exactly is also sent in a patch.
-type Trail struct {
+type DeltaStream struct {
 	name   string
 	number int // of the call that has those positions
 	values []float32
@@ -30,18 +30,18 @@ type Trail struct {
 const patchBytes = 16
 
 // Bytes returns the memory that t holds.
-func (t *Trail) Bytes() int { return 4 * cap(t.values) }
+func (t *DeltaStream) Bytes() int { return 4 * cap(t.values) }
 
 // Encode returns a Call with the rows of the map y that a RowSet lists, as steps where that is shorter and
 // whole is not set. It uses room if that is large enough. The rows must be the same every time.
-func (t *Trail) Encode(room []byte, f Forces, y []float32, rows []uint32, whole bool) ([]byte, error) {
+func (t *DeltaStream) Encode(room []byte, f Forces, y []float32, rows []uint32, whole bool) ([]byte, error) {
 	if !f.Rounded {
 		return encodePositions(room, f, y, rows)
 	}
 	if t.number++; t.name == "" {
 		t.name, t.values, whole = strings.ToLower(rand.Text()), make([]float32, f.Width()*len(rows)), true
 	}
-	call := Call{Forces: f, Trail: t.name, Number: t.number, Steps: true}
+	call := Call{Forces: f, Stream: t.name, Number: t.number, Steps: true}
 	message, err := Encode(room, call)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (t *Trail) Encode(room []byte, f Forces, y []float32, rows []uint32, whole 
 }
 
 // step moves the trail to some rows of y. It returns the patches too, if they are few enough to be worth sending.
-func (t *Trail) step(steps []simd.Short, y []float32, width int, rows []uint32) (patches []uint64, few bool) {
+func (t *DeltaStream) step(steps []simd.Short, y []float32, width int, rows []uint32) (patches []uint64, few bool) {
 	const runRows = 1024
 	most, at, room := len(steps)/8, 0, make([]float32, runRows*width)
 	for run := range slices.Chunk(rows, runRows) {
@@ -77,19 +77,19 @@ func (t *Trail) step(steps []simd.Short, y []float32, width int, rows []uint32) 
 	return patches, len(patches) <= most
 }
 
-// NewTrail returns a worker's end of a trail of so many coordinates. Only a Call that brings them all can begin one.
-func NewTrail(call Call, count int, body []byte) (*Trail, error) {
+// NewDeltaStream returns a worker's end of a trail of so many coordinates. Only a Call that brings them all can begin one.
+func NewDeltaStream(call Call, count int, body []byte) (*DeltaStream, error) {
 	if call.Steps {
-		return nil, ErrOffTrail
+		return nil, ErrStreamGap
 	}
 	if len(body) != 4*count {
 		return nil, fmt.Errorf("malformed message: %d bytes to begin a trail of %d coordinates", len(body), count)
 	}
-	return &Trail{number: -1, values: make([]float32, count)}, nil
+	return &DeltaStream{number: -1, values: make([]float32, count)}, nil
 }
 
 // Follow moves the trail by a Call, and returns the body that the call would have had without one.
-func (t *Trail) Follow(call Call, body []byte) ([]byte, error) {
+func (t *DeltaStream) Follow(call Call, body []byte) ([]byte, error) {
 	positions := arrow.GetBytes(t.values)
 	patched := len(body) - 2*len(t.values)
 	switch {
@@ -98,7 +98,7 @@ func (t *Trail) Follow(call Call, body []byte) ([]byte, error) {
 	case !call.Steps:
 		copy(positions, body)
 	case call.Number != t.number+1:
-		return nil, ErrOffTrail
+		return nil, ErrStreamGap
 	default:
 		t.number = -1 // until the patches prove sound
 		values := t.values

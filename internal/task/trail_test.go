@@ -19,23 +19,23 @@ type walk struct {
 	dims      int
 	y         []float32
 	rows      []uint32
-	near, far *task.Trail
+	near, far *task.DeltaStream
 }
 
 func newWalk(t *testing.T, dims int) *walk {
 	const n = 3001
-	w := &walk{T: t, rng: rand.New(rand.NewPCG(1, 2)), dims: dims, y: make([]float32, n*dims), near: new(task.Trail)}
+	w := &walk{T: t, rng: rand.New(rand.NewPCG(1, 2)), dims: dims, y: make([]float32, n*dims), near: new(task.DeltaStream)}
 	for row := range uint32(n) {
 		if row%3 > 0 {
 			w.rows = append(w.rows, row)
 		}
 	}
 	count := dims * len(w.rows)
-	if _, err := task.NewTrail(task.Call{}, count, nil); err == nil {
+	if _, err := task.NewDeltaStream(task.Call{}, count, nil); err == nil {
 		t.Error("a trail began with no positions")
 	}
 	var err error
-	if w.far, err = task.NewTrail(task.Call{}, count, make([]byte, 4*count)); err != nil {
+	if w.far, err = task.NewDeltaStream(task.Call{}, count, make([]byte, 4*count)); err != nil {
 		t.Fatal(err)
 	}
 	return w
@@ -77,7 +77,7 @@ func (w *walk) arrives(call task.Call, body []byte) {
 	}
 }
 
-func TestTrailLosesNothingAndHalvesRoundedMoves(t *testing.T) {
+func TestDeltaStreamLosesNothingAndHalvesRoundedMoves(t *testing.T) {
 	for dims := 1; dims <= 3; dims++ {
 		w := newWalk(t, dims)
 		for i, c := range []struct{ jumps, mostBytes float64 }{{1, 4}, {0, 2.02}, {0.03, 2.7}, {0, 2.02}, {0.2, 4}, {0, 2.02}} {
@@ -94,7 +94,7 @@ func TestStepsApplyOnceAndInOrder(t *testing.T) {
 	w := newWalk(t, 2)
 	refused := func(why string, call task.Call, body []byte) {
 		t.Helper()
-		if _, err := w.far.Follow(call, body); !errors.Is(err, task.ErrOffTrail) {
+		if _, err := w.far.Follow(call, body); !errors.Is(err, task.ErrStreamGap) {
 			t.Errorf("%s: got %v", why, err)
 		}
 	}
@@ -116,7 +116,7 @@ func TestStepsApplyOnceAndInOrder(t *testing.T) {
 	w.move(0)
 	call, body = w.send(false)
 	for _, bad := range [][]byte{nil, body[1:], slices.Concat(body, arrow.GetBytes([]uint64{1 << 40, 0}))} {
-		if _, err := w.far.Follow(call, bad); err == nil || errors.Is(err, task.ErrOffTrail) {
+		if _, err := w.far.Follow(call, bad); err == nil || errors.Is(err, task.ErrStreamGap) {
 			t.Errorf("a body of %d bytes, for %d, gave %v", len(bad), len(body), err)
 		}
 	}

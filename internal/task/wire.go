@@ -29,8 +29,8 @@ func Pool(kernelsID string, s store.Store) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// Kind says in words what sets a pool's workers apart.
-func Kind(build, kernelsID, location string) string {
+// DescribePool says in words what sets a pool's workers apart.
+func DescribePool(build, kernelsID, location string) string {
 	return fmt.Sprintf("sneq %s with kernels %s on store %s", build, kernelsID, location)
 }
 
@@ -40,8 +40,8 @@ type Call struct {
 	Forces Forces `json:"forces"`
 	// Reads asks which rows those are, and has a witness for its body, as a Task does. The reply's body is a RowSet.
 	Reads bool `json:"reads,omitempty"`
-	// Trail names the Trail that this call is on, if any, and Number counts that trail's calls from 1.
-	Trail  string `json:"trail,omitempty"`
+	// Stream names the DeltaStream that this call is on, if any, and Number counts that trail's calls from 1.
+	Stream string `json:"trail,omitempty"`
 	Number int    `json:"number,omitempty"`
 	// Steps says that the body has each coordinate's change since the last call, as a simd.Short, and then patches.
 	Steps bool `json:"steps,omitempty"`
@@ -49,9 +49,9 @@ type Call struct {
 
 // A Reply is the header of the answer to a Task or a Call.
 type Reply struct {
-	Result   Result         `json:"result"`
-	Damaged  *shard.Damaged `json:"damaged,omitempty"`
-	OffTrail bool           `json:"off_trail,omitempty"`
+	Result    Result         `json:"result"`
+	Damaged   *shard.Damaged `json:"damaged,omitempty"`
+	StreamGap bool           `json:"off_trail,omitempty"`
 }
 
 // Encode returns a message: a line of JSON, and then the body.
@@ -76,13 +76,13 @@ func Decode(message []byte, header any) ([]byte, error) {
 	return body, nil
 }
 
-// EncodeReply encodes the outcome of a task. Damage and ErrOffTrail travel in the reply, so that they keep their types.
+// EncodeReply encodes the outcome of a task. Damage and ErrStreamGap travel in the reply, so that they keep their types.
 func EncodeReply(room []byte, r Result, failure error, body ...[]byte) ([]byte, error) {
 	if damaged, ok := errors.AsType[*shard.Damaged](failure); ok {
 		return Encode(room, Reply{Damaged: damaged})
 	}
-	if errors.Is(failure, ErrOffTrail) {
-		return Encode(room, Reply{OffTrail: true})
+	if errors.Is(failure, ErrStreamGap) {
+		return Encode(room, Reply{StreamGap: true})
 	}
 	if failure != nil {
 		return nil, failure
@@ -96,8 +96,8 @@ func DecodeReply(message []byte) (Result, []byte, error) {
 	body, err := Decode(message, &reply)
 	if reply.Damaged != nil {
 		err = reply.Damaged
-	} else if reply.OffTrail {
-		err = ErrOffTrail
+	} else if reply.StreamGap {
+		err = ErrStreamGap
 	}
 	return reply.Result, body, err
 }

@@ -118,7 +118,7 @@ func TestPositionsRoundTrip(t *testing.T) {
 				want[i] = y[i]
 			}
 		}
-		message, err := new(task.Trail).Encode(room, task.Forces{Dims: dims}, y, set.Rows(), false)
+		message, err := new(task.DeltaStream).Encode(room, task.Forces{Dims: dims}, y, set.Rows(), false)
 		var call task.Call
 		body, decoding := task.Decode(message, &call)
 		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {

@@ -87,7 +87,7 @@ func Survey(ctx context.Context, conn *queue.Conn) (Status, error) {
 			}
 		}
 		if j.Workers == 0 {
-			j.WaitsFor = "a worker of " + task.Kind(j.Version, j.Kernels, j.Store)
+			j.WaitsFor = "a worker of " + task.DescribePool(j.Version, j.Kernels, j.Store)
 		}
 	}
 	slices.SortFunc(all.Jobs, func(a, b JobStatus) int { return cmp.Or(cmp.Compare(b.Age, a.Age), cmp.Compare(a.Source, b.Source)) })

@@ -37,7 +37,7 @@ func (s share) narrow(f task.Forces) task.Forces {
 // A route is what the calls for one share have in common. Only one of them is under way at a time.
 type route struct {
 	rows    []uint32 // those whose positions the share reads
-	trail   task.Trail
+	trail   task.DeltaStream
 	message []byte
 }
 
@@ -72,7 +72,7 @@ func (c *forceScheduler) ask(ctx context.Context, s share, f task.Forces, y []fl
 		if err == nil {
 			err = c.call(ctx, s.worker, r.message, &got)
 		}
-		if !errors.Is(err, task.ErrOffTrail) {
+		if !errors.Is(err, task.ErrStreamGap) {
 			break
 		}
 	}

@@ -25,7 +25,7 @@ type Executor struct {
 	end     func()
 }
 
-// New returns an executor over the workers of a pool, whose kind, from task.Kind, is for messages.
+// New returns an executor over the workers of a pool, whose kind, from task.DescribePool, is for messages.
 // A job fails once it has had no worker for as long as patience. The executor must be closed.
 func New(conn *queue.Conn, pool, kind string, patience time.Duration, log *slog.Logger) *Executor {
 	life, end := context.WithCancel(context.Background())

@@ -31,13 +31,13 @@ func TestLostWorkerCostsOnlyItsOwnBlocks(t *testing.T) {
 	}
 }
 
-func TestWorkerThatForgetsItsTrailIsSentWholePositions(t *testing.T) {
+func TestWorkerThatForgetsItsDeltaStreamIsSentWholePositions(t *testing.T) {
 	s := newFakeCluster(t, 1)
 	var refused atomic.Int64
 	s.add("forgetful", 0, func(_ context.Context, call task.Call) error {
 		if call.Steps {
 			refused.Add(1)
-			return task.ErrOffTrail
+			return task.ErrStreamGap
 		}
 		return nil
 	})

@@ -12,34 +12,34 @@ const anchors = 10
 
 // Earlier is where an earlier map had some of a table's rows. The others are new.
 type Earlier struct {
-	Still
+	ReferenceMap
 	Known []bool
 }
 
-// A Stranger is a new row with no known neighbour.
-type Stranger struct {
+// An IsolatedRow is a new row with no known neighbour.
+type IsolatedRow struct {
 	row     uint32
 	nearest []uint32
 }
 
 // PlaceNew puts a row, if it is new, at the median of the nearest known rows among its neighbours.
 // Calls for different rows may be concurrent.
-func (e *Earlier) PlaceNew(row int, neighbours []uint32) (s Stranger, placed bool) {
+func (e *Earlier) PlaceNew(row int, neighbours []uint32) (s IsolatedRow, placed bool) {
 	if e.Known[row] {
 		return s, true
 	}
 	known := slices.DeleteFunc(slices.Clone(neighbours), func(other uint32) bool { return !e.Known[other] })
 	if len(known) == 0 {
-		return Stranger{uint32(row), slices.Clone(neighbours[:min(anchors, len(neighbours))])}, false
+		return IsolatedRow{uint32(row), slices.Clone(neighbours[:min(anchors, len(neighbours))])}, false
 	}
 	e.Median(e.Y[row*e.Dims:], known[:min(anchors, len(known))])
 	return s, true
 }
 
-// PlaceStrangers follows PlaceNew. Strangers that are each other's neighbours start together, since
+// PlaceIsolated follows PlaceNew. Isolated rows that are each other's neighbours start together, since
 // without exaggeration a cluster that starts in pieces stays so. A group starts among the placed rows
 // that it borders, or else just outside the map. Its rows are set apart as in shape, times scale.
-func (e *Earlier) PlaceStrangers(strangers []Stranger, shape []float32, scale float32, seed uint64) {
+func (e *Earlier) PlaceIsolated(strangers []IsolatedRow, shape []float32, scale float32, seed uint64) {
 	groups := newGroups(strangers, len(e.Known))
 	borders := map[uint32][]uint32{}
 	for _, s := range strangers {
@@ -83,7 +83,7 @@ type groups []uint32
 
 const noGroup = math.MaxUint32
 
-func newGroups(strangers []Stranger, rows int) groups {
+func newGroups(strangers []IsolatedRow, rows int) groups {
 	g := slices.Repeat(groups{noGroup}, rows)
 	for _, s := range strangers {
 		g[s.row] = s.row

@@ -37,8 +37,8 @@ const (
 // A RowTest judges a known row by its neighbours, the nearest first. It may be called concurrently.
 type RowTest func(row uint32, neighbours []uint32) bool
 
-// Passing says which rows are known and pass a test.
-type Passing func(RowTest) ([]bool, error)
+// RowFilter says which rows are known and pass a test.
+type RowFilter func(RowTest) ([]bool, error)
 
 // FindFitting says which rows are known, and are still placed as their present neighbours would have it.
 // Rows have so many neighbours.
@@ -46,7 +46,7 @@ type Passing func(RowTest) ([]bool, error)
 // The neighbours' own places may be wrong too. So if much has changed, only witnesses count: rows that have more of
 // their neighbours around them than chance would give. That is too strict a test for the rest, as a map of many
 // dimensions has rows on each cluster's rim. A row is out of place only if it would be much better off elsewhere.
-func FindFitting(e *Earlier, neighbours int, passing Passing) ([]bool, error) {
+func FindFitting(e *Earlier, neighbours int, passing RowFilter) ([]bool, error) {
 	known := float64(Count(e.Known))
 	if known < fewestKnown {
 		return e.Known, nil
@@ -75,8 +75,8 @@ func FindFitting(e *Earlier, neighbours int, passing Passing) ([]bool, error) {
 
 // FindSoundRegions is FindFitting by comparison with a cold map of the same rows. It finds regions whose rows are
 // shuffled among themselves, where no row would be much better off in a neighbour's place.
-func FindSoundRegions(e *Earlier, cold []float32, passing Passing) ([]bool, error) {
-	reference := Still{Y: cold, Dims: e.Dims}
+func FindSoundRegions(e *Earlier, cold []float32, passing RowFilter) ([]bool, error) {
+	reference := ReferenceMap{Y: cold, Dims: e.Dims}
 	placed, err := passing(func(row uint32, neighbours []uint32) bool {
 		others := nearestAmong(e.Known, row, neighbours, mostWitnesses)
 		return len(others) == 0 || e.cost(row, others) < reference.cost(row, others)+regionLoss
@@ -186,7 +186,7 @@ func (c *fitCheck) fits(mostGain float64) RowTest {
 
 // cost returns a mean of -log w from a row's place to the others'. Like affinities, the weights fall with rank:
 // the first 4, the next 4, the next 8 and the next 16 count alike. Products of 16 are finite for coordinates up to 1e9.
-func (m Still) cost(row uint32, others []uint32) float64 {
+func (m ReferenceMap) cost(row uint32, others []uint32) float64 {
 	var sum, runs float64
 	for lo, hi := 0, 4; lo < len(others); lo, hi = hi, 2*hi {
 		product, count := 1.0, 0.0
@@ -204,7 +204,7 @@ func (m Still) cost(row uint32, others []uint32) float64 {
 	return sum / runs
 }
 
-func (m Still) squaredDistance(a, b uint32) (sum float32) {
+func (m ReferenceMap) squaredDistance(a, b uint32) (sum float32) {
 	for axis := range m.Dims {
 		d := m.Y[int(a)*m.Dims+axis] - m.Y[int(b)*m.Dims+axis]
 		sum += d * d

@@ -16,8 +16,8 @@ const (
 	placeMaxGradient  = 0.25
 )
 
-// A Still is a finished map, on which new rows are placed.
-type Still struct {
+// A ReferenceMap is a finished map, on which new rows are placed.
+type ReferenceMap struct {
 	Y    []float32
 	Dims int
 	// Tail is the α of the map's kernel.
@@ -27,7 +27,7 @@ type Still struct {
 }
 
 // Median sets dst to the median, axis by axis, of some rows of the map.
-func (m Still) Median(dst []float32, rows []uint32) {
+func (m ReferenceMap) Median(dst []float32, rows []uint32) {
 	values := make([]float32, len(rows))
 	for axis := range m.Dims {
 		for i, row := range rows {
@@ -40,7 +40,7 @@ func (m Still) Median(dst []float32, rows []uint32) {
 
 // Place sets y to the place of a row whose affinities to its neighbours are p. The row has a Q of
 // its own over the map, so no other new row has any part in where it ends.
-func (m Still) Place(y []float32, neighbours []uint32, p []float32) {
+func (m ReferenceMap) Place(y []float32, neighbours []uint32, p []float32) {
 	m.Median(y, neighbours)
 	push := make([]float32, m.Dims)
 	velocity, gains := [3]float64{}, [3]float64{1, 1, 1}
@@ -65,7 +65,7 @@ func (m Still) Place(y []float32, neighbours []uint32, p []float32) {
 	}
 }
 
-func (m Still) attraction(y []float32, neighbours []uint32, p []float32) (sum [3]float64) {
+func (m ReferenceMap) attraction(y []float32, neighbours []uint32, p []float32) (sum [3]float64) {
 	for e, row := range neighbours {
 		var offset [3]float64
 		for axis, v := range m.Y[int(row)*m.Dims:][:m.Dims] {

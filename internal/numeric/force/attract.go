@@ -37,7 +37,7 @@ func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int
 	}
 	n, costs := float64(len(y)/dims), make([]float64, len(e.tiles))
 	e.eachTile(pool, make([]float32, e.rows*dims), y, dims, func(i int, t *simd.Tile, rows []float32) {
-		kernels.Strain(rows, y, dims, t, float32(1/n))
+		kernels.Divergence(rows, y, dims, t, float32(1/n))
 		for row := range slices.Chunk(rows, dims) {
 			costs[i] += float64(row[0])
 		}

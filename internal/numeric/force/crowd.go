@@ -15,12 +15,12 @@ import (
 // bellScale turns a map's units into those in which its kernel is a power of two.
 var bellScale = math.Sqrt(math.Log2E)
 
-// Bells sets dst to the points of a crowd whose rows have so many images each, and returns it.
-func Bells(dst []simd.Bell, points []float32, dims, images int) []simd.Bell {
+// GaussianSources sets dst to the points of a crowd whose rows have so many images each, and returns it.
+func GaussianSources(dst []simd.GaussianSource, points []float32, dims, images int) []simd.GaussianSource {
 	dst = par.Resize(dst, len(points)/(dims+1))
 	for i := range dst {
 		point := points[i*(dims+1):][:dims+1]
-		dst[i] = simd.Bell{Height: point[dims] * math.Log2E, Row: uint32(i / images)}
+		dst[i] = simd.GaussianSource{Height: point[dims] * math.Log2E, Row: uint32(i / images)}
 		for axis, v := range point[:dims] {
 			dst[i].At[axis] = v * float32(bellScale)
 		}
@@ -28,36 +28,36 @@ func Bells(dst []simd.Bell, points []float32, dims, images int) []simd.Bell {
 	return dst
 }
 
-var listenerScratches par.Scratch[simd.Listeners]
+var listenerScratches par.Scratch[simd.GaussianTargets]
 
-// ExactCrowd sets dst to the sums of the targets over all, pair by pair. Each target must have a bell of
+// ExactGaussianSums sets dst to the sums of the targets over all, pair by pair. Each target must have a bell of
 // another row to sum.
-func ExactCrowd(kernels simd.Kernels, pool *par.Pool, dst []float32, targets, all []simd.Bell, dims int) {
+func ExactGaussianSums(kernels simd.Kernels, pool *par.Pool, dst []float32, targets, all []simd.GaussianSource, dims int) {
 	// About a million pairs make a piece of parallel work.
-	pool.Ranges(len(targets), simd.Audience*par.Count(1<<16, len(all)), func(_, lo, hi int) {
+	pool.Ranges(len(targets), simd.GaussianBatch*par.Count(1<<16, len(all)), func(_, lo, hi int) {
 		l := listenerScratches.Get()
 		defer listenerScratches.Put(l)
-		for ; lo < hi; lo += simd.Audience {
-			ring(kernels, l, dst[lo*(dims+1):], targets[lo:min(lo+simd.Audience, hi)], all, dims)
+		for ; lo < hi; lo += simd.GaussianBatch {
+			ring(kernels, l, dst[lo*(dims+1):], targets[lo:min(lo+simd.GaussianBatch, hi)], all, dims)
 		}
 	})
 }
 
 // ring sums for one batch. If a target's largest term is far from 1, it sums again relative to that term.
-func ring(kernels simd.Kernels, l *simd.Listeners, dst []float32, batch, all []simd.Bell, dims int) {
+func ring(kernels simd.Kernels, l *simd.GaussianTargets, dst []float32, batch, all []simd.GaussianSource, dims int) {
 	const safePeak = 30
-	*l = simd.Listeners{}
+	*l = simd.GaussianTargets{}
 	for lane, b := range batch {
 		l.At[0][lane], l.At[1][lane], l.At[2][lane], l.Row[lane] = b.At[0], b.At[1], b.At[2], b.Row
 	}
-	kernels.Ring(l, dims, all)
+	kernels.SumGaussians(l, dims, all)
 	for lane := range batch {
 		if simd.Abs(l.Peak[lane]) > safePeak {
 			l.Shift[lane] = -l.Peak[lane]
 		}
 	}
-	if l.Shift != [simd.Audience]float32{} {
-		kernels.Ring(l, dims, all)
+	if l.Shift != [simd.GaussianBatch]float32{} {
+		kernels.SumGaussians(l, dims, all)
 	}
 	for lane := range batch {
 		sums, z := dst[lane*(dims+1):][:dims+1], float64(l.Z[lane])

@@ -20,18 +20,18 @@ func crowdOf(y []float32, dims int, span float32) (points []float32) {
 	return points
 }
 
-func exactCrowd(k simd.Kernels, points []float32, dims, images int) []float32 {
-	dst, bells := stale(len(points)), Bells(nil, points, dims, images)
-	ExactCrowd(k, pool, dst, bells, bells, dims)
+func exactGaussianSums(k simd.Kernels, points []float32, dims, images int) []float32 {
+	dst, bells := stale(len(points)), GaussianSources(nil, points, dims, images)
+	ExactGaussianSums(k, pool, dst, bells, bells, dims)
 	return dst
 }
 
-func TestExactCrowdHoldsForIsolatedPoints(t *testing.T) {
+func TestExactGaussianSumsHoldsForIsolatedPoints(t *testing.T) {
 	eachSet(t, func(t *testing.T, k simd.Kernels) {
 		for dims := 1; dims <= 3; dims++ {
 			const n, images = 75, 3
 			points := crowdOf(clustered(n, dims, 12), dims, 12)
-			got, wide := exactCrowd(k, points, dims, images), widen(points)
+			got, wide := exactGaussianSums(k, points, dims, images), widen(points)
 			for i := range n {
 				var logs, offsets []float64
 				for j := range n {
@@ -58,15 +58,15 @@ func TestExactCrowdHoldsForIsolatedPoints(t *testing.T) {
 	})
 }
 
-func TestCrowdMeshIsCloseToExactAtEveryScale(t *testing.T) {
+func TestGaussianMeshIsCloseToExactAtEveryScale(t *testing.T) {
 	eachSet(t, func(t *testing.T, k simd.Kernels) {
 		for dims := 1; dims <= 2; dims++ {
-			mesh := NewCrowdMesh(k, pool, dims)
+			mesh := NewGaussianMesh(k, pool, dims)
 			for _, span := range []float32{1e-4, 0.5, 3, 30, 150, 5000} {
 				points := crowdOf(clustered(1500, dims, float64(span)), dims, span)
-				got, alone, want := stale(len(points)), stale(len(points)), exactCrowd(k, points, dims, 1)
+				got, alone, want := stale(len(points)), stale(len(points)), exactGaussianSums(k, points, dims, 1)
 				mesh.Sum(got, points, true)
-				if NewCrowdMesh(k, par.NewPool(1), dims).Sum(alone, points, true); !slices.Equal(got, alone) {
+				if NewGaussianMesh(k, par.NewPool(1), dims).Sum(alone, points, true); !slices.Equal(got, alone) {
 					t.Errorf("%d-D, span %g: a new mesh on one thread gives other sums", dims, span)
 				}
 				for c, v := range want {
@@ -86,13 +86,13 @@ func TestCrowdMeshIsCloseToExactAtEveryScale(t *testing.T) {
 	})
 }
 
-func BenchmarkExactCrowd(b *testing.B) {
+func BenchmarkExactGaussianSums(b *testing.B) {
 	const n = 3000
 	points := crowdOf(clustered(n, 2, 30), 2, 0)
 	for _, k := range simd.Available() {
 		b.Run(k.Name(), func(b *testing.B) {
 			for b.Loop() {
-				exactCrowd(k, points, 2, 1)
+				exactGaussianSums(k, points, 2, 1)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/n/n, "ns/pair")
 		})

@@ -20,31 +20,31 @@ const (
 	heaviest = 3
 )
 
-// A CrowdMesh finds the sums of a crowd with one point a row, in 1 or 2 dimensions and in linear time.
+// A GaussianMesh finds the sums of a crowd with one point a row, in 1 or 2 dimensions and in linear time.
 // Points that a mesh cannot serve are summed pair by pair: the far, the heavy and the isolated.
-type CrowdMesh struct {
+type GaussianMesh struct {
 	mesh *Mesh
 	// rows are on the mesh, at y in the plane, and apart are not.
 	rows, apart          []int
 	y, forces, z, direct []float32
-	bells, few           []simd.Bell
+	bells, few           []simd.GaussianSource
 }
 
-// NewCrowdMesh returns a mesh that does one crowd at a time.
-func NewCrowdMesh(kernels simd.Kernels, pool *par.Pool, dims int) *CrowdMesh {
-	c := &CrowdMesh{mesh: NewMesh(WithTail(kernels, gaussianTail), pool, dims)}
+// NewGaussianMesh returns a mesh that does one crowd at a time.
+func NewGaussianMesh(kernels simd.Kernels, pool *par.Pool, dims int) *GaussianMesh {
+	c := &GaussianMesh{mesh: NewMesh(WithTail(kernels, gaussianTail), pool, dims)}
 	c.mesh.spacing = crowdSpacing
 	return c
 }
 
 // Sum sets dst to the crowd's sums. If each is true, every point's are close to its own exact ones.
 // Otherwise their errors are small only beside the mean of Σⱼ g.
-func (c *CrowdMesh) Sum(dst, points []float32, each bool) {
+func (c *GaussianMesh) Sum(dst, points []float32, each bool) {
 	m, dims := c.mesh, c.mesh.dims
 	c.divide(points)
 	if !c.convolve() {
-		c.bells = Bells(c.bells, points, dims, 1)
-		ExactCrowd(m.kernels, m.pool, dst, c.bells, c.bells, dims)
+		c.bells = GaussianSources(c.bells, points, dims, 1)
+		ExactGaussianSums(m.kernels, m.pool, dst, c.bells, c.bells, dims)
 		return
 	}
 	var total float64
@@ -79,7 +79,7 @@ func (c *CrowdMesh) Sum(dst, points []float32, each bool) {
 }
 
 // divide sets aside the points that are heavy, and those that would stretch the mesh.
-func (c *CrowdMesh) divide(points []float32) {
+func (c *GaussianMesh) divide(points []float32) {
 	m, width := c.mesh, c.mesh.dims+1
 	n := len(points) / width
 	c.y = par.Resize(c.y, 2*n)
@@ -112,7 +112,7 @@ func (c *CrowdMesh) divide(points []float32) {
 }
 
 // convolve sets forces and z among the points on the mesh, unless they are too few or too widely spread.
-func (c *CrowdMesh) convolve() bool {
+func (c *GaussianMesh) convolve() bool {
 	m := c.mesh
 	if len(c.rows) < 2 {
 		return false
@@ -140,7 +140,7 @@ func (c *CrowdMesh) convolve() bool {
 }
 
 // addApart adds what the points that were set aside do to those on the mesh.
-func (c *CrowdMesh) addApart(points []float32) {
+func (c *GaussianMesh) addApart(points []float32) {
 	dims := c.mesh.dims
 	c.sumDirectly(points, c.rows, c.apart)
 	c.mesh.pool.Ranges(len(c.rows), chunk, func(_, lo, hi int) {
@@ -157,9 +157,9 @@ func (c *CrowdMesh) addApart(points []float32) {
 }
 
 // sumDirectly sets direct to the exact sums of some points over others, or over all if those are nil.
-func (c *CrowdMesh) sumDirectly(points []float32, targets, sources []int) {
+func (c *GaussianMesh) sumDirectly(points []float32, targets, sources []int) {
 	m := c.mesh
-	c.bells, c.few = Bells(c.bells, points, m.dims, 1), c.few[:0]
+	c.bells, c.few = GaussianSources(c.bells, points, m.dims, 1), c.few[:0]
 	for _, row := range slices.Concat(targets, sources) {
 		c.few = append(c.few, c.bells[row])
 	}
@@ -168,5 +168,5 @@ func (c *CrowdMesh) sumDirectly(points []float32, targets, sources []int) {
 		from = c.bells
 	}
 	c.direct = par.Resize(c.direct, len(targets)*(m.dims+1))
-	ExactCrowd(m.kernels, m.pool, c.direct, c.few[:len(targets)], from, m.dims)
+	ExactGaussianSums(m.kernels, m.pool, c.direct, c.few[:len(targets)], from, m.dims)
 }

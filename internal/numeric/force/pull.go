@@ -13,23 +13,23 @@ func (e *Edges) Pull(kernels simd.Kernels, pool *par.Pool, dst, y []float32, dim
 	e.eachTile(pool, dst, y, dims, func(_ int, t *simd.Tile, sums []float32) { kernels.Pull(sums, y, dims, t) })
 }
 
-// Stretch returns the block's share of Σ pᵢⱼ d².
-func (e *Edges) Stretch(pool *par.Pool, y []float32, dims int) float64 {
+// PullCost returns the block's share of Σ pᵢⱼ d².
+func (e *Edges) PullCost(pool *par.Pool, y []float32, dims int) float64 {
 	return e.sum(pool, y, dims, func(p, squared float64) float64 { return p * squared })
 }
 
-// Tether is Pull with each pᵢⱼ times r = e^-d² / (e^-d² + e^background), so that a long edge lets go.
+// BackgroundPull is Pull with each pᵢⱼ times r = e^-d² / (e^-d² + e^background), so that a long edge lets go.
 // It returns the block's share of Σ pᵢⱼ r.
-func (e *Edges) Tether(kernels simd.Kernels, pool *par.Pool, dst, y []float32, dims int, background float64) float64 {
+func (e *Edges) BackgroundPull(kernels simd.Kernels, pool *par.Pool, dst, y []float32, dims int, background float64) float64 {
 	held, offset := make([]float64, len(e.tiles)), float32(max(background*math.Log2E, -math.MaxFloat32))
 	e.eachTile(pool, dst, y, dims, func(i int, t *simd.Tile, sums []float32) {
-		held[i] = float64(kernels.Tether(sums, y, dims, t, offset))
+		held[i] = float64(kernels.BackgroundPull(sums, y, dims, t, offset))
 	})
 	return Total(held) / float64(e.n)
 }
 
-// TetherCost returns the block's share of Σ pᵢⱼ log(pᵢⱼ / (e^-d² + e^background)).
-func (e *Edges) TetherCost(pool *par.Pool, y []float32, dims int, background float64) float64 {
+// BackgroundPullCost returns the block's share of Σ pᵢⱼ log(pᵢⱼ / (e^-d² + e^background)).
+func (e *Edges) BackgroundPullCost(pool *par.Pool, y []float32, dims int, background float64) float64 {
 	return e.sum(pool, y, dims, func(p, squared float64) float64 {
 		return p * (elementary.Log(p) - LogSumExp([]float64{-squared, background}))
 	})

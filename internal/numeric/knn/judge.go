@@ -20,8 +20,8 @@ func Vote(labels []int32, neighbours []uint32, weights []float32) (label int32, 
 	return label, share / total
 }
 
-// Reach returns the mean distance to a row's neighbours, from their squared distances.
-func Reach(distances []float32) float32 {
+// MeanDistance returns the mean distance to a row's neighbours, from their squared distances.
+func MeanDistance(distances []float32) float32 {
 	var sum float64
 	for _, d := range distances {
 		sum += math.Sqrt(float64(d))

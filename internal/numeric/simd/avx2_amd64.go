@@ -84,7 +84,7 @@ func (avx2) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
 	attractKernels[dims].sum(dst, y, dims, t, floor)
 }
 
-func (avx2) Strain(dst, y []float32, dims int, t *Tile, scale float32) {
+func (avx2) Divergence(dst, y []float32, dims int, t *Tile, scale float32) {
 	strainKernels[dims].sum(dst, y, dims, t, scale)
 }
 

@@ -33,6 +33,6 @@ func (avx512) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
 
 var wideRingKernels = [...]ringKernel{1: ring1AVX512, ring2AVX512, ring3AVX512}
 
-func (avx512) Ring(l *Listeners, dims int, bells []Bell) {
-	wideRingKernels[dims].ring(l, dims, bells, Audience)
+func (avx512) SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource) {
+	wideRingKernels[dims].ring(l, dims, bells, GaussianBatch)
 }

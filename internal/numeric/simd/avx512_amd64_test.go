@@ -25,15 +25,15 @@ func TestAVX512GivesTheBytesOfAVX2(t *testing.T) {
 			}
 		}
 		for dims := 1; dims <= 3; dims++ {
-			l, bells := &guarded[Listeners](tr, 1)[0], guarded[Bell](tr, 50)
+			l, bells := &guarded[GaussianTargets](tr, 1)[0], guarded[GaussianSource](tr, 50)
 			for j := range bells {
-				bells[j] = Bell{[3]float32(tr.normals(3)), -float32(j * j % 90), uint32(j / 2)}
+				bells[j] = GaussianSource{[3]float32(tr.normals(3)), -float32(j * j % 90), uint32(j / 2)}
 			}
-			for i := range Audience {
+			for i := range GaussianBatch {
 				l.At[0][i], l.At[1][i], l.At[2][i] = tr.rng.Float32(), tr.rng.Float32(), tr.rng.Float32()
 				l.Row[i], l.Shift[i] = uint32(i), float32(i%3)
 			}
-			k.Ring(l, dims, bells)
+			k.SumGaussians(l, dims, bells)
 			values = slices.Concat(values, l.Force[0][:], l.Force[1][:], l.Force[2][:], l.Z[:], l.Peak[:])
 		}
 		tile, y, pulls := tr.tile(40, 70000), tr.normals(2*70000), tr.normals(2*40)

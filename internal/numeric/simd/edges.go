@@ -81,7 +81,7 @@ func attractAny(dst, y []float32, i int, groups []EdgeGroup, floor float32) {
 	copy(dst, sum[:])
 }
 
-func (portable) Strain(dst, y []float32, dims int, t *Tile, scale float32) {
+func (portable) Divergence(dst, y []float32, dims int, t *Tile, scale float32) {
 	start := uint32(0)
 	for i, end := range t.Ends {
 		own, sum := y[dims*(t.First+i):][:dims], 0.0

@@ -37,8 +37,8 @@ func (g *Grid) frame() [3][4]float32 {
 type ForceKernels interface {
 	// Attract sets row i of dst to Σ p (yᵢ - yⱼ) / (floor + d²) over the edges of the tile's row i.
 	Attract(dst, y []float32, dims int, t *Tile, floor float32)
-	// Strain sets the first value in row i of dst to Σ p log(scale × p / w) over those edges, and leaves the others undefined.
-	Strain(dst, y []float32, dims int, t *Tile, scale float32)
+	// Divergence sets the first value in row i of dst to Σ p log(scale × p / w) over those edges, and leaves the others undefined.
+	Divergence(dst, y []float32, dims int, t *Tile, scale float32)
 	// Repel sets Force to Σ mass w² (y - source) and Z to Σ mass w, on the first dims axes.
 	// Target i skips sources[self+i], which is itself; a self of -Lanes skips none.
 	Repel(t *Targets, dims int, sources []Source, self int)

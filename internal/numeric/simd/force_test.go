@@ -67,14 +67,14 @@ func TestAttract(t *testing.T) {
 	})
 }
 
-func TestStrain(t *testing.T) {
+func TestDivergence(t *testing.T) {
 	const n = 70_000
 	try(t, 1e-6, func(tr *trial) {
 		for dims := 1; dims <= 3; dims++ {
 			y := tr.normals(dims * n)
 			for rows, scale := range []float32{1, 1e-9, 1.0 / 3, 1.0 / n, 1} {
 				tile, dst, start := tr.tile(rows, n), tr.normals(rows*dims), uint32(0)
-				tr.Strain(dst, y, dims, tile, scale)
+				tr.Divergence(dst, y, dims, tile, scale)
 				for i, end := range tile.Ends {
 					want := 0.0
 					for _, group := range tile.Groups[start:end] {

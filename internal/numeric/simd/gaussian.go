@@ -2,42 +2,42 @@ package simd
 
 import "math"
 
-// A Bell is a source of the Gaussian 2^(Height - d²).
-type Bell struct {
+// A GaussianSource is a source of the Gaussian 2^(Height - d²).
+type GaussianSource struct {
 	At     [3]float32
 	Height float32
 	// Row tells whose it is. A row does not feel its own bells.
 	Row uint32
 }
 
-// Audience is the number of points that Ring sums for at once.
-const Audience = 2 * Lanes
+// GaussianBatch is the number of points that SumGaussians sums for at once.
+const GaussianBatch = 2 * Lanes
 
-// Listeners are an Audience, axis by axis, with the sums that Ring finds for them.
-type Listeners struct {
-	At    [3][Audience]float32
-	Row   [Audience]uint32
-	Shift [Audience]float32
+// GaussianTargets are an GaussianBatch, axis by axis, with the sums that SumGaussians finds for them.
+type GaussianTargets struct {
+	At    [3][GaussianBatch]float32
+	Row   [GaussianBatch]uint32
+	Shift [GaussianBatch]float32
 
-	Force   [3][Audience]float32
-	Z, Peak [Audience]float32
+	Force   [3][GaussianBatch]float32
+	Z, Peak [GaussianBatch]float32
 }
 
 // GaussianKernels are the loops of the methods whose map has a Gaussian kernel.
 // Their powers of two are exact to 4 parts in a million, and never denormal.
 type GaussianKernels interface {
-	// Ring sums over the bells of other rows, on the first dims axes. With x = Height - d² and
+	// SumGaussians sums over the bells of other rows, on the first dims axes. With x = Height - d² and
 	// w = 2^max(x + Shift, -80), it sets Peak to the largest x, Z to Σ w and Force to Σ w (y - At).
 	// Those two are undefined if Peak + Shift is over 80.
-	Ring(l *Listeners, dims int, bells []Bell)
+	SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource)
 	// Exp sets each value x, which is at most 0, to e^x or else to 2^-60, whichever is more.
 	// There is a whole number of vectors of them.
 	Exp(values []float32)
 	// Pull is Attract with every edge's p as its whole factor.
 	Pull(dst, y []float32, dims int, t *Tile)
-	// Tether is Pull with each p divided by 1 + 2^(log₂e × d² + offset), whose power is kept within ±60.
+	// BackgroundPull is Pull with each p divided by 1 + 2^(log₂e × d² + offset), whose power is kept within ±60.
 	// It returns the sum of those quotients.
-	Tether(dst, y []float32, dims int, t *Tile, offset float32) float32
+	BackgroundPull(dst, y []float32, dims int, t *Tile, offset float32) float32
 }
 
 // exp2 returns 2^x for x within ±126.
@@ -56,8 +56,8 @@ func (portable) Exp(values []float32) {
 	}
 }
 
-func (portable) Ring(l *Listeners, dims int, bells []Bell) {
-	for i := range Audience {
+func (portable) SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource) {
+	for i := range GaussianBatch {
 		var fx, fy, fz, sum float32
 		x, y, z, peak := l.At[0][i], l.At[1][i], l.At[2][i], float32(-math.MaxFloat32)
 		for j := range bells {
@@ -89,7 +89,7 @@ func (portable) Ring(l *Listeners, dims int, bells []Bell) {
 
 func (portable) Pull(dst, y []float32, dims int, t *Tile) { t.pull(dst, y, dims, false, 0) }
 
-func (portable) Tether(dst, y []float32, dims int, t *Tile, offset float32) float32 {
+func (portable) BackgroundPull(dst, y []float32, dims int, t *Tile, offset float32) float32 {
 	return t.pull(dst, y, dims, true, offset)
 }
 

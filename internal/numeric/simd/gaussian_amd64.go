@@ -7,15 +7,17 @@ type ringKernel func(listeners *float32, bells *[3]float32, n int)
 
 var ringKernels = [...]ringKernel{1: ring1AVX2, ring2AVX2, ring3AVX2}
 
-func (avx2) Ring(l *Listeners, dims int, bells []Bell) { ringKernels[dims].ring(l, dims, bells, Lanes) }
+func (avx2) SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource) {
+	ringKernels[dims].ring(l, dims, bells, Lanes)
+}
 
-func (k ringKernel) ring(l *Listeners, dims int, bells []Bell, lanes int) {
+func (k ringKernel) ring(l *GaussianTargets, dims int, bells []GaussianSource, lanes int) {
 	if len(bells) == 0 {
-		portable{}.Ring(l, dims, bells)
+		portable{}.SumGaussians(l, dims, bells)
 		return
 	}
-	l.Force = [3][Audience]float32{}
-	for first := 0; first < Audience; first += lanes {
+	l.Force = [3][GaussianBatch]float32{}
+	for first := 0; first < GaussianBatch; first += lanes {
 		k(&l.At[0][first], &bells[0].At, len(bells))
 	}
 }
@@ -32,7 +34,7 @@ func (avx2) Pull(dst, y []float32, dims int, t *Tile) {
 	}
 }
 
-func (avx2) Tether(dst, y []float32, dims int, t *Tile, offset float32) float32 {
+func (avx2) BackgroundPull(dst, y []float32, dims int, t *Tile, offset float32) float32 {
 	if len(t.Ends) == 0 {
 		return 0
 	}

@@ -21,22 +21,22 @@ func TestExp(t *testing.T) {
 	})
 }
 
-func TestRing(t *testing.T) {
+func TestSumGaussians(t *testing.T) {
 	try(t, 2e-5, func(tr *trial) {
 		for _, n := range []int{3, 8, 9, 100} {
-			bells, l := guarded[Bell](tr, n), &guarded[Listeners](tr, 1)[0]
+			bells, l := guarded[GaussianSource](tr, n), &guarded[GaussianTargets](tr, 1)[0]
 			for j := range bells {
-				bells[j] = Bell{[3]float32(tr.normals(3)), tr.rng.Float32(), uint32(j / 2)}
+				bells[j] = GaussianSource{[3]float32(tr.normals(3)), tr.rng.Float32(), uint32(j / 2)}
 			}
 			bells[n-1].At[0] = 1e9
 			bells[n-2].Row = 99
-			for i := range Audience {
+			for i := range GaussianBatch {
 				l.At[0][i], l.At[1][i], l.At[2][i] = tr.rng.Float32(), tr.rng.Float32(), -tr.rng.Float32()
 				l.Row[i], l.Shift[i] = uint32(i*i), float32(i%3)
 			}
 			for dims := 3; dims >= 1; dims-- {
-				tr.Ring(l, dims, bells)
-				for i := range Audience {
+				tr.SumGaussians(l, dims, bells)
+				for i := range GaussianBatch {
 					var force [3]float64
 					z, peak, at := 0.0, math.Inf(-1), []float32{l.At[0][i], l.At[1][i], l.At[2][i]}
 					for _, b := range bells {
@@ -57,7 +57,7 @@ func TestRing(t *testing.T) {
 	})
 }
 
-func TestPullAndTether(t *testing.T) {
+func TestPullAndBackgroundPull(t *testing.T) {
 	const n, background = 70_000, -4
 	try(t, 2e-5, func(tr *trial) {
 		for dims := 1; dims <= 3; dims++ {
@@ -65,7 +65,7 @@ func TestPullAndTether(t *testing.T) {
 			for _, rows := range []int{0, 1, 9} {
 				tile, pulled, tethered, start, held := tr.tile(rows, n), tr.normals(rows*dims), tr.normals(rows*dims), uint32(0), 0.0
 				tr.Pull(pulled, y, dims, tile)
-				total := tr.Tether(tethered, y, dims, tile, background)
+				total := tr.BackgroundPull(tethered, y, dims, tile, background)
 				for i, end := range tile.Ends {
 					for axis := range dims {
 						var pull, tether float64

@@ -67,7 +67,7 @@ func (g gaussian) exp() {
 
 const ringSignature = "func(listeners *float32, bells *[3]float32, n int)"
 
-// The offsets of the fields of Listeners and of Bell, and the distance between a field's axes.
+// The offsets of the fields of GaussianTargets and of GaussianSource, and the distance between a field's axes.
 const (
 	listenerRow, listenerShift, listenerForce, listenerZ, listenerPeak = 192, 256, 320, 512, 576
 	bellHeight, bellRow, bellSize                                      = 12, 16, 20
