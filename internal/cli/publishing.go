@@ -65,6 +65,9 @@ func (e *embed) openSeries(cmd *cobra.Command) error {
 	e.series.publisher = publishing.Publisher{
 		Job: e.series.job, JobFile: placesKey(jobFile), Inputs: placesKey(e.input.args...), Output: cmp.Or(e.names()...),
 	}
+	if reading, _ := json.Marshal(e.input.read); string(reading) != "{}" { // checked options always encode
+		e.series.publisher.Reading, _ = digest(string(reading))
+	}
 	return e.series.open(cmd.Context())
 }
 

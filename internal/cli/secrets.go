@@ -20,7 +20,8 @@ const placeholderSignIn = "USER:PASSWORD@"
 var (
 	// signedIn matches a whole value that is an address with a password or a token, and captures that.
 	// Such a one may hold any character. An @ in the path of another scheme, as in s3://lab/a@b.csv, is no sign-in.
-	signedIn = regexp.MustCompile(`(?is)\b(?:nats|tls|wss?):/+(.*)@|://([^/]*:.*|[^/]*)@|^([^/\s][^\s]*)@[\w.\-\[\]:]+:\d+$`)
+	signedIn = regexp.MustCompile(`(?is)\b(?:nats|tls|wss?):/+(.*)@|://([^/]*:.*|[^/]*)@|` +
+		`^([^/\s][^\s]*)@[\w.\-\[\]:]+:\d+$|^([\w.\-]{2,}:[^/\\\s][^\s]*)@[\w.\-]+$`)
 	// secretText matches what may be a secret within a message: a URL's user, the value of a misspelt flag, or a signature.
 	secretText = regexp.MustCompile(`(?i)(://)(?:[^/\s]*:\S*|[^/\s]*)(@)|((?:^|\s)-+nats\S*?=|X-Amz-(?:Signature|Security-Token)=)\S+`)
 
@@ -28,14 +29,16 @@ var (
 	settingName = regexp.MustCompile(`^[\w-]+$`)
 
 	// secretFlags are those that are meant to take a secret.
-	secretFlags     = []string{"nats", "nats-token"}
+	secretFlags = []string{"nats", "nats-token"}
+	// nameFlags take any name, such as nightly@02:00, so only an address with a scheme is out of place in them.
+	nameFlags       = []string{"run-id", "job", "title", "id-column", "keep", "drop"}
 	secretVariables = []string{"SNEQ_NATS_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
 )
 
 // signIn returns the user and password, or the token, of a value that is an address with them.
 func signIn(value string) string {
 	if match := signedIn.FindStringSubmatch(value); match != nil {
-		return match[1] + match[2] + match[3]
+		return match[1] + match[2] + match[3] + match[4]
 	}
 	return ""
 }
@@ -43,21 +46,25 @@ func signIn(value string) string {
 // checkNoSecrets refuses an address with a password anywhere but in --nats. Any other value may end up in a log,
 // a report or a published record.
 func checkNoSecrets(cmd *cobra.Command, args []string) (err error) {
-	check := func(place string, values ...string) {
+	check := func(place string, isName bool, values ...string) {
 		for _, value := range values {
+			if isName && !strings.Contains(value, ":/") {
+				continue
+			}
 			if _, notThere := os.Stat(value); signIn(value) != "" && notThere != nil {
 				err = cmp.Or(err, invalid.Errorf("%s is an address with a password or a token, which is not shown here; "+
 					"give a NATS server's in SNEQ_NATS or --nats, and S3's keys in the AWS_* variables", place))
 			}
 		}
 	}
-	check("an argument", args...)
+	check("an argument", false, args...)
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		place := "the value of --" + f.Name + " or " + variable(f.Name)
+		isName := slices.Contains(nameFlags, f.Name)
 		if list, ok := f.Value.(pflag.SliceValue); ok {
-			check(place, list.GetSlice()...)
+			check(place, isName, list.GetSlice()...)
 		} else if !slices.Contains(secretFlags, f.Name) {
-			check(place, f.Value.String())
+			check(place, isName, f.Value.String())
 		}
 	})
 	return err

@@ -170,7 +170,7 @@ func (s *series) earlier(cmd *cobra.Command) (*dataset.Map, error) {
 		m, err := mapfile.Read(ctx, s.warmStart, cmd.InOrStdin())
 		return &m, err
 	case s.start() == nil:
-		s.note("starting cold, since nothing is published yet")
+		s.note("starting cold, since nothing is published yet by this job")
 		return &dataset.Map{}, nil
 	}
 	// Here a map that cannot serve is no mistake in the command, and refusing it would fail every night to come.

@@ -66,18 +66,17 @@ func (h history) old(r *Result) bool {
 	return err == nil && h.today.Sub(date) > h.age
 }
 
-// own finds which of some results are the job's. Without a name to go by, those have its job file and output, and either its
+// own finds which of some results are the job's. Without a name to go by, those have its command, and either its
 // inputs or its rows. Rows drift, so each map is compared with the next one that is the job's.
 func (h history) own(ctx context.Context, s store.Store, due []*Result) (map[*Result]bool, error) {
 	p, own := h.current.publisher(), map[*Result]bool{}
-	mayBe := func(r *Result) bool { return !p.Excludes(r) && r.publisher().Output == p.Output && !h.alongside(r) }
 	sameInput := func(r *Result) bool {
 		return r.InputKey == h.current.InputKey || p.Inputs != "" && r.publisher().Inputs == p.Inputs
 	}
 	doubt := false
 	for _, r := range due {
-		own[r] = p.Job != "" && p.signed(r) || mayBe(r) && sameInput(r)
-		doubt = doubt || !own[r] && mayBe(r)
+		own[r] = p.Job != "" && p.signed(r) || h.mayBeOwn(r) && sameInput(r)
+		doubt = doubt || !own[r] && h.mayBeOwn(r)
 	}
 	if !doubt {
 		return own, nil
@@ -87,7 +86,7 @@ func (h history) own(ctx context.Context, s store.Store, due []*Result) (map[*Re
 		return nil, err
 	}
 	for _, r := range slices.Backward(h.all) {
-		if !mayBe(r) || r.Folder == h.current.Folder {
+		if !h.mayBeOwn(r) || r.Folder == h.current.Folder {
 			continue
 		}
 		m, err := r.readMap(ctx, s)
@@ -101,29 +100,37 @@ func (h history) own(ctx context.Context, s store.Store, due []*Result) (map[*Re
 	return own, nil
 }
 
-// alongside reports whether r's command is another one that still runs, rather than one that the current command replaced.
-// It still runs if it has published since the current one first did. That first time, any result that is not old counts.
-func (h history) alongside(r *Result) bool {
-	if sameCommand(r, h.current) {
+// mayBeOwn reports whether a result was made as the current one was, wherever the input lay, or by its job file before that was tuned.
+// Without a job file, other options may as well be another job's.
+func (h history) mayBeOwn(r *Result) bool {
+	p, q := h.current.publisher(), r.publisher()
+	if p.Excludes(r) || p.Output != q.Output || r.Publisher != nil && p.JobFile != q.JobFile {
 		return false
 	}
-	first := slices.IndexFunc(h.all, func(other *Result) bool { return sameCommand(other, h.current) })
-	isFirst := first < 0 || h.all[first].Folder == h.current.Folder
-	for i, other := range h.all {
-		if (isFirst && !h.old(other) || i > first) && sameCommand(other, r) && !sameCommand(other, h.current) {
-			return true
-		}
-	}
-	return false
+	return sameSettings(r, h.current) || q.JobFile != "" && h.retired(r)
 }
 
-// sameCommand compares as much of the commands as both records tell.
-func sameCommand(a, b *Result) bool {
-	p, q := a.publisher(), b.publisher()
-	if a.Publisher == nil || b.Publisher == nil {
-		return p.Output == q.Output && sameOptions(a, b)
+// sameSettings compares as much of the options and reading flags as both records tell.
+func sameSettings(a, b *Result) bool {
+	return sameOptions(a, b) && (a.Publisher == nil || b.Publisher == nil || a.Publisher.Reading == b.Publisher.Reading)
+}
+
+// retired reports whether a result's settings have missed two turns, going by the longest that they ever took.
+// Two containers may each have a job file at one path, and one of them run less often.
+func (h history) retired(r *Result) bool {
+	var dates []time.Time
+	for _, other := range h.all {
+		date, err := time.Parse(time.DateOnly, other.Date)
+		if err == nil && other.publisher().JobFile == r.Publisher.JobFile && sameSettings(other, r) {
+			dates = append(dates, date)
+		}
 	}
-	return p == q && sameOptions(a, b)
+	slices.SortFunc(dates, time.Time.Compare)
+	var turn time.Duration
+	for i := 1; i < len(dates); i++ {
+		turn = max(turn, dates[i].Sub(dates[i-1]))
+	}
+	return turn > 0 && h.today.Sub(dates[len(dates)-1]) >= 2*turn
 }
 
 func neededFolders(ctx context.Context, s store.Store, now time.Time) (map[string]bool, error) {

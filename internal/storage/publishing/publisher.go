@@ -21,6 +21,8 @@ type Publisher struct {
 	// JobFile and Inputs are hashes of where those lie. They are empty for no job file, and for standard input.
 	JobFile string `json:"job_file,omitempty"`
 	Inputs  string `json:"inputs,omitempty"`
+	// Reading is a hash of the flags that say how the inputs are read, if any was given.
+	Reading string `json:"reading,omitempty"`
 	// Output is the name of the map, or else of the first file.
 	Output string `json:"output"`
 }
@@ -38,15 +40,13 @@ func (r *Result) publisher() Publisher {
 	return Publisher{}
 }
 
-// Excludes reports whether a result is another job's by its name or its job file.
+// Excludes reports whether a result is another job's by its name.
 func (p Publisher) Excludes(r *Result) bool {
-	if r.publisher().Job != "" {
-		return r.Publisher.Job != p.Job
-	}
-	return r.Publisher != nil && r.Publisher.JobFile != p.JobFile
+	name := r.publisher().Job
+	return name != "" && name != p.Job
 }
 
-// signed reports whether a result has this job's name, or else its job file, inputs and output.
+// signed reports whether a result has this job's name, or else all that is recorded of it.
 func (p Publisher) signed(r *Result) bool {
 	if p.Job != "" {
 		return r.publisher().Job == p.Job

@@ -112,7 +112,7 @@ func (n nightly) run(t *testing.T, s store.Store, day int) (*Attempt, *Result) {
 }
 
 func TestAJobExpiresOnlyItsOwnResults(t *testing.T) {
-	by := func(job, jobFile, inputs string) *Publisher { return &Publisher{job, jobFile, inputs, "map.csv"} }
+	by := func(job, jobFile, inputs string) *Publisher { return &Publisher{job, jobFile, inputs, "", "map.csv"} }
 	me := nightly{by("", "", "a"), 30, 1}
 	for name, c := range map[string]struct {
 		earlier, now nightly
@@ -122,10 +122,11 @@ func TestAJobExpiresOnlyItsOwnResults(t *testing.T) {
 	}{
 		"the same job":                     {me, me, 8, 9, true},
 		"the same place, with new rows":    {nightly{by("", "", "a"), 30, 2}, me, 8, 9, true},
-		"tuned":                            {nightly{by("", "", "a"), 50, 1}, me, 7, 8, true},
+		"tuned, under a name":              {nightly{by("x", "", "a"), 50, 1}, nightly{by("x", "", "a"), 30, 1}, 7, 8, true},
+		"tuned in its job file":            {nightly{by("", "f", "a"), 50, 1}, nightly{by("", "f", "a"), 30, 1}, 7, 8, true},
+		"one path in two containers":       {nightly{by("", "f", "a"), 50, 1}, nightly{by("", "f", "a"), 30, 1}, 8, 7, false},
 		"its input renamed":                {nightly{by("", "", "b"), 30, 1}, me, 4, 8, true},
 		"before publishers were recorded":  {nightly{nil, 30, 1}, me, 8, 9, true},
-		"likewise, and tuned":              {nightly{nil, 50, 1}, me, 4, 8, true},
 		"the same name, and nothing else":  {nightly{by("x", "f", "b"), 50, 2}, nightly{by("x", "", "a"), 30, 1}, 8, 9, true},
 		"named since":                      {me, nightly{by("x", "", "a"), 30, 1}, 4, 8, true},
 		"another input":                    {nightly{by("", "", "b"), 30, 2}, me, 4, 8, false},
@@ -134,6 +135,9 @@ func TestAJobExpiresOnlyItsOwnResults(t *testing.T) {
 		"another job file":                 {nightly{by("", "f", "a"), 30, 1}, me, 4, 8, false},
 		"another name":                     {nightly{by("x", "", "a"), 30, 1}, me, 4, 8, false},
 		"another output":                   {nightly{&Publisher{Inputs: "a", Output: "b.csv"}, 30, 1}, me, 4, 8, false},
+		"read in another way":              {nightly{&Publisher{Inputs: "a", Reading: "r", Output: "map.csv"}, 30, 1}, me, 8, 7, false},
+		"other options, less often":        {nightly{by("", "", "a"), 50, 1}, me, 4, 6, false},
+		"other options, not recorded":      {nightly{nil, 50, 1}, me, 4, 6, false},
 		"other options, alongside":         {nightly{by("", "", "a"), 50, 1}, me, 8, 7, false},
 		"other options, on my first night": {nightly{by("", "", "a"), 50, 1}, me, 8, 9, false},
 	} {
@@ -170,7 +174,7 @@ func TestAJobsLatestIsItsOwn(t *testing.T) {
 	check(t, s.Delete(ctx, "2026-03-03/map.csv")) // as if the run had been killed
 	for p, want := range map[Publisher]string{
 		a: "2026-03-02", b: "2026-03-04", {Job: "named"}: "2026-03-05",
-		{Inputs: "renamed", Output: "map.csv"}: "2026-03-04", {JobFile: "new", Output: "map.csv"}: "",
+		{Inputs: "renamed", Output: "map.csv"}: "2026-03-04", {JobFile: "moved", Output: "map.csv"}: "2026-03-04",
 	} {
 		got := ""
 		if r := must(p.Latest(ctx, s, must(Latest(ctx, s)))); r != nil {
