@@ -50,7 +50,6 @@ An output may be on S3 too, and {date} in its name stands for the run's date.`,
 	f.BoolVar(&e.dryRun, "dry-run", false, "show which stages would be reused, with estimates of memory and disk, and stop")
 	f.Float64SliceVar(&e.options.Perplexity, "perplexity", nil, "about how many neighbours each row keeps close; a `LIST` mixes scales (default 30)")
 	f.Lookup("perplexity").DefValue = ""
-	f.Int64Var(&e.options.Seed, "seed", 0, "the seed of the start")
 	e.options.add(cmd)
 	e.input.add(cmd)
 	e.series.add(cmd)

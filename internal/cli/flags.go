@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -36,67 +38,64 @@ func addChoice(cmd *cobra.Command, value *string, name, initial, usage string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// mapFlags say what map to draw, but for its perplexity and seed, which a sweep takes as lists.
+// addOption adds a declared option's flag, which sets its field in the struct that options points to.
+// The field stays zero until the flag is given, so that a preset may fill it.
+func addOption(cmd *cobra.Command, d job.Declaration, options any) {
+	f := cmd.Flags()
+	switch field := d.Field(options).Addr().Interface().(type) {
+	case *string:
+		if d.Choices != nil && !d.OrPath {
+			addChoice(cmd, field, d.Flag, "", d.Help)
+		} else {
+			f.StringVar(field, d.Flag, "", d.Help)
+		}
+	case *bool:
+		f.BoolVar(field, d.Flag, false, d.Help)
+	case *int:
+		f.IntVar(field, d.Flag, 0, d.Help)
+	case *int64:
+		f.Int64Var(field, d.Flag, 0, d.Help)
+	case *float64:
+		f.Float64Var(field, d.Flag, 0, d.Help)
+	}
+	if d.Default != nil && !d.HideDefault {
+		f.Lookup(d.Flag).DefValue = fmt.Sprint(d.Default)
+	}
+}
+
+// givenFlags lists the flags that the command line, a variable or the job file has set.
+func givenFlags(flags *pflag.FlagSet) (names []string) {
+	flags.Visit(func(f *pflag.Flag) { names = append(names, f.Name) })
+	return names
+}
+
+// mapFlags say what map to draw.
 type mapFlags struct {
 	job.Options
 	start, neighborIDs string
 }
 
+// add passes over the flags that the command has in a form of its own, as a sweep has a list of seeds.
 func (m *mapFlags) add(cmd *cobra.Command) {
-	o, f := &m.Options, cmd.Flags()
-	*o = job.Defaults(job.DefaultPreset)
-	addChoice(cmd, &o.Preset, "preset", o.Preset, "published settings, which other flags override")
-	addChoice(cmd, &o.Recipe, "recipe", o.Recipe, "how raw values are prepared")
-	f.IntVar(&o.Genes, "genes", o.Genes, "how many of the most variable genes the counts recipe keeps")
-	f.Float64Var(&o.Cofactor, "cofactor", o.Cofactor, "what the arcsinh recipe divides by: 5 suits mass cytometry, and 150 flow cytometry")
-	f.IntVar(&o.PCA, "pca", o.PCA, "reduce a wider table to this many principal components; 0 keeps every column")
-	addChoice(cmd, &o.Metric, "metric", o.Metric, "the distance between rows, or the form of an input of distances")
-	f.StringVar(&m.neighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
-	f.IntVar(&o.Neighbors, "neighbors", 0, "how many rows attract each row (default 3 × perplexity)")
-	addChoice(cmd, &o.Search, "search", o.Search, "the neighbour search")
-	addChoice(cmd, &o.Method, "method", o.Method, "the cost to minimise")
-	f.Float64Var(&o.TailWeight, "tail-weight", o.TailWeight, "α of the map's kernel; below 1 splits clusters more finely")
-	f.Float64Var(&o.Background, "background", 0, "the share ρ of uni-sne's Q that is uniform (default 0.2)")
-	f.IntVar(&o.Images, "images", 0, "how many places each row has under mixture-sne (default 2)")
-	addChoice(cmd, &o.Proportions, "proportions", o.Proportions, "the weights of a row's images")
-	f.Float64Var(&o.Spring, "spring", 0, "the force, in nats a unit, that draws a row's images together")
-	f.Float64Var(&o.Jitter, "jitter", 0, "the size of the noise added to each step, which dies away; the 2002 presets use it")
-	f.Float64Var(&o.AnnealFrom, "anneal-from", 0, "begin at this larger perplexity, and lower it in steps")
-	f.IntVar(&o.ExtraDims, "extra-dims", 0, "begin with this many more dimensions, which a growing penalty flattens")
-	f.Float64Var(&o.MinAffinity, "min-affinity", 0, "drop each p(j|i) below this")
-	f.IntVar(&o.Dims, "dims", o.Dims, "the map's dimensions: 1, 2 or 3")
-	addChoice(cmd, &o.Attraction, "attraction", o.Attraction, "whether all of P's light edges attract, a sample, or a sample with 16-bit forces and moves")
-	addChoice(cmd, &o.Repulsion, "repulsion", o.Repulsion, "how repulsion is summed")
-	f.StringVar(&o.Init, "init", o.Init, "the `START`: auto, pca, random, sample, or a file with a map")
-	f.IntVar(&o.Iterations, "iterations", o.Iterations, "iterations in all, the early ones included; methods other than tsne take 1000")
-	f.Float64Var(&o.EarlyExaggeration, "early-exaggeration", o.EarlyExaggeration, "the factor on attraction in the early iterations")
-	f.Float64Var(&o.LateExaggeration, "late-exaggeration", o.LateExaggeration, "the factor after them; above 1 gives tighter clusters")
-	f.IntVar(&o.Restarts, "restarts", o.Restarts, "try this many seeds, counting up, and keep the map of lowest cost")
-	addChoice(cmd, &o.Kernels, "kernels", o.Kernels, "the kernel set")
+	for _, d := range job.Declarations {
+		if cmd.Flags().Lookup(d.Flag) == nil {
+			addOption(cmd, d, &m.Options)
+		}
+		if d.Flag == "metric" {
+			cmd.Flags().StringVar(&m.neighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
+		}
+	}
 }
 
 // settle puts the preset under the flags that were given, and checks the options.
 func (m *mapFlags) settle(flags *pflag.FlagSet) error {
-	given := map[pflag.Value]string{}
-	flags.Visit(func(f *pflag.Flag) {
-		if slices.Contains([]string{"int", "int64", "float64", "string"}, f.Value.Type()) {
-			given[f.Value] = f.Value.String()
-		}
-	})
-	perplexity, method := m.Perplexity, ""
-	if flags.Changed("method") {
-		method = m.Method
-	}
-	m.Options = job.MethodDefaults(m.Preset, method)
-	m.Perplexity = perplexity
-	for value, text := range given {
-		if err := value.Set(text); err != nil {
-			return err
-		}
-	}
-	if m.neighborIDs != "" && !flags.Changed("metric") {
+	given := m.Options
+	m.Options = job.MethodDefaults(cmp.Or(given.Preset, job.DefaultPreset), given.Method)
+	m.Perplexity = given.Perplexity
+	if m.neighborIDs != "" {
 		m.Metric = job.Graph
 	}
+	m.Override(&given, givenFlags(flags))
 	if name := strings.ToLower(m.Init); name != job.InitFile && slices.Contains(job.Choices["init"], name) {
 		m.Init = name
 	} else {

@@ -2,8 +2,8 @@
 package job
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
+	"math"
 	"strings"
 
 	"github.com/sneq/sneq/internal/invalid"
@@ -26,6 +26,8 @@ const (
 	// MaxComponents is the most principal components, and MaxWidth the most columns without PCA.
 	MaxComponents = 1000
 	MaxWidth      = 32_768
+
+	maxPerplexity = MaxNeighbors / 3
 )
 
 // Options are everything, beside the input's values, that decides a map's bytes.
@@ -76,6 +78,51 @@ type Options struct {
 	Kernels  string `json:"kernels"`
 }
 
+// Declarations has every option but Perplexity, which is a list, in the order of the command's help.
+// An option's flag, variable, job-file key, schema, default and range all follow from its entry.
+// A new one needs an entry, and a field of the flag's name in Options and in sne.Options.
+var Declarations = []Declaration{
+	{Flag: "seed", Help: "the seed of the start"},
+	{Flag: "preset", Default: DefaultPreset, Choices: []string{DefaultPreset, "tsne-2008", "atlas", "sne-2002", "mixture-2002"},
+		Help: "published settings, which other flags override"},
+	{Flag: "recipe", Default: Auto, Choices: []string{Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh, recipe.Scale},
+		Help: "how raw values are prepared"},
+	{Flag: "genes", Default: 2000, Low: 1, High: 1 << 20, Help: "how many of the most variable genes the counts recipe keeps"},
+	{Flag: "cofactor", Default: 5, Low: 1e-6, High: 1e6,
+		Help: "what the arcsinh recipe divides by: 5 suits mass cytometry, and 150 flow cytometry"},
+	{Flag: "pca", Default: 50, High: math.Inf(1), Refusal: "is negative; give the number of components, or 0 to keep every column",
+		Help: "reduce a wider table to this many principal components; 0 keeps every column"},
+	{Flag: "metric", Default: "euclidean", Choices: []string{"euclidean", "cosine", Precomputed, Graph},
+		Help: "the distance between rows, or the form of an input of distances"},
+	{Flag: "neighbors", High: MaxNeighbors, Help: "how many rows attract each row (default 3 × perplexity)",
+		Refusal: fmt.Sprintf("is out of range; give 1 to %d, or leave it out for three times the perplexity", MaxNeighbors)},
+	{Flag: "search", Default: Auto, Choices: []string{Auto, "exact", "lists"}, Help: "the neighbour search"},
+	{Flag: "method", Default: TSNE, Choices: []string{TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE}, Help: "the cost to minimise"},
+	{Flag: "tail-weight", Default: 1, Low: 0.1, High: 100, Help: "α of the map's kernel; below 1 splits clusters more finely"},
+	{Flag: "background", High: 0.99, Help: "the share ρ of uni-sne's Q that is uniform (default 0.2)"},
+	{Flag: "images", Default: 1, HideDefault: true, Low: 1, High: MaxImages,
+		Help: "how many places each row has under mixture-sne (default 2)"},
+	{Flag: "proportions", Default: Learnt, Choices: []string{Learnt, Equal}, Help: "the weights of a row's images"},
+	{Flag: "spring", High: 100, Help: "the force, in nats a unit, that draws a row's images together"},
+	{Flag: "jitter", High: 10, Help: "the size of the noise added to each step, which dies away; the 2002 presets use it"},
+	{Flag: "anneal-from", High: maxPerplexity, Help: "begin at this larger perplexity, and lower it in steps"},
+	{Flag: "extra-dims", High: 2, Help: "begin with this many more dimensions, which a growing penalty flattens"},
+	{Flag: "min-affinity", High: 1, Help: "drop each p(j|i) below this"},
+	{Flag: "dims", Default: 2, Low: 1, High: 3, Refusal: "is out of range; a map has 1, 2 or 3 dimensions",
+		Help: "the map's dimensions: 1, 2 or 3"},
+	{Flag: "attraction", Default: Auto, Choices: []string{Auto, "exact", Thinned, Rounded},
+		Help: "whether all of P's light edges attract, a sample, or a sample with 16-bit forces and moves"},
+	{Flag: "repulsion", Default: Auto, Choices: []string{Auto, "exact", "mesh", "tree"}, Help: "how repulsion is summed"},
+	{Flag: "init", Default: Auto, Choices: []string{Auto, InitPCA, InitRandom, InitSample, InitFile}, OrPath: true,
+		Help: "the `START`: auto, pca, random, sample, or a file with a map"},
+	{Flag: "iterations", Default: 750, High: MaxIterations,
+		Help: "iterations in all, the early ones included; methods other than tsne take 1000"},
+	{Flag: "early-exaggeration", Default: 12, Low: 0.1, High: 1000, Help: "the factor on attraction in the early iterations"},
+	{Flag: "late-exaggeration", Default: 1, Low: 0.1, High: 1000, Help: "the factor after them; above 1 gives tighter clusters"},
+	{Flag: "restarts", Default: 1, Low: 1, High: MaxRestarts, Help: "try this many seeds, counting up, and keep the map of lowest cost"},
+	{Flag: "kernels", Default: Auto, Choices: []string{Auto, "avx2", "portable"}, Help: "the kernel set"},
+}
+
 // Values of Metric for an input that holds distances.
 const (
 	// Precomputed is a square table with every distance.
@@ -107,20 +154,6 @@ const (
 	InitWarm = "warm"
 )
 
-// Choices lists the values of each option that is a word.
-var Choices = map[string][]string{
-	"preset":      {DefaultPreset, "tsne-2008", "atlas", "sne-2002", "mixture-2002"},
-	"recipe":      {Auto, recipe.None, recipe.Counts, recipe.Log1p, recipe.Arcsinh, recipe.Scale},
-	"metric":      {"euclidean", "cosine", Precomputed, Graph},
-	"search":      {Auto, "exact", "lists"},
-	"method":      {TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE},
-	"proportions": {Learnt, Equal},
-	"attraction":  {Auto, "exact", Thinned, Rounded},
-	"repulsion":   {Auto, "exact", "mesh", "tree"},
-	"init":        {Auto, InitPCA, InitRandom, InitSample, InitFile},
-	"kernels":     {Auto, "avx2", "portable"},
-}
-
 // Given reports whether the input holds distances rather than features.
 func (o Options) Given() bool { return o.Metric == Precomputed || o.Metric == Graph }
 
@@ -136,49 +169,3 @@ func Kernels(name string) (simd.Kernels, error) {
 	return nil, invalid.Errorf("--kernels %s: this machine has only %s", name, strings.Join(names, " and "))
 }
 
-// Check refuses options that are wrong for any table.
-func (o Options) Check() error {
-	for _, word := range [][2]string{
-		{"preset", o.Preset}, {"recipe", o.Recipe}, {"metric", o.Metric}, {"search", o.Search}, {"attraction", o.Attraction},
-		{"method", o.Method}, {"repulsion", o.Repulsion}, {"init", o.Init}, {"kernels", o.Kernels}, {"proportions", o.Proportions},
-	} {
-		if choices := Choices[word[0]]; !slices.Contains(choices, word[1]) {
-			return invalid.Errorf("--%s %q is not known; choose from %s", word[0], word[1], strings.Join(choices, ", "))
-		}
-	}
-	type number struct {
-		flag             string
-		value, low, high float64
-	}
-	numbers := []number{
-		{"genes", float64(o.Genes), 1, 1 << 20}, {"cofactor", o.Cofactor, 1e-6, 1e6}, {"tail-weight", o.TailWeight, 0.1, 100},
-		{"iterations", float64(o.Iterations), 0, MaxIterations}, {"restarts", float64(o.Restarts), 1, MaxRestarts},
-		{"early-exaggeration", o.EarlyExaggeration, 0.1, 1000}, {"late-exaggeration", o.LateExaggeration, 0.1, 1000},
-		{"min-affinity", o.MinAffinity, 0, 1}, {"anneal-from", o.AnnealFrom, 0, MaxNeighbors / 3}, {"background", o.Background, 0, 0.99},
-		{"images", float64(o.Images), 1, MaxImages}, {"spring", o.Spring, 0, 100}, {"extra-dims", float64(o.ExtraDims), 0, 2}, {"jitter", o.Jitter, 0, 10},
-	}
-	for _, p := range o.Perplexity {
-		numbers = append(numbers, number{"perplexity", p, 1, MaxNeighbors / 3})
-	}
-	for _, n := range numbers {
-		if !(n.value >= n.low && n.value <= n.high) {
-			return invalid.Errorf("--%s %.10g is out of range; give a number from %.10g to %.10g", n.flag, n.value, n.low, n.high)
-		}
-	}
-	switch {
-	case o.Neighbors < 0 || o.Neighbors > MaxNeighbors:
-		return invalid.Errorf("--neighbors %d is out of range; give 1 to %d, or leave it out for three times the perplexity", o.Neighbors, MaxNeighbors)
-	case len(o.Perplexity) > MaxScales:
-		return invalid.Errorf("--perplexity mixes %d scales; give at most %d", len(o.Perplexity), MaxScales)
-	case o.PCA < 0:
-		return invalid.Errorf("--pca %d is negative; give the number of components, or 0 to keep every column", o.PCA)
-	case o.Dims < 1 || o.Dims > 3:
-		return invalid.Errorf("--dims %d is out of range; a map has 1, 2 or 3 dimensions", o.Dims)
-	case o.Given() && (o.Init == InitPCA || o.Init == InitSample):
-		return invalid.Errorf("--init %s needs features, and --metric %s has only distances; give --init random, or a file", o.Init, o.Metric)
-	case o.Given() && o.Recipe != Auto && o.Recipe != recipe.None:
-		return invalid.Errorf("--recipe %s prepares features, and --metric %s has only distances; leave it out", o.Recipe, o.Metric)
-	}
-	_, err := Kernels(o.Kernels)
-	return cmp.Or(o.checkMethod(), err)
-}

@@ -52,11 +52,8 @@ func Defaults(preset string) Options { return MethodDefaults(preset, "") }
 // MethodDefaults is Defaults for a method other than the preset's own, unless that is empty.
 func MethodDefaults(preset, method string) Options {
 	p := presets[preset]
-	o := Options{
-		Preset: preset, Recipe: Auto, Genes: 2000, Cofactor: 5, Metric: "euclidean", PCA: 50, Search: Auto,
-		Method: cmp.Or(method, p.method, TSNE), TailWeight: 1, Images: 1, Proportions: Learnt, Dims: 2, Init: Auto,
-		Attraction: Auto, Repulsion: Auto, Iterations: 750, EarlyExaggeration: 12, LateExaggeration: 1, Restarts: 1, Kernels: Auto,
-	}
+	o := declaredDefaults()
+	o.Preset, o.Method = preset, cmp.Or(method, p.method, o.Method)
 	for _, adjust := range []func(*Options){methods[o.Method].adjust, p.adjust} {
 		if adjust != nil {
 			adjust(&o)

@@ -140,7 +140,8 @@ type Progress = job.Progress
 
 func (o Options) job() job.Options {
 	j := job.MethodDefaults(cmp.Or(o.Preset, job.DefaultPreset), o.Method)
-	if j.Perplexity = append(j.Perplexity, o.Scales...); o.Perplexity != 0 {
+	j.Perplexity = append(j.Perplexity, o.Scales...)
+	if o.Perplexity != 0 {
 		j.Perplexity = append(j.Perplexity, o.Perplexity)
 	}
 	if o.NeighborIDs != nil {
@@ -149,34 +150,13 @@ func (o Options) job() job.Options {
 	if o.Start != nil {
 		j.Init = job.InitFile
 	}
-	j.Neighbors, j.Seed = o.Neighbors, o.Seed
-	j.MinAffinity, j.AnnealFrom, j.ExtraDims = o.MinAffinity, o.AnnealFrom, o.ExtraDims
-	j.Spring, j.Jitter = max(cmp.Or(o.Spring, j.Spring), 0), max(cmp.Or(o.Jitter, j.Jitter), 0)
-	override(&j.Background, o.Background)
-	override(&j.Images, o.Images)
-	override(&j.Proportions, o.Proportions)
-	override(&j.Recipe, o.Recipe)
-	override(&j.Genes, o.Genes)
-	override(&j.Cofactor, o.Cofactor)
-	override(&j.Metric, o.Metric)
-	override(&j.Search, o.Search)
-	override(&j.TailWeight, o.TailWeight)
-	override(&j.Dims, o.Dims)
-	override(&j.Attraction, o.Attraction)
-	override(&j.Repulsion, o.Repulsion)
-	override(&j.Init, o.Init)
-	override(&j.Iterations, o.Iterations)
-	override(&j.EarlyExaggeration, o.EarlyExaggeration)
-	override(&j.LateExaggeration, o.LateExaggeration)
-	override(&j.Restarts, o.Restarts)
-	override(&j.Kernels, o.Kernels)
-	if override(&j.PCA, o.PCA); o.NoPCA {
+	j.Override(&o, nil)
+	j.Spring, j.Jitter = max(j.Spring, 0), max(j.Jitter, 0)
+	if o.NoPCA {
 		j.PCA = 0
 	}
 	return j
 }
-
-func override[T comparable](setting *T, given T) { *setting = cmp.Or(given, *setting) }
 
 func (o Options) settings() engine.Settings {
 	return engine.Settings{
