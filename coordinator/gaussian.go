@@ -58,7 +58,7 @@ func (g *gaussian) crowd(ctx context.Context, dst *task.Sums, y []float32, phase
 		g.mesh.Sum(dst.Repulsion, g.points, each)
 		return nil
 	}
-	f := g.forces(phase, task.GaussianSum)
+	f := g.forces(phase, force.GaussianSumRound)
 	f.Images = g.layout.images
 	return g.sum(ctx, f, g.points, dst, func() {})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/par"
-	"github.com/sneq/sneq/internal/task"
 )
 
 // springReach is the separation of two images at which the force of their spring stops growing.
@@ -42,7 +41,7 @@ func (m *mixtureSNE) deal(ctx context.Context, y []float32, phase descent.Phase,
 		copy(image, m.points[u*(axes+1):][:axes+1])
 		_, image[axes+1] = m.of(&m.near, u)
 	})
-	f := m.forces(phase, task.Mixture)
+	f := m.forces(phase, force.MixtureRound)
 	f.Images, f.Cost = l.images, cost
 	return m.sum(ctx, f, m.images, &m.edges, func() {})
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/elementary"
 	"github.com/sneq/sneq/internal/numeric/force"
-	"github.com/sneq/sneq/internal/task"
 )
 
 // sne is the objective Σᵢ KL(Pᵢ‖Qᵢ), with q(j|i) = exp(-d²) / Zᵢ (Hinton and Roweis 2002).
@@ -16,7 +15,7 @@ type sne struct{ gaussian }
 func newSNE(s *descend) descent.Objective { return &sne{newGaussian(s)} }
 
 func (s *sne) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) error {
-	err := s.alongside(ctx, s.forces(phase, task.Pull), y, func() error {
+	err := s.alongside(ctx, s.forces(phase, force.PullRound), y, func() error {
 		if err := s.crowd(ctx, &s.near, y, phase, true, unitMass); err != nil {
 			return err
 		}
@@ -48,7 +47,7 @@ func probability(log, most float64) float32 {
 }
 
 func (s *sne) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
-	f := s.forces(phase, task.Pull)
+	f := s.forces(phase, force.PullRound)
 	f.Cost = true
 	if err := s.alongside(ctx, f, y, func() error { return s.crowd(ctx, &s.near, y, phase, true, unitMass) }); err != nil {
 		return 0, err

@@ -33,7 +33,7 @@ func newTSNE(s *descend) descent.Objective {
 
 // round runs one round of force tasks, and returns the repulsion and Z.
 func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
-	f := t.forces(phase, task.Student)
+	f := t.forces(phase, force.StudentRound)
 	f.Cost, f.Rounded = cost, phase.Rounded && !cost
 	err = t.sum(ctx, f, y, &t.sums, func() {
 		if !f.Exact {

@@ -8,7 +8,6 @@ import (
 	"github.com/sneq/sneq/internal/numeric/elementary"
 	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/par"
-	"github.com/sneq/sneq/internal/task"
 )
 
 // uniSNE is the objective KL(P‖Q), with qᵢⱼ = (1-ρ) exp(-d²) / Z + ρ / (n(n-1)) (Cook, Sutskever, Mnih
@@ -39,7 +38,7 @@ func (u *uniSNE) tether(ctx context.Context, y []float32, phase descent.Phase, c
 	if err := u.normalise(ctx, y, phase); err != nil {
 		return err
 	}
-	f, n := u.forces(phase, task.BackgroundPull), float64(u.layout.rows)
+	f, n := u.forces(phase, force.BackgroundPullRound), float64(u.layout.rows)
 	f.Cost, f.Background = cost, -math.MaxFloat64
 	if rho := phase.Background; rho > 0 {
 		f.Background = u.logZ + elementary.Log(rho) - elementary.Log((1-rho)*n*(n-1))
@@ -50,7 +49,7 @@ func (u *uniSNE) tether(ctx context.Context, y []float32, phase descent.Phase, c
 func (u *uniSNE) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) (err error) {
 	held := 1.0 // the share of P that the Gaussian explains
 	if phase.Background == 0 {
-		err = u.alongside(ctx, u.forces(phase, task.Pull), y, func() error { return u.normalise(ctx, y, phase) })
+		err = u.alongside(ctx, u.forces(phase, force.PullRound), y, func() error { return u.normalise(ctx, y, phase) })
 	} else {
 		err = u.tether(ctx, y, phase, false)
 		held = force.Total(u.edges.Z)

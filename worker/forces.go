@@ -71,7 +71,7 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 type blockSum func(ctx context.Context, block int, part task.Sums) error
 
 var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
-	task.Student: (*work).student, task.Pull: (*work).pull, task.BackgroundPull: (*work).tether, task.GaussianSum: (*work).crowd, task.Mixture: (*work).mix,
+	force.StudentRound: (*work).student, force.PullRound: (*work).pull, force.BackgroundPullRound: (*work).tether, force.GaussianSumRound: (*work).crowd, force.MixtureRound: (*work).mix,
 }
 
 func (w *work) overEdges(f task.Forces, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {

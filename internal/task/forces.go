@@ -3,23 +3,10 @@ package task
 import (
 	"fmt"
 
+	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/storage/store"
-)
-
-// The kinds of Round. Package force says what each reads and sums for a row.
-const (
-	// Student is t-SNE's forces.
-	Student = ""
-	// Pull is Edges.Pull. Its Cost is Edges.PullCost.
-	Pull = "pull"
-	// BackgroundPull is Edges.BackgroundPull, whose result is in Z. Its Cost is Edges.BackgroundPullCost.
-	BackgroundPull = "tether"
-	// GaussianSum is ExactGaussianSums, whose sums are in Repulsion.
-	GaussianSum = "crowd"
-	// Mixture is Mixture.Attract, or Mixture.Cost.
-	Mixture = "mixture"
 )
 
 // Forces asks for one round of sums over the blocks of P from First up to End.
@@ -57,9 +44,9 @@ func (f Forces) Blocks() string {
 // Width returns how many values a round reads for each row, and sums.
 func (f Forces) Width() int {
 	switch f.Round {
-	case GaussianSum:
+	case force.GaussianSumRound:
 		return f.Images * (f.Dims + 1)
-	case Mixture:
+	case force.MixtureRound:
 		return f.Images * (f.Dims + 2)
 	}
 	return f.Dims
@@ -84,16 +71,16 @@ func (s *Sums) Resize(f Forces) {
 	blocks, values := f.End-f.First, (f.P.First(f.End)-f.P.First(f.First))*f.Width()
 	s.Attraction, s.Repulsion, s.Z, s.Cost, s.Traffic = s.Attraction[:0], s.Repulsion[:0], s.Z[:0], s.Cost[:0], store.Traffic{}
 	switch {
-	case f.Round == GaussianSum:
+	case f.Round == force.GaussianSumRound:
 		s.Repulsion = par.Resize(s.Repulsion, values)
 	case f.Cost:
 		s.Cost = par.Resize(s.Cost, blocks)
-	case f.Round == BackgroundPull:
+	case f.Round == force.BackgroundPullRound:
 		s.Attraction, s.Z = par.Resize(s.Attraction, values), par.Resize(s.Z, blocks)
 	default:
 		s.Attraction = par.Resize(s.Attraction, values)
 	}
-	if f.Round == Student && f.Exact {
+	if f.Round == force.StudentRound && f.Exact {
 		s.Repulsion, s.Z = par.Resize(s.Repulsion, values), par.Resize(s.Z, blocks)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/novelty"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
@@ -60,7 +61,7 @@ var rules = map[string]rule{
 
 	"Forces.Kernels": among(job.Choices["kernels"]...), "Forces.P": among("affinities/*/p"),
 	"Forces.First": within(0, maxRows), "Forces.End": within(1, maxRows), "Forces.Dims": within(1, 3), "Forces.Tail": tail,
-	"Forces.Round": among(Student, Pull, BackgroundPull, GaussianSum, Mixture), "Forces.Images": within(0, job.MaxImages),
+	"Forces.Round": among(force.StudentRound, force.PullRound, force.BackgroundPullRound, force.GaussianSumRound, force.MixtureRound), "Forces.Images": within(0, job.MaxImages),
 	"Forces.Background": within(-math.MaxFloat64, math.MaxFloat64), "Forces.Thinning": within(0, 1),
 	"Call.Stream": among("*"), "Call.Number": within(0, math.MaxInt64),
 }
@@ -135,7 +136,7 @@ func agrees(kind any, block int) bool {
 	case *Residuals:
 		return whole(t.Out, t.Input)
 	case *Forces:
-		if t.Round == GaussianSum || t.Round == Mixture {
+		if t.Round == force.GaussianSumRound || t.Round == force.MixtureRound {
 			if !t.Exact || t.Images == 0 || t.P.Rows*t.Images > job.MaxGaussianPoints {
 				return false
 			}
