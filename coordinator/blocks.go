@@ -22,12 +22,13 @@ const blockValues = 1 << 20
 // A blockWriter cuts a stream of rows into shards. Their form and size follow from the first rows'
 // values, and not from how the input held them.
 type blockWriter struct {
-	ctx     context.Context
-	writers *errgroup.Group
-	store   store.Store
-	out     task.Table
-	block   matrix.Rows
-	written []*writtenBlock
+	ctx      context.Context
+	writers  *errgroup.Group
+	store    store.Store
+	blocking task.Blocking
+	out      task.Table
+	block    matrix.Rows
+	written  []*writtenBlock
 }
 
 type writtenBlock struct {
@@ -48,8 +49,8 @@ type valueFacts struct {
 	Fractions bool    `json:"fractions"`
 }
 
-func newBlockWriter(ctx context.Context, to store.Store, out task.Table, threads int) *blockWriter {
-	w := &blockWriter{store: to, out: task.Table{Prefix: out.Prefix}}
+func newBlockWriter(ctx context.Context, to store.Store, blocking task.Blocking, out task.Table, threads int) *blockWriter {
+	w := &blockWriter{store: to, blocking: blocking, out: task.Table{Prefix: out.Prefix}}
 	w.writers, w.ctx = errgroup.WithContext(ctx)
 	w.writers.SetLimit(threads)
 	return w
@@ -64,7 +65,7 @@ func (w *blockWriter) add(row matrix.Row) error {
 	switch {
 	case w.block.Len() == w.out.BlockRows:
 		w.flush()
-	case w.out.BlockRows == 0 && (w.block.Len() == task.BlockRows(0) || len(w.block.Values) >= blockValues):
+	case w.out.BlockRows == 0 && (w.block.Len() == w.blocking.BlockRows(0) || len(w.block.Values) >= blockValues):
 		w.settle()
 	}
 	return w.ctx.Err()
@@ -78,8 +79,8 @@ func (w *blockWriter) settle() {
 	if !sparse {
 		perRow = first.Width
 	}
-	// A power of two divides every task.BlockRows.
-	for w.out.BlockRows = task.BlockRows(0); w.out.BlockRows > 1 && w.out.BlockRows*perRow > blockValues; {
+	// A power of two divides every block size.
+	for w.out.BlockRows = w.blocking.BlockRows(0); w.out.BlockRows > 1 && w.out.BlockRows*perRow > blockValues; {
 		w.out.BlockRows /= 2
 	}
 	w.block, w.out.Rows = matrix.New(first.Width, sparse), 0

@@ -21,6 +21,8 @@ import (
 type Config struct {
 	Store    store.Store
 	Executor task.Executor
+	// Blocking is that of the Executor and of the Store's entries. Its zero value is the one that sneq uses.
+	Blocking task.Blocking
 	// Pool has the coordinator's own threads.
 	Pool *par.Pool
 	// CheckpointEvery is the time between checkpoints, or 0 for none but the one when a job stops early.

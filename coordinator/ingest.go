@@ -120,7 +120,7 @@ func (s *ingest) values() task.Stored {
 
 // blocks has the rows in the blocks that later stages use.
 func (s *ingest) blocks(prefix string) task.Table {
-	return task.Table{Prefix: prefix, Rows: s.Rows, BlockRows: task.BlockRows(s.Rows)}
+	return task.Table{Prefix: prefix, Rows: s.Rows, BlockRows: s.blocking.BlockRows(s.Rows)}
 }
 
 func (s *ingest) shape() job.Table {
@@ -128,7 +128,7 @@ func (s *ingest) shape() job.Table {
 }
 
 func (s *ingest) read(ctx context.Context) error {
-	w := newBlockWriter(ctx, s.store, s.values().Table, min(s.Pool.Threads(), inFlight))
+	w := newBlockWriter(ctx, s.store, s.blocking, s.values().Table, min(s.Pool.Threads(), inFlight))
 	var sample survey.Sample
 	add := func(row matrix.Row) error {
 		sample.Add(row)

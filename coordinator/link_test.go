@@ -72,7 +72,7 @@ func (c linkCase) run(t *testing.T) {
 	var log logBuffer
 	local := threads(1)(t, location)
 	remote := start(t, engine.Settings{Store: location, NATS: c.coordinator.to(t, broker), Log: slog.New(slog.NewTextHandler(&log, nil))})
-	p := task.Table{Prefix: "affinities/ring/p", Rows: c.rows, BlockRows: task.BlockRows(c.rows)}
+	p := task.Table{Prefix: "affinities/ring/p", Rows: c.rows, BlockRows: task.Blocking{}.BlockRows(c.rows)}
 	putRing(t, local.Store, p)
 	y := make([]float32, c.rows*dims)
 	for i := range y {

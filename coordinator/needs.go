@@ -29,6 +29,7 @@ func (n need) atLeast(other need) need {
 // A workload is the size of one map's work.
 type workload struct {
 	job.Options
+	blocking      task.Blocking
 	rows, threads int64
 	// width is that of the rows that are searched, and length that of their lists of neighbours.
 	width, length int64
@@ -40,7 +41,7 @@ func (r *run) needs(o job.Options, threads int) map[string]need {
 	if o.Recipe == recipe.Counts {
 		columns = min(columns, o.Genes)
 	}
-	w := workload{Options: o.Annealing(cmp.Or(r.given.neighbors, rows-1))[0], rows: int64(rows), threads: int64(threads)}
+	w := workload{Options: o.Annealing(cmp.Or(r.given.neighbors, rows-1))[0], blocking: r.Blocking, rows: int64(rows), threads: int64(threads)}
 	w.width = int64(min(cmp.Or(o.PCA, columns), columns))
 	w.length = int64(min(max(w.Neighbors, leastLength, r.longest), rows-1))
 	needs := map[string]need{"ingest": w.ingest(r.table), "project": w.project(r.table, int64(columns))}
@@ -93,10 +94,12 @@ func (r *run) textBytes() (bytes int64) {
 }
 
 // inHand is the rows of the blocks that are worked on at once.
-func (w workload) inHand() int64 { return min(w.threads*int64(task.BlockRows(int(w.rows))), w.rows) }
+func (w workload) inHand() int64 {
+	return min(w.threads*int64(w.blocking.BlockRows(int(w.rows))), w.rows)
+}
 
 // tasks is how many of those blocks there are.
-func (w workload) tasks() int64 { return (w.inHand()-1)/int64(task.BlockRows(int(w.rows))) + 1 }
+func (w workload) tasks() int64 { return (w.inHand()-1)/int64(w.blocking.BlockRows(int(w.rows))) + 1 }
 
 // valuesPerRow is how many the input's shards store.
 func (s *ingest) valuesPerRow() int64 {

@@ -84,7 +84,7 @@ func (r *run) planNeighbors(p *partition, o job.Options) *neighbors {
 }
 
 func (s *neighbors) lists() task.Table {
-	return task.Table{Prefix: s.object("lists"), Rows: s.rows, BlockRows: task.BlockRows(s.rows)}
+	return task.Table{Prefix: s.object("lists"), Rows: s.rows, BlockRows: s.blocking.BlockRows(s.rows)}
 }
 
 // findLongEnough picks the complete entry with the shortest lists that serve, or else names a new one.

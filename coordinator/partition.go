@@ -60,7 +60,7 @@ func (s *partition) regroup(ctx context.Context) error {
 // since any task may run again later.
 func (s *partition) train(ctx context.Context) (string, error) {
 	rows := s.source.rows()
-	train := task.Train{Rows: rows, Sample: task.Sample(s.scratch("sample"), rows)}
+	train := task.Train{Rows: rows, Sample: s.blocking.Sample(s.scratch("sample"), rows)}
 	for round := 0; ; round++ {
 		train.Out, train.Last = s.scratch(fmt.Sprintf("centres-%d.arrow", round)), round == knn.Rounds
 		if _, err := s.each(ctx, fmt.Sprint("k-means: centres ", round), 1, &train); err != nil || train.Last {

@@ -31,7 +31,7 @@ type source struct {
 }
 
 func (s *source) rows() task.Table {
-	return task.Table{Prefix: s.object("rows"), Rows: s.count, BlockRows: task.BlockRows(s.count)}
+	return task.Table{Prefix: s.object("rows"), Rows: s.count, BlockRows: s.blocking.BlockRows(s.count)}
 }
 
 func (s *source) leading() task.Table { return s.rows().At(s.object("leading")) }

@@ -54,7 +54,7 @@ func (s *project) chooseGenes(ctx context.Context) (err error) {
 		return invalid.Errorf("all %d rows are the same once their totals are normalised, so there is nothing to map; try --recipe none", s.count)
 	}
 	t := task.Prepare{Input: s.input, Out: s.rows().At(s.scratch("genes"))}
-	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.object(model.Selection), s.Width > pca.GramWidth, task.BlockRows(0)
+	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.object(model.Selection), s.Width > pca.GramWidth, s.blocking.BlockRows(0)
 	if err := shard.Put(ctx, s.store, t.Input.Selection, &genes); err != nil {
 		return err
 	}

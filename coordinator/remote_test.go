@@ -132,7 +132,7 @@ func TestForcesLargerThanAMessage(t *testing.T) {
 	const rows, dims = 300_000, 3 // each of three workers gets over 2 MiB, and answers with over 1 MiB
 	location := t.TempDir()
 	local, remote := threads(2)(t, location), embedded(t, location)
-	p := task.Table{Prefix: "affinities/ring/p", Rows: rows, BlockRows: task.BlockRows(rows)}
+	p := task.Table{Prefix: "affinities/ring/p", Rows: rows, BlockRows: task.Blocking{}.BlockRows(rows)}
 	putRing(t, local.Store, p)
 	y := make([]float32, rows*dims)
 	for i := range y {

@@ -10,12 +10,14 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/task"
 )
 
 // A stage is a node of a job's graph. Its results are an entry in the store: a folder of
 // objects, complete once it has a manifest.
 type stage struct {
-	recipe shard.Recipe
+	blocking task.Blocking
+	recipe   shard.Recipe
 	// key stands for the results in the recipes of later stages.
 	key string
 	// entry is the folder. find, if set, may change it to another that serves as well.
@@ -41,6 +43,7 @@ type stage struct {
 // add keys a stage and makes it part of the run. A stage's version is raised whenever
 // the same inputs and options would give it other bytes.
 func (r *run) add(s *stage, name string, version int, options any, needs ...*stage) {
+	s.blocking = r.Blocking
 	s.recipe, s.needs = shard.Recipe{Stage: name, Version: version, Inputs: []string{}, Options: options}, needs
 	if r.kernels != nil {
 		s.recipe.Kernels = simd.ID(r.kernels)

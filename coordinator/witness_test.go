@@ -1,6 +1,7 @@
 package coordinator_test
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/engine"
+	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/worker"
 )
@@ -33,8 +35,14 @@ func (m mount) String() string { return m.path }
 
 // startStray starts a worker for which location leads to another store.
 func startStray(t *testing.T, url, location string, other store.Store) {
-	tap := func(store.Store) store.Store { return mount{other, location} }
-	startWorker(t, worker.Config{NATS: url, Store: location, Threads: 1, Tap: tap})
+	conn, err := queue.Config{URL: url, Role: queue.Worker}.Connect(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(conn.Close)
+	serve(t, func(ctx context.Context, ready func()) error {
+		return worker.Serve(ctx, worker.Backends{Store: mount{other, location}, Conn: conn}, worker.Config{Threads: 1, Ready: ready})
+	})
 }
 
 // keepOnly deletes all but the entries of some stages.

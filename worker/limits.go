@@ -6,13 +6,13 @@ import (
 	"log/slog"
 	"math"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // Limits bound what a worker holds. Past them it reads shards again, so they never change a map.
@@ -58,7 +58,7 @@ func (l *Local) Limit(limits Limits, log *slog.Logger) error {
 		log.Warn("some shards do not fit in memory and are read again each time; more --memory or more workers would be faster",
 			"cache", humanize.Bytes(uint64(size)))
 	})
-	if limits.CacheSize == 0 || !strings.HasPrefix(l.store.String(), "s3://") {
+	if limits.CacheSize == 0 || !store.IsS3(l.store) {
 		return nil
 	}
 	l.disk = &disk{ledger: newLedger(limits.CacheSize), folder: cmp.Or(limits.CacheDir, os.TempDir()), log: log}

@@ -16,6 +16,9 @@ import (
 
 // Local is the executor that runs tasks on this process's goroutines.
 type Local struct {
+	// Blocking is that of the coordinators whose tasks it takes. It must not change once there is work.
+	Blocking task.Blocking
+
 	store store.Store
 	pool  *par.Pool
 	cache *cache
@@ -71,7 +74,7 @@ func (l *Local) Run(ctx context.Context, tasks []task.Task, done func(i int, r t
 // Forces implements task.Executor.
 func (l *Local) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	w, err := l.begin(f.Kernels)
-	if err = cmp.Or(f.Check(), err); err != nil {
+	if err = cmp.Or(task.Call{Forces: f}.Check(l.Blocking), err); err != nil {
 		return err
 	}
 	l.pool.For(2, func(i int) {
@@ -87,7 +90,7 @@ func (l *Local) Forces(ctx context.Context, f task.Forces, y []float32, sums *ta
 
 func (l *Local) run(ctx context.Context, t task.Task) (name string, r task.Result, err error) {
 	w, err := l.begin(t.Kernels)
-	if err = cmp.Or(t.Check(), err, ctx.Err()); err != nil {
+	if err = cmp.Or(t.Check(l.Blocking), err, ctx.Err()); err != nil {
 		return "", r, err
 	}
 	name = t.Work.Name()

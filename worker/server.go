@@ -75,7 +75,7 @@ func (s *server) call(ctx context.Context, message []byte) ([]byte, error) {
 	}
 	f := call.Forces
 	w, err := s.begin(f.Kernels)
-	if err = cmp.Or(call.Check(), err); err != nil {
+	if err = cmp.Or(call.Check(s.Blocking), err); err != nil {
 		return nil, err
 	}
 	if call.Reads {

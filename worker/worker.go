@@ -48,74 +48,102 @@ type Config struct {
 	Log *slog.Logger
 	// Ready, if set, is called once coordinators can find the worker.
 	Ready func()
-	// Tap, if set, is called once the worker has connected, and returns the store to use. Tests inject faults with it.
-	Tap func(store.Store) store.Store
+}
+
+// Backends are what a worker shares with its coordinators.
+type Backends struct {
+	Store store.Store
+	Conn  *queue.Conn
+	// Blocking is the coordinators'. Run leaves it zero, as sneq's coordinators do.
+	Blocking task.Blocking
 }
 
 // Run serves tasks until ctx ends, then drains and returns nil. Tasks that it leaves unfinished go to other workers.
 func Run(ctx context.Context, c Config) error {
-	if err := serve(ctx, c); ctx.Err() == nil {
-		return err
-	}
-	return nil
+	return start(ctx, c, func(p *process) error {
+		objects, err := store.Open(ctx, c.Store)
+		if err != nil {
+			return err
+		}
+		conn, err := queue.Config{URL: c.NATS, Access: c.NATSAccess, Role: queue.Worker, Log: c.Log}.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return p.serve(ctx, Backends{Store: objects, Conn: conn})
+	})
 }
 
-func serve(ctx context.Context, c Config) error {
-	sets := simd.Available()
+// Serve is Run over a store and a connection that are open already, in place of those that c names.
+func Serve(ctx context.Context, b Backends, c Config) error {
+	return start(ctx, c, func(p *process) error { return p.serve(ctx, b) })
+}
+
+// A process is a worker with its defaults filled in. Its probes answer even before it has its Backends.
+type process struct {
+	Config
+	kernelSets []simd.Kernels
+	watch      *monitor.Monitor
+}
+
+// start calls body with a new process. An error after ctx has ended is the way that a worker stops, and is dropped.
+func start(ctx context.Context, c Config, body func(*process) error) (err error) {
+	defer func() {
+		if ctx.Err() != nil {
+			err = nil
+		}
+	}()
+	p := &process{Config: c, kernelSets: simd.Available()}
 	if c.Kernels != "" && c.Kernels != job.Auto {
 		only, err := job.Kernels(c.Kernels)
 		if err != nil {
 			return err
 		}
-		sets = []simd.Kernels{only}
+		p.kernelSets = []simd.Kernels{only}
 	}
-	if c.Threads <= 0 {
-		c.Threads = runtime.GOMAXPROCS(0)
+	if p.Threads <= 0 {
+		p.Threads = runtime.GOMAXPROCS(0)
 	}
-	if c.Log == nil {
-		c.Log = slog.New(slog.DiscardHandler)
-	}
-	watch, err := monitor.Start(ctx, c.Listen, c.Log)
+	p.Log = cmp.Or(p.Log, slog.New(slog.DiscardHandler))
+	p.watch, err = monitor.Start(ctx, p.Listen, p.Log)
 	if err != nil {
 		return err
 	}
-	defer watch.Close()
-	objects, err := store.Open(ctx, c.Store)
-	if err != nil {
-		return err
-	}
-	conn, err := c.NATSAccess.Connect(ctx, queue.Worker, c.NATS, c.Log)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if c.Tap != nil {
-		objects = c.Tap(objects)
-	}
+	defer p.watch.Close()
+	return body(p)
+}
 
-	local := NewLocal(watch.Meter(objects), par.NewPool(c.Threads))
+func (p *process) serve(ctx context.Context, b Backends) error {
+	local := NewLocal(p.watch.Meter(b.Store), par.NewPool(p.Threads))
 	defer local.Close()
-	if err := local.Limit(c.Limits, c.Log); err != nil {
+	local.Blocking = b.Blocking
+	if err := local.Limit(p.Limits, p.Log); err != nil {
 		return err
 	}
-	server := &server{Local: local, log: c.Log, counts: watch.Worker()}
-	service := queue.Service{Threads: c.Threads, Drain: c.DrainTimeout, Task: server.counts.Time(server.task), Call: server.counts.Time(server.call)}
-	var ids []string
-	for _, set := range sets {
-		ids = append(ids, simd.ID(set))
-		service.Pools = append(service.Pools, task.Pool(simd.ID(set), objects))
+	status := monitor.WorkerStatus{Store: b.Store.String(), Threads: p.Threads}
+	for _, set := range p.kernelSets {
+		status.Kernels = append(status.Kernels, simd.ID(set))
+		status.Pools = append(status.Pools, task.Pool(simd.ID(set), b.Store))
 	}
-	service.About = map[string]string{"version": version.String(), "kernels": strings.Join(ids, ","), "store": objects.String()}
-	if err := server.counts.Describe(conn, monitor.WorkerStatus{Kernels: ids, Store: objects.String(), Pools: service.Pools, Threads: c.Threads}); err != nil {
+	server := &server{Local: local, log: p.Log, counts: p.watch.Worker()}
+	if err := server.counts.Describe(b.Conn, status); err != nil {
 		return err
 	}
-	service.Ready = func() {
-		watch.Ready(conn, objects)
-		c.Log.Info("waiting for tasks", "store", objects.String(), "kernels", service.About["kernels"], "threads", c.Threads,
-			"memory", humanize.Bytes(uint64(cmp.Or(c.Memory, DefaultMemory()))))
-		if c.Ready != nil {
-			c.Ready()
-		}
-	}
-	return conn.Serve(ctx, service)
+	kernels := strings.Join(status.Kernels, ",")
+	return b.Conn.Serve(ctx, queue.Service{
+		Pools:   status.Pools,
+		Threads: p.Threads,
+		About:   map[string]string{"version": version.String(), "kernels": kernels, "store": status.Store},
+		Drain:   p.DrainTimeout,
+		Task:    server.counts.Time(server.task),
+		Call:    server.counts.Time(server.call),
+		Ready: func() {
+			p.watch.Ready(b.Conn, b.Store)
+			p.Log.Info("waiting for tasks", "store", status.Store, "kernels", kernels, "threads", p.Threads,
+				"memory", humanize.Bytes(uint64(cmp.Or(p.Memory, DefaultMemory()))))
+			if p.Ready != nil {
+				p.Ready()
+			}
+		},
+	})
 }

@@ -29,7 +29,7 @@ func newStatus() *cobra.Command {
 			if url == "" {
 				return invalid.Errorf("there is no server to ask; give --nats URL")
 			}
-			conn, err := access.Connect(cmd.Context(), queue.Observer, url, nil)
+			conn, err := queue.Config{URL: url, Access: access, Role: queue.Observer}.Connect(cmd.Context())
 			if err != nil {
 				return err
 			}

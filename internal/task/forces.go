@@ -2,7 +2,9 @@ package task
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
@@ -31,6 +33,25 @@ type Forces struct {
 	Images int `json:"images,omitempty"`
 	// Background is the log of the Gaussian at which a BackgroundPull gives way.
 	Background float64 `json:"background,omitempty"`
+}
+
+func (f Forces) validate(v *Validator) {
+	v.among("Forces.Kernels", f.Kernels, job.Choices["kernels"]...)
+	v.table("Forces.P", f.P, "affinities/*/p")
+	within(v, "Forces.First", f.First, 0, maxRows)
+	within(v, "Forces.End", f.End, 1, maxRows)
+	within(v, "Forces.Dims", f.Dims, 1, 3)
+	v.among("Forces.Round", f.Round,
+		force.StudentRound, force.PullRound, force.BackgroundPullRound, force.GaussianSumRound, force.MixtureRound)
+	within(v, "Forces.Tail", f.Tail, minTail, maxTail)
+	within(v, "Forces.Thinning", f.Thinning, 0, 1)
+	within(v, "Forces.Images", f.Images, 0, job.MaxImages)
+	within(v, "Forces.Background", f.Background, -math.MaxFloat64, math.MaxFloat64)
+	if f.Round == force.GaussianSumRound || f.Round == force.MixtureRound {
+		v.require(f.Exact && f.Images > 0 && f.P.Rows*f.Images <= job.MaxGaussianPoints)
+	}
+	v.require(v.sound() && f.First < f.End && f.End <= f.P.Blocks())
+	v.require(!f.Exact || f.P.Rows <= job.MaxExactRows)
 }
 
 // Streams reports whether the round needs all of a P that its descent thins. Workers do not keep that.

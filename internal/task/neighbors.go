@@ -1,67 +1,18 @@
 package task
 
 import (
-	"github.com/sneq/sneq/internal/numeric/knn"
-	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/job"
 )
-
-// Train writes k-means centres for a sample of the rows. The first one writes that sample too, and each later one
-// improves the centres of an Assign over it. The Last puts them in order.
-type Train struct {
-	Rows   Table   `json:"rows"`
-	Sample Table   `json:"sample"`
-	After  *Assign `json:"after,omitempty"`
-	Last   bool    `json:"last,omitempty"`
-	Out    string  `json:"out"`
-}
-
-// Name implements Work.
-func (*Train) Name() string { return "train" }
-
-// Sample returns the table that holds the k-means sample of some rows.
-func Sample(prefix string, rows Table) Table {
-	return Table{Prefix: prefix, Rows: knn.SampleRows(rows.Rows), BlockRows: LeastBlockRows}
-}
-
-// Assign writes the nearest centre of each row.
-type Assign struct {
-	Rows    Table  `json:"rows"`
-	Centres string `json:"centres"`
-	Out     Table  `json:"out"`
-}
-
-// Name implements Work.
-func (*Assign) Name() string { return "assign" }
-
-// Deal writes a batch of rows for each block of the order that Places gives.
-type Deal struct {
-	Rows   Table `json:"rows"`
-	Places Table `json:"places"`
-	Out    Table `json:"out"`
-}
-
-// Name implements Work.
-func (*Deal) Name() string { return "deal" }
-
-// Batches are one block's share of a shuffle: a span in each shard of From.
-type Batches struct {
-	From  Table        `json:"from"`
-	Spans []shard.Span `json:"spans"`
-}
-
-// Regroup writes the rows that were dealt to a block, in their places.
-type Regroup struct {
-	Dealt Batches `json:"dealt"`
-	Out   Table   `json:"out"`
-}
-
-// Name implements Work.
-func (*Regroup) Name() string { return "regroup" }
 
 // An Index is a reference table sorted by cell, and its cells.
 type Index struct {
 	Rows  Table  `json:"rows"`
 	Cells string `json:"cells"`
+}
+
+func (i Index) validate(v *Validator) {
+	v.table("Index.Rows", i.Rows, "partition/*/rows", "model/*/rows")
+	v.among("Index.Cells", i.Cells, "partition/*/cells.arrow", "model/*/cells.arrow")
 }
 
 // Tune searches one of two samples of the rows for their K neighbours. Block 0 finds the budget at which its
@@ -76,6 +27,16 @@ type Tune struct {
 // Name implements Work.
 func (*Tune) Name() string { return "tune" }
 
+// Validate implements Work.
+func (t *Tune) Validate(v *Validator) {
+	t.Index.validate(v)
+	within(v, "Tune.K", t.K, 1, job.MaxNeighbors)
+	v.among("Tune.Exact", t.Exact, attempt+"exact.arrow")
+	within(v, "Tune.Budget", t.Budget, 0, maxRows)
+	v.require(v.block == 1 || v.block == 0 && t.Budget == 0)
+	v.require(t.K < t.Index.Rows.Rows)
+}
+
 // Search writes the K nearest reference rows of each query. If the queries are the reference
 // table, a row is not its own neighbour.
 type Search struct {
@@ -88,6 +49,17 @@ type Search struct {
 
 // Name implements Work.
 func (*Search) Name() string { return "search" }
+
+// Validate implements Work.
+func (t *Search) Validate(v *Validator) {
+	t.Index.validate(v)
+	v.table("Search.Queries", t.Queries, "partition/*/rows", "project/*/rows")
+	within(v, "Search.K", t.K, 1, job.MaxNeighbors)
+	within(v, "Search.Budget", t.Budget, 1, maxRows)
+	v.table("Search.Out", t.Out, "neighbors/*/lists", "lookup/*/lists")
+	v.sameBlocks(t.Queries, t.Out)
+	v.require(t.K <= t.Index.Rows.Rows)
+}
 
 // Nearest writes the K nearest rows of each row, from distances that another tool measured.
 type Nearest struct {
@@ -104,41 +76,16 @@ type Nearest struct {
 // Name implements Work.
 func (*Nearest) Name() string { return "nearest" }
 
-// Calibrate finds p(j|i) over each row's first K neighbours. It writes a batch of reverse edges
-// for each block, and then one more with the partial rows themselves.
-type Calibrate struct {
-	Neighbors    Table     `json:"neighbors"`
-	K            int       `json:"k"`
-	Perplexities []float64 `json:"perplexities"`
-	Out          Table     `json:"out"`
-	// Least is the smallest p(j|i) that is kept.
-	Least float64 `json:"least,omitempty"`
-	// Entropy asks for the sum of the rows' entropies.
-	Entropy bool `json:"entropy,omitempty"`
-	// Keep, if set, gets the rows of p(j|i) too.
-	Keep *Table `json:"keep,omitempty"`
+// Validate implements Work.
+func (t *Nearest) Validate(v *Validator) {
+	t.Distances.validate(v)
+	if t.IDs != nil {
+		t.IDs.validate(v)
+		v.require(t.IDs.SparseWidth+t.Distances.SparseWidth == 0 && t.IDs.Table.At("") == t.Distances.Table.At(""))
+	}
+	within(v, "Nearest.Base", t.Base, 0, 1)
+	within(v, "Nearest.K", t.K, 1, job.MaxNeighbors)
+	v.table("Nearest.Out", t.Out, "neighbors/*/lists")
+	v.spans(t.Out, t.Distances)
+	v.require(t.K < t.Out.Rows)
 }
-
-// Name implements Work.
-func (*Calibrate) Name() string { return "calibrate" }
-
-// Merge writes whole rows of P, from the block's partial rows and the edges that were dealt to it.
-type Merge struct {
-	Partial shard.Span `json:"partial"`
-	Reverse Batches    `json:"reverse"`
-	Out     Table      `json:"out"`
-}
-
-// Name implements Work.
-func (*Merge) Name() string { return "merge" }
-
-// Place writes the places of new rows on a model's map, from their neighbours among its Known rows.
-type Place struct {
-	Neighbors Table   `json:"neighbors"`
-	Known     string  `json:"known"`
-	Tail      float64 `json:"tail"`
-	Out       Table   `json:"out"`
-}
-
-// Name implements Work.
-func (*Place) Name() string { return "place" }

@@ -1,12 +1,22 @@
 package task
 
-import "github.com/sneq/sneq/internal/numeric/recipe"
+import (
+	"math"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+)
 
 // Stored is a table of exact values.
 type Stored struct {
 	Table Table `json:"table"`
 	// SparseWidth is the number of columns if the shards are sparse, and else 0.
 	SparseWidth int `json:"sparse_width,omitempty"`
+}
+
+func (s Stored) validate(v *Validator) {
+	v.table("Stored.Table", s.Table, "ingest/*/values", attempt+"genes")
+	within(v, "Stored.SparseWidth", s.SparseWidth, 0, maxColumns)
 }
 
 // Input is a table, and what is done to its rows as they are read, in the order of the fields.
@@ -24,6 +34,14 @@ type Input struct {
 	Normalise bool `json:"normalise,omitempty"`
 }
 
+func (in Input) validate(v *Validator) {
+	in.Values.validate(v)
+	within(v, "Input.HeldOut", in.HeldOut, 0, Folds)
+	v.among("Recipe.Kind", in.Recipe.Kind, job.Choices["recipe"]...)
+	within(v, "Recipe.Cofactor", in.Recipe.Cofactor, 0, 1e6)
+	v.among("Input.Selection", in.Selection, "", "project/*/selection.arrow")
+}
+
 // Tally writes the sums by which the counts recipe chooses and scales genes, or with Spread, the columns' recipe.Spread.
 type Tally struct {
 	Counts Stored `json:"counts"`
@@ -34,6 +52,13 @@ type Tally struct {
 // Name implements Work.
 func (*Tally) Name() string { return "tally" }
 
+// Validate implements Work.
+func (t *Tally) Validate(v *Validator) {
+	t.Counts.validate(v)
+	v.table("Tally.Out", t.Out, attempt+"tally")
+	v.spans(t.Out, t.Counts)
+}
+
 // Prepare writes an Input's rows, so that later passes need not work them out again.
 type Prepare struct {
 	Input Input `json:"input"`
@@ -42,6 +67,14 @@ type Prepare struct {
 
 // Name implements Work.
 func (*Prepare) Name() string { return "prepare" }
+
+// Validate implements Work.
+func (t *Prepare) Validate(v *Validator) {
+	t.Input.validate(v)
+	v.table("Prepare.Out", t.Out, attempt+"genes")
+	v.spansEveryRow(t.Out, t.Input)
+	v.require(t.Out.BlockRows == v.blocking.BlockRows(0) && t.Input.Selection != "")
+}
 
 // Moments writes the mean, minimum and maximum of each column.
 type Moments struct {
@@ -52,10 +85,22 @@ type Moments struct {
 // Name implements Work.
 func (*Moments) Name() string { return "moments" }
 
+// Validate implements Work.
+func (t *Moments) Validate(v *Validator) {
+	t.Input.validate(v)
+	v.table("Moments.Out", t.Out, attempt+"moments")
+	v.spansEveryRow(t.Out, t.Input)
+}
+
 // A Frame locates the table's mean, and gives the scale that brings it to about unit size.
 type Frame struct {
 	Mean  string  `json:"mean"`
 	Scale float64 `json:"scale"`
+}
+
+func (f Frame) validate(v *Validator) {
+	v.among("Frame.Mean", f.Mean, "project/*/mean.arrow", "model/*/mean.arrow", attempt+"mean.arrow")
+	within(v, "Frame.Scale", f.Scale, 0, math.MaxFloat64)
 }
 
 // Scatter writes a partial sum for pca.Fit: the Gram matrix if there are no Directions.
@@ -68,6 +113,16 @@ type Scatter struct {
 
 // Name implements Work.
 func (*Scatter) Name() string { return "scatter" }
+
+// Validate implements Work.
+func (t *Scatter) Validate(v *Validator) {
+	t.Input.validate(v)
+	t.Frame.validate(v)
+	v.among("Scatter.Directions", t.Directions, "", attempt+"directions-*.arrow")
+	v.table("Scatter.Out", t.Out, attempt+"scatter-*")
+	v.spans(t.Out, t.Input.Values)
+	v.require(t.Directions != "" || !t.Input.Sparse)
+}
 
 // Project writes centred rows to Out, on the principal axes if Reduce is set.
 // It writes their first three principal components to Leading.
@@ -82,3 +137,15 @@ type Project struct {
 
 // Name implements Work.
 func (*Project) Name() string { return "project" }
+
+// Validate implements Work.
+func (t *Project) Validate(v *Validator) {
+	t.Input.validate(v)
+	t.Frame.validate(v)
+	v.among("Project.Axes", t.Axes, "project/*/axes.arrow", "model/*/axes.arrow")
+	v.table("Project.Leading", t.Leading, "project/*/leading")
+	v.table("Project.Out", t.Out, "project/*/rows")
+	v.spansEveryRow(t.Out, t.Input)
+	v.sameBlocks(t.Out, t.Leading)
+	v.require(t.Reduce || !t.Input.Sparse)
+}

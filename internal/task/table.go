@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sort"
@@ -18,13 +19,16 @@ type Table struct {
 	BlockRows int    `json:"block_rows"`
 }
 
-// LeastBlockRows is a power of two. Only tests change it, to give tiny tables several blocks.
-var LeastBlockRows = 4096
+// Blocking says how tables are cut into blocks. A coordinator and its workers must agree on it, and so must all users of a store.
+type Blocking struct {
+	// LeastRows is the smallest block size: a power of two, or 0 for 4096.
+	LeastRows int
+}
 
 // BlockRows returns the block size for a table: a power of two near 8√rows, so that a shuffle
 // between all pairs of blocks makes a number of requests in step with the rows.
-func BlockRows(rows int) int {
-	size := LeastBlockRows
+func (b Blocking) BlockRows(rows int) int {
+	size := cmp.Or(b.LeastRows, 4096)
 	for size*size < 64*rows {
 		size *= 2
 	}
@@ -80,4 +84,26 @@ func (t Table) Pick(ctx context.Context, from store.Store, pool *par.Pool, rows 
 		return ctx.Err()
 	})
 	return picked, err
+}
+
+// Disagreement is the error for a sound object that is not what a task takes it for. Unlike
+// damage, it is not cured by making the object again.
+func Disagreement(object, what string, found, wanted int) error {
+	return fmt.Errorf("store object %s does not agree with the task: it has %d %s, where the task allows %d", object, found, what, wanted)
+}
+
+// Holds returns a Disagreement unless a block has so many rows.
+func (t Table) Holds(block, rows int) error {
+	if rows != t.Len(block) {
+		return Disagreement(t.Object(block), "rows", rows, t.Len(block))
+	}
+	return nil
+}
+
+// Get reads a block's shard, and checks that it has the block's rows.
+func (t Table) Get(ctx context.Context, from store.Store, block int, s shard.Shard) error {
+	if err := shard.Get(ctx, from, t.Object(block), s); err != nil {
+		return err
+	}
+	return t.Holds(block, shard.Len(s))
 }

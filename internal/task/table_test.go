@@ -16,7 +16,7 @@ import (
 var sizes = []int{2, 4096, 4097, 262_145, 14_316_558, 20_000_000, 28_633_116, 1 << 30, math.MaxInt32}
 
 func plan(rows int) task.Table {
-	return task.Table{Prefix: strings.Repeat("x", 200), Rows: rows, BlockRows: task.BlockRows(rows)}
+	return task.Table{Prefix: strings.Repeat("x", 200), Rows: rows, BlockRows: task.Blocking{}.BlockRows(rows)}
 }
 
 func TestBlocksCoverTheTable(t *testing.T) {

@@ -25,6 +25,8 @@ type Executor interface {
 type Work interface {
 	// Name is the kind's key on the wire, and its label in logs and metrics.
 	Name() string
+	// Validate shows v every field but the bools, and then says how they must fit each other.
+	Validate(v *Validator)
 }
 
 // A Task is one piece of a stage.

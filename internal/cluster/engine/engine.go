@@ -129,7 +129,7 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 			return nil, err
 		}
 	}
-	conn, err := s.NATSAccess.Connect(ctx, queue.Coordinator, s.NATS, e.Log)
+	conn, err := queue.Config{URL: s.NATS, Access: s.NATSAccess, Role: queue.Coordinator, Log: e.Log}.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}

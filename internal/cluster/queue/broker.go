@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +26,11 @@ type Broker struct {
 // It admits only clients that know its URL, which holds a random token.
 func StartBroker() (*Broker, error) {
 	return startBroker(server.Options{Port: server.RANDOM_PORT, JetStream: true, Authorization: rand.Text()})
+}
+
+// StartInProcessBroker starts a server that listens nowhere. It is its clients' Dialer.
+func StartInProcessBroker() (*Broker, error) {
+	return startBroker(server.Options{DontListen: true, JetStream: true})
 }
 
 func startBroker(options server.Options) (*Broker, error) {
@@ -76,6 +82,9 @@ func removeEmpty(dir string, chain ...string) {
 
 // URL returns the address to give to Connect. It is a secret: keep it out of logs and command lines.
 func (b *Broker) URL() string { return b.url }
+
+// InProcessConn implements Dialer.
+func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }
 
 // Close stops the server.
 func (b *Broker) Close() {

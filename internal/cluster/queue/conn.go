@@ -20,20 +20,24 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// timing holds every interval of the protocol.
-type timing struct {
-	beat    time.Duration // between signs of life, checks and retries
-	lost    time.Duration // of silence before the other side counts as gone
-	ackWait time.Duration // before a dead worker's task goes to another
-	expire  time.Duration // before a worker drops work that nobody asks after
-	refused time.Duration // of failures from a reachable JetStream before a job gives up
-	gather  time.Duration // for more workers to answer discovery, after the first
+// Config says how to connect.
+type Config struct {
+	// URL lists the servers, with commas between them.
+	URL    string
+	Access Access
+	// Role is Coordinator if it is empty.
+	Role Role
+	// Log may be nil.
+	Log *slog.Logger
+	// Beat is the time between signs of life, or 0 for a second. The times in which faults are
+	// noticed follow from it, so all clients of a server must have the same.
+	Beat time.Duration
+	// Dialer, if set, makes the connections in place of the network.
+	Dialer Dialer
 }
 
-var defaultTiming = timing{
-	beat: time.Second, lost: 5 * time.Second, ackWait: 8 * time.Second,
-	expire: 15 * time.Second, refused: time.Minute, gather: 150 * time.Millisecond,
-}
+// A Dialer connects to a server in this process, as a Broker does.
+type Dialer = nats.InProcessConnProvider
 
 // Conn is a connection to NATS, safe for concurrent use.
 type Conn struct {
@@ -50,20 +54,25 @@ type Conn struct {
 	shortOfNodes atomic.Bool
 }
 
-// Connect is Access.Connect for a coordinator that needs no more than the URL holds.
+// Connect is Config.Connect for a coordinator that needs no more than the URL holds.
 func Connect(ctx context.Context, url string, log *slog.Logger) (*Conn, error) {
-	return Access{}.Connect(ctx, Coordinator, url, log)
+	return Config{URL: url, Log: log}.Connect(ctx)
 }
 
-// Connect connects to the servers in url, a comma-separated list, and from then on reconnects for ever.
+// Connect connects to one of the servers, and from then on reconnects for ever.
 // A malformed URL, refused credentials, an untrusted certificate and a server without JetStream match
-// invalid.Err. Neither errors nor the log, which may be nil, show credentials.
-func (a Access) Connect(ctx context.Context, role Role, url string, log *slog.Logger) (*Conn, error) {
-	access, err := a.options(url)
+// invalid.Err. Neither errors nor the log show credentials.
+func (c Config) Connect(ctx context.Context) (*Conn, error) {
+	more, err := c.Access.options(c.URL)
 	if err != nil {
 		return nil, err
 	}
-	return connect(ctx, url, cmp.Or(log, slog.New(slog.DiscardHandler)), defaultTiming, append(access, role.options()...)...)
+	more = append(more, cmp.Or(c.Role, Coordinator).options()...)
+	if c.Dialer != nil {
+		more = append(more, nats.InProcessServer(c.Dialer))
+	}
+	log := cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	return connect(ctx, c.URL, log, newTiming(cmp.Or(c.Beat, time.Second)), more...)
 }
 
 func connect(ctx context.Context, url string, log *slog.Logger, t timing, more ...nats.Option) (*Conn, error) {
@@ -77,7 +86,7 @@ func connect(ctx context.Context, url string, log *slog.Logger, t timing, more .
 	}
 	c := &Conn{nc: nc, hosts: hosts, log: log, timing: t, inFlight: semaphore.NewWeighted(connBytes)}
 	c.links.peers = map[string]*linkState{}
-	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.lost))
+	c.js, err = jetstream.New(nc, jetstream.WithDefaultTimeout(t.server))
 	if err == nil {
 		err = c.greet(ctx)
 	}
@@ -116,15 +125,16 @@ func hostsOf(list string) (string, error) {
 
 func options(log *slog.Logger, t timing) []nats.Option {
 	return []nats.Option{
-		nats.Timeout(t.lost),
+		nats.Timeout(t.server),
 		nats.MaxReconnects(-1),
 		nats.WriteBufferSize(eagerBytes),
 		nats.SyncQueueLen(8 * batchBytes / pieceBytes), // each call allocates one, and the default is half a megabyte
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(t.beat / 2),
+		nats.ReconnectJitter(t.beat/10, t.beat),
 		// The defaults take minutes to notice a server that vanished without closing its socket.
-		nats.PingInterval(2 * t.lost),
-		nats.FlusherTimeout(2 * t.lost),
+		nats.PingInterval(2 * t.server),
+		nats.FlusherTimeout(2 * t.server),
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS; reconnecting", "error", err) }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info("reconnected to NATS") }),
@@ -134,9 +144,6 @@ func options(log *slog.Logger, t timing) []nats.Option {
 
 // dial is nats.Connect with a context.
 func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, error) {
-	if link, ok := ctx.Value(linkKey{}).(Link); ok {
-		options = append(options, nats.InProcessServer(link))
-	}
 	var nc *nats.Conn
 	var err error
 	done := make(chan struct{})
@@ -159,6 +166,9 @@ func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, e
 
 // Close sends what is buffered and disconnects. Submit, Call and Serve then fail.
 func (c *Conn) Close() { c.nc.Close() }
+
+// Away reports whether NATS is out of reach.
+func (c *Conn) Away() bool { return !c.nc.IsConnected() }
 
 // limit returns the most bytes to put in one message, leaving room for headers.
 func (c *Conn) limit() int {

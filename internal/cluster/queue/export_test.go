@@ -23,7 +23,8 @@ const (
 // ConnectQuick connects with timeouts short enough to wait for in a test.
 func ConnectQuick(ctx context.Context, url string) (*Conn, error) {
 	return connect(ctx, url, slog.New(slog.DiscardHandler), timing{
-		beat: 60 * time.Millisecond, lost: Quick, ackWait: Quick, expire: Quick, refused: Quick, gather: 200 * time.Millisecond,
+		beat: 60 * time.Millisecond, lost: Quick, ackWait: Quick, expire: Quick, gather: 200 * time.Millisecond,
+		server: Quick, refused: Quick,
 	})
 }
 

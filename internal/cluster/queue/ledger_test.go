@@ -7,6 +7,8 @@ import (
 	"time"
 )
 
+var defaultTiming = newTiming(time.Second)
+
 // onLedger runs a test on a fake clock, with a job whose tasks have all been published.
 func onLedger(t *testing.T, tasks int, test func(l *ledger, report func(index int, event, worker, answer string))) {
 	synctest.Test(t, func(t *testing.T) {

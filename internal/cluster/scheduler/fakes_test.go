@@ -37,12 +37,11 @@ func newFakeCluster(t *testing.T, quick time.Duration) *fakeCluster {
 }
 
 func (s *fakeCluster) connect() *queue.Conn {
-	conn, err := queue.Connect(s.Context(), s.url, nil)
+	conn, err := queue.Config{URL: s.url, Beat: time.Second / s.quick}.Connect(s.Context())
 	if err != nil {
 		s.Fatal(err)
 	}
 	s.Cleanup(conn.Close)
-	conn.Quicken(s.quick)
 	return conn
 }
 

@@ -27,9 +27,6 @@ type pendingFile struct {
 
 var pendingFiles = temp.Kind{Prefix: ".sneq-", Suffix: ".tmp"}
 
-// replaceable is a variable so that any system can test what follows from Windows' answer.
-var replaceable = checkReplaceable
-
 func (p pendingFile) discard() error {
 	defer p.release()
 	return os.Remove(p.Name())
@@ -37,7 +34,9 @@ func (p pendingFile) discard() error {
 
 // CheckWritable refuses, before any work starts, a path that Add could not write.
 // It also clears that folder of the temporary files of killed runs.
-func CheckWritable(path string) error {
+func CheckWritable(path string) error { return checkWritable(path, checkReplaceable) }
+
+func checkWritable(path string, replaceable func(target string) error) error {
 	if IsStream(path) {
 		return nil // opening a FIFO would wait for its reader
 	}

@@ -75,12 +75,12 @@ func TestAnOutputThatIsOpenElsewhereIsRefusedFirst(t *testing.T) {
 	// On Windows, this handle shares as little as Excel's does.
 	open, err := os.Open(path)
 	must(t, err)
+	replaceable := checkReplaceable
 	if runtime.GOOS != "windows" {
 		must(t, CheckWritable(path))
 		replaceable = func(string) error { return errors.New("it is being used by another process") }
-		defer func() { replaceable = checkReplaceable }()
 	}
-	refused(t, CheckWritable(path), "close it in any program that has it open")
+	refused(t, checkWritable(path, replaceable), "close it in any program that has it open")
 	must(t, open.Close())
 	equal(t, "the folder", contents(t, dir), map[string]string{"map.csv": "old"})
 }

@@ -18,3 +18,12 @@ func Check(ctx context.Context, s Store) (err error) {
 	}
 	return nil
 }
+
+// IsS3 reports whether a store, as Open returned it or behind a Meter, is in a bucket.
+func IsS3(s Store) bool {
+	if meter, ok := s.(*Meter); ok {
+		return IsS3(meter.inner)
+	}
+	_, ok := s.(*s3)
+	return ok
+}

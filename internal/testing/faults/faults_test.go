@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -17,11 +18,13 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 
 	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/worker"
 )
 
 var (
@@ -32,7 +35,9 @@ var (
 // patience is how long a schedule may take, on the fake clock.
 const patience = time.Hour
 
-// noise is a table of three blocks, once blocks may be small.
+var smallBlocks = task.Blocking{LeastRows: 64}
+
+// noise is a table of three smallBlocks.
 type noise struct{}
 
 const rows, columns = 520, 6
@@ -63,19 +68,31 @@ func calm(t *testing.T, search, attraction, repulsion string) *trial {
 	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Attraction, o.Repulsion = []float64{4}, 16, 4, search, attraction, repulsion
 	tr := &trial{job: coordinator.Job{Input: noise{}, Options: o}}
-	e, err := engine.Start(t.Context(), engine.Settings{Store: t.TempDir(), Progress: func(job.Progress) { tr.reports++ }}, job.Auto)
+	objects, err := store.Open(t.Context(), t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer e.Close()
-	if tr.want, err = coordinator.Run(t.Context(), e.Config, tr.job); err != nil {
+	pool := par.NewPool(2)
+	local := worker.NewLocal(objects, pool)
+	defer local.Close()
+	local.Blocking = smallBlocks
+	config := coordinator.Config{
+		Store: objects, Executor: local, Blocking: smallBlocks, Pool: pool,
+		Log: slog.New(slog.DiscardHandler), Progress: func(job.Progress) { tr.reports++ },
+	}
+	tr.want, err = coordinator.Run(t.Context(), config, tr.job)
+	if err != nil {
 		t.Fatal(err)
+	}
+	// Only a table of several blocks has work to share out and move.
+	stored, err := objects.List(t.Context(), "affinities/")
+	if err != nil || !slices.ContainsFunc(stored, func(o store.Object) bool { return strings.HasSuffix(o.Name, "/p-00002.arrow") }) {
+		t.Fatalf("P has no third block: %v, %v", stored, err)
 	}
 	return tr
 }
 
 func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
-	task.LeastBlockRows = 64
 	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Rounded, "tree")}
 	first, last := uint64(1), *schedules
 	if *onlySeed > 0 {

@@ -37,14 +37,22 @@ type process struct {
 func (s *schedule) spawn(name string) *process {
 	p := &process{schedule: s, name: name, log: s.log.With("process", name), counts: map[string]uint64{}}
 	p.dead, p.kill = context.WithCancel(s.life)
-	p.ctx, p.term = context.WithCancel(queue.WithLink(p.dead, p))
+	p.ctx, p.term = context.WithCancel(p.dead)
 	return p
 }
 
-// tap begins the faults, and returns the store as the process sees it.
-func (p *process) tap(objects store.Store) store.Store {
+// open connects the process to the store and the broker, and then begins its faults. The caller closes the connection.
+func (p *process) open(role queue.Role) (store.Store, *queue.Conn, error) {
+	objects, err := store.Open(p.ctx, p.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	conn, err := queue.Config{URL: url, Role: role, Log: p.log, Dialer: p}.Connect(p.ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	p.armed.Store(true)
-	return faultyStore{objects, p}
+	return faultyStore{objects, p}, conn, nil
 }
 
 // draw returns which of some faults, if any, befalls the next event of a kind. Counting each kind

@@ -17,13 +17,12 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
-	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 	"github.com/sneq/sneq/worker"
 )
 
 const (
-	// url is never dialled, since each process has a link.
+	// url is never dialled, since each process is its own dialer.
 	url     = "nats://127.0.0.1:1"
 	workers = 3
 	// maxFlips keeps within the repairs that a job makes to one object.
@@ -123,7 +122,7 @@ type broker struct {
 }
 
 func (s *schedule) restartBroker() {
-	server, err := queue.StartLinkedBroker()
+	server, err := queue.StartInProcessBroker()
 	if err != nil {
 		panic(err) // this may be any goroutine
 	}
@@ -137,13 +136,23 @@ func (s *schedule) restartBroker() {
 // work runs a worker, and starts another whenever it ends.
 func (s *schedule) work(i int, p *process) {
 	for life := 2; s.life.Err() == nil; life++ {
-		err := worker.Run(p.ctx, worker.Config{NATS: url, Store: s.dir, Threads: 1 + i%2, DrainTimeout: 20 * time.Second, Log: p.log, Tap: p.tap})
+		err := p.serve(1 + i%2)
 		p.log.Info("ended", "error", err)
 		p.kill()
 		time.Sleep(time.Second)
 		p = s.spawn(fmt.Sprint("worker ", i, " life ", life))
 		s.workers[i].Store(p)
 	}
+}
+
+func (p *process) serve(threads int) error {
+	objects, conn, err := p.open(queue.Worker)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	backends := worker.Backends{Store: objects, Conn: conn, Blocking: smallBlocks}
+	return worker.Serve(p.ctx, backends, worker.Config{Threads: threads, DrainTimeout: 20 * time.Second, Log: p.log})
 }
 
 // coordinate runs the job, and runs it again after a signal or an injected error. Nothing else may stop it.
@@ -161,20 +170,15 @@ func (s *schedule) coordinate(name string) {
 }
 
 func (p *process) embed() (*coordinator.Result, error) {
-	objects, err := store.Open(p.ctx, p.dir)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := queue.Connect(p.ctx, url, p.log)
+	objects, conn, err := p.open(queue.Coordinator)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close()
-	objects = p.tap(objects)
 	remote := scheduler.New(conn, task.Pool(simd.ID(simd.Available()[0]), objects), "any worker", time.Hour, p.log)
 	defer remote.Close()
 	return coordinator.Run(p.ctx, coordinator.Config{
-		Store: objects, Executor: remote, Pool: par.NewPool(1), CheckpointEvery: 1, Log: p.log, Progress: p.progress,
+		Store: objects, Executor: remote, Blocking: smallBlocks, Pool: par.NewPool(1), CheckpointEvery: 1, Log: p.log, Progress: p.progress,
 	}, p.trial.job)
 }
 

@@ -1,54 +1,24 @@
 package task
 
 import (
-	"maps"
 	"math"
-	"reflect"
 	"strings"
 	"testing"
 )
-
-func TestEveryFieldHasARuleAndEveryRuleAField(t *testing.T) {
-	unused := maps.Clone(rules)
-	var visit func(parent reflect.Type)
-	visit = func(parent reflect.Type) {
-		for field := range parent.Fields() {
-			name, kind := parent.Name()+"."+field.Name, field.Type
-			if delete(unused, name); kind.Kind() == reflect.Pointer {
-				kind = kind.Elem()
-			}
-			switch {
-			case rules[name] != nil, kind.Kind() == reflect.Bool, kind.Kind() == reflect.Interface:
-			case kind.Kind() == reflect.Struct && kind != reflect.TypeFor[Table]():
-				visit(kind)
-			default:
-				t.Errorf("%s has no rule", name)
-			}
-		}
-	}
-	visit(reflect.TypeFor[Task]())
-	visit(reflect.TypeFor[Call]())
-	for _, kind := range []any{Tally{}, Prepare{}, Moments{}, Scatter{}, Project{}, Train{}, Assign{}, Deal{}, Regroup{}, Tune{}, Search{}, Nearest{}, Calibrate{}, Merge{}, Place{}, Sizes{}, Profile{}, Compare{}, Residuals{}} {
-		visit(reflect.TypeOf(kind))
-	}
-	for name := range unused {
-		t.Errorf("the rule for %s has no field", name)
-	}
-}
 
 func TestMalformedTasksAreRefusedByField(t *testing.T) {
 	sound := func() Task {
 		lists := Table{"neighbors/0a-00150/lists", 5000, 4096}
 		return Task{Kernels: "portable", Block: 1, Work: &Calibrate{Neighbors: lists, K: 90, Perplexities: []float64{30}, Out: lists.At("scratch/j/a/partial")}}
 	}
-	if err := sound().Check(); err != nil {
+	if err := sound().Check(Blocking{}); err != nil {
 		t.Fatal(err)
 	}
 	refused := func(want string, spoil func(*Task)) {
 		t.Helper()
 		task := sound()
 		spoil(&task)
-		if err := task.Check(); err == nil || !strings.Contains(err.Error(), want) {
+		if err := task.Check(Blocking{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v, which should say %q", task.Work, err, want)
 		}
 	}
