@@ -4,12 +4,11 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/sneq/sneq/internal/format/internal/anndata"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 )
 
 // otherNames returns the genes' ids if their names are symbols, or the reverse. It is nil if var has no such column.
-func otherNames(names []string, genes *anndata.Frame) []string {
+func otherNames(names []string, genes *dataFrame) []string {
 	if genes == nil {
 		return nil
 	}
@@ -32,7 +31,7 @@ func otherNames(names []string, genes *anndata.Frame) []string {
 }
 
 // readableText returns nil for a column that has numbers or cannot be read, since the matrix does not depend on it.
-func readableText(frame *anndata.Frame, name string) []string {
+func readableText(frame *dataFrame, name string) []string {
 	column, err := frame.Column(name)
 	if err != nil || column.Numeric() {
 		return nil

@@ -1,3 +1,4 @@
+// Package h5ad reads AnnData's .h5ad files, in the layouts that anndata has written from version 0.5 on.
 package h5ad
 
 import (
@@ -10,7 +11,6 @@ import (
 
 	"github.com/sneq/sneq/internal/format"
 	"github.com/sneq/sneq/internal/format/dataset"
-	"github.com/sneq/sneq/internal/format/internal/anndata"
 	"github.com/sneq/sneq/internal/format/internal/hdf5"
 	"github.com/sneq/sneq/internal/format/internal/naming"
 	"github.com/sneq/sneq/internal/format/internal/role"
@@ -23,19 +23,7 @@ const principalComponents = "obsm/X_pca"
 // Format is told from other HDF5 files by Is.
 var Format = &format.Format{What: "an AnnData file", Flags: []string{"--use", "--labels", "--id-column", "--drop"}}
 
-type File struct {
-	name string
-	*anndata.File
-}
-
-func Is(root *hdf5.Object) bool { return anndata.Is(root) }
-
-func Open(name string, root *hdf5.Object) (File, error) {
-	file, err := anndata.Open(root)
-	return File{name, file}, err
-}
-
-func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) (*dataset.Table, error) {
+func (f *File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) (*dataset.Table, error) {
 	t := &dataset.Table{}
 	name, err := f.choose(opts, t)
 	if err != nil {
@@ -45,7 +33,7 @@ func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) 
 		return nil, invalid.Errorf("%s %s holds similarities, and sneq maps distances; give --use %s",
 			f.name, naming.FlagValue(name), naming.FlagValue(strings.TrimSuffix(name, "connectivities")+"distances"))
 	}
-	m, err := f.Matrix(name)
+	m, err := f.matrix(name)
 	if err != nil {
 		return nil, err
 	}
@@ -54,12 +42,12 @@ func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) 
 		return nil, err
 	}
 	t.Matrix, t.Rows, t.Columns, t.SingleCell = name, m.Rows, int(m.Columns), m.Genes
-	features, genes, err := f.Features(m)
+	features, genes, err := f.features(m)
 	if err != nil {
 		return nil, err
 	}
 	t.Features, t.Aliases = features, otherNames(features, genes)
-	places, droppedObs, err := role.ChooseFeatures(t, f.name, opts, f.Obs.Columns)
+	places, droppedObs, err := role.ChooseFeatures(t, f.name, opts, f.obs.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -67,25 +55,29 @@ func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) 
 	if err := f.annotate(t, opts); err != nil {
 		return nil, err
 	}
-	if m.Layout == anndata.Dense {
+	if m.Layout == dense {
 		return t, s.EmitDense(ctx, m.Read, emit)
 	}
-	return t, rowwise.Compressed{Shape: s, ByColumn: m.Layout == anndata.CSC, Offsets: rowwise.HDF5Vector(m.Indptr), Indices: rowwise.HDF5Vector(m.Indices), Values: rowwise.HDF5Vector(m.Data)}.EmitRows(ctx, emit)
+	sparse := rowwise.Compressed{
+		Shape: s, ByColumn: m.Layout == csc,
+		Offsets: rowwise.HDF5Vector(m.Indptr), Indices: rowwise.HDF5Vector(m.Indices), Values: rowwise.HDF5Vector(m.Data),
+	}
+	return t, sparse.EmitRows(ctx, emit)
 }
 
 // usual returns the matrix to read without --use, or "".
-func (f File) usual(opts dataset.Options) string {
-	if first := cmp.Or(opts.Like, principalComponents); slices.Contains(f.Matrices, first) && !dataset.Fitted(opts.Like) {
+func (f *File) usual(opts dataset.Options) string {
+	if first := cmp.Or(opts.Like, principalComponents); slices.Contains(f.matrices, first) && !dataset.Fitted(opts.Like) {
 		return first
 	}
-	if slices.Contains(f.Matrices, "X") {
+	if slices.Contains(f.matrices, "X") {
 		return "X"
 	}
 	return ""
 }
 
-func (f File) choose(opts dataset.Options, t *dataset.Table) (string, error) {
-	if len(f.Matrices) == 0 {
+func (f *File) choose(opts dataset.Options, t *dataset.Table) (string, error) {
+	if len(f.matrices) == 0 {
 		return "", invalid.Errorf("%s has no matrix in X, layers, raw, obsm or obsp; save the object again with its values", f.name)
 	}
 	if opts.Use != "" {
@@ -93,9 +85,9 @@ func (f File) choose(opts dataset.Options, t *dataset.Table) (string, error) {
 	}
 	name := f.usual(opts)
 	if name == "" {
-		return "", invalid.Errorf("%s has no X; choose from %s with --use", f.name, naming.QuoteList(f.Matrices, 30))
+		return "", invalid.Errorf("%s has no X; choose from %s with --use", f.name, naming.QuoteList(f.matrices, 30))
 	}
-	if others := slices.DeleteFunc(slices.Clone(f.Matrices), func(other string) bool { return other == name }); len(others) > 0 {
+	if others := slices.DeleteFunc(slices.Clone(f.matrices), func(other string) bool { return other == name }); len(others) > 0 {
 		t.Notef("the matrix read is %s; --use picks another from %s", name, naming.QuoteList(others, 10))
 	} else {
 		t.Notef("the matrix read is %s, the only one", name)
@@ -104,29 +96,29 @@ func (f File) choose(opts dataset.Options, t *dataset.Table) (string, error) {
 }
 
 // find also takes a name without its group, such as X_pca, if only one matrix has it.
-func (f File) find(want string) (string, error) {
+func (f *File) find(want string) (string, error) {
 	name := strings.TrimPrefix(want, "/")
 	if name == "raw/X" || name == "raw.X" {
 		name = "raw"
 	}
-	found := naming.Match(f.Matrices, name)
+	found := naming.Match(f.matrices, name)
 	if found == nil {
 		var short []string
-		for _, name := range f.Matrices {
+		for _, name := range f.matrices {
 			short = append(short, path.Base(name))
 		}
 		found = naming.Match(short, name)
 	}
 	if len(found) != 1 {
-		return "", naming.Unknown(f.name, "--use", want, f.Matrices)
+		return "", naming.Unknown(f.name, "--use", want, f.matrices)
 	}
-	return f.Matrices[found[0]], nil
+	return f.matrices[found[0]], nil
 }
 
-func (f File) Inspect(opts dataset.Options) (*dataset.Contents, error) {
+func (f *File) Inspect(opts dataset.Options) (*dataset.Contents, error) {
 	c := &dataset.Contents{Format: Format.What, Matrices: []dataset.Matrix{}}
-	for _, name := range f.Matrices {
-		if m, err := f.Matrix(name); err == nil {
+	for _, name := range f.matrices {
+		if m, err := f.matrix(name); err == nil {
 			c.Matrices = append(c.Matrices, dataset.Matrix{Name: name, Rows: m.Rows, Columns: m.Columns, Layout: m.Layout, Default: name == f.usual(opts)})
 		} else if errors.Is(err, hdf5.ErrUnsupported) {
 			c.Notes = append(c.Notes, err.Error())
@@ -134,8 +126,8 @@ func (f File) Inspect(opts dataset.Options) (*dataset.Contents, error) {
 			return nil, err
 		}
 	}
-	for _, name := range f.Obs.Columns {
-		if column, err := f.Obs.Column(name); err == nil {
+	for _, name := range f.obs.Columns {
+		if column, err := f.obs.Column(name); err == nil {
 			c.Labels = append(c.Labels, dataset.LabelColumn{Name: name, Numeric: column.Numeric(), Levels: int(column.Categories())})
 		} else if errors.Is(err, hdf5.ErrUnsupported) {
 			c.Notes = append(c.Notes, err.Error())

@@ -11,7 +11,7 @@ import (
 )
 
 // annotate takes the ids and the labels from obs.
-func (f File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
+func (f *File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
 	wanted := map[string]bool{}
 	for _, want := range opts.LabelColumns {
 		name, err := f.obsName("--labels", want)
@@ -20,16 +20,16 @@ func (f File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
 		}
 		wanted[name] = true
 	}
-	if opts.IDColumn == "" || opts.IDColumn == f.Obs.IndexName {
-		t.IDName = f.Obs.IndexName
-		t.IDs, err = f.Obs.Index()
+	if opts.IDColumn == "" || opts.IDColumn == f.obs.IndexName {
+		t.IDName = f.obs.IndexName
+		t.IDs, err = f.obs.Index()
 	} else if t.IDName, err = f.obsName("--id-column", opts.IDColumn); err == nil {
 		t.IDs, _, err = f.obsColumn(t.IDName)
 	}
 	if err != nil {
 		return err
 	}
-	for _, name := range f.Obs.Columns {
+	for _, name := range f.obs.Columns {
 		if !wanted[name] && (name == t.IDName || slices.Contains(opts.Drop, name)) {
 			continue
 		}
@@ -47,19 +47,19 @@ func (f File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
 	return nil
 }
 
-func (f File) obsName(flag, want string) (string, error) {
-	if len(f.Obs.Columns) == 0 {
+func (f *File) obsName(flag, want string) (string, error) {
+	if len(f.obs.Columns) == 0 {
 		return "", invalid.Errorf("%s has no columns in obs, so none named %s; leave out %s", f.name, naming.Quote(want), flag)
 	}
-	found := naming.Match(f.Obs.Columns, want)
+	found := naming.Match(f.obs.Columns, want)
 	if found == nil {
-		return "", naming.Unknown(f.name, flag, want, f.Obs.Columns)
+		return "", naming.Unknown(f.name, flag, want, f.obs.Columns)
 	}
-	return f.Obs.Columns[found[0]], nil
+	return f.obs.Columns[found[0]], nil
 }
 
-func (f File) obsColumn(name string) (values []string, numeric bool, err error) {
-	column, err := f.Obs.Column(name)
+func (f *File) obsColumn(name string) (values []string, numeric bool, err error) {
+	column, err := f.obs.Column(name)
 	if err != nil {
 		return nil, false, err
 	}

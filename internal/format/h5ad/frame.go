@@ -1,4 +1,4 @@
-package anndata
+package h5ad
 
 import (
 	"errors"
@@ -9,20 +9,20 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// A Frame is a data frame: a group with a member for each column or, before version 0.7, a dataset of records.
-type Frame struct {
+// A dataFrame is a data frame: a group with a member for each column or, before version 0.7, a dataset of records.
+type dataFrame struct {
 	Rows      int64
 	IndexName string   // empty when the index has no name
 	Columns   []string // without the index
 
 	object  *hdf5.Object
-	index   *Column
+	index   *frameColumn
 	records *hdf5.Array  // nil for a group
 	uns     *hdf5.Object // where records keep their categories, or nil
 }
 
-func (f *File) frame(path string) (_ *Frame, err error) {
-	d := &Frame{Rows: -1}
+func (f *File) frame(path string) (_ *dataFrame, err error) {
+	d := &dataFrame{Rows: -1}
 	if d.object, err = f.root.Get(path); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (f *File) frame(path string) (_ *Frame, err error) {
 	return d, nil
 }
 
-func (d *Frame) openGroup() (err error) {
+func (d *dataFrame) openGroup() (err error) {
 	if d.IndexName, err = attributeText(d.object, "_index"); err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (d *Frame) openGroup() (err error) {
 	return err
 }
 
-func (d *Frame) openRecords(root *hdf5.Object) (err error) {
+func (d *dataFrame) openRecords(root *hdf5.Object) (err error) {
 	if d.records, err = d.object.Dataset(""); err != nil {
 		return err
 	}
@@ -71,10 +71,10 @@ func (d *Frame) openRecords(root *hdf5.Object) (err error) {
 }
 
 // Index returns the names of the rows.
-func (d *Frame) Index() ([]string, error) { return d.index.Strings() }
+func (d *dataFrame) Index() ([]string, error) { return d.index.Strings() }
 
 // Column finds a column, and reads none of its values. One of a type that sneq lacks matches hdf5.ErrUnsupported.
-func (d *Frame) Column(name string) (c *Column, err error) {
+func (d *dataFrame) Column(name string) (c *frameColumn, err error) {
 	if d.records != nil {
 		c, err = d.field(name)
 	} else {
@@ -92,8 +92,8 @@ func (d *Frame) Column(name string) (c *Column, err error) {
 	return c, nil
 }
 
-func (d *Frame) field(name string) (c *Column, err error) {
-	c = &Column{}
+func (d *dataFrame) field(name string) (c *frameColumn, err error) {
+	c = &frameColumn{}
 	if c.values, err = d.records.Field(name); err != nil {
 		return nil, err
 	}
@@ -107,12 +107,12 @@ func (d *Frame) field(name string) (c *Column, err error) {
 	// obs and var shared these lists, so one that is too short for the codes is the other's.
 	codes, err := c.values.Numbers()
 	if !slices.ContainsFunc(codes, func(code float64) bool { return code >= float64(categories.Len()) }) {
-		c.categories = &Column{values: categories}
+		c.categories = &frameColumn{values: categories}
 	}
 	return c, err
 }
 
-func (d *Frame) member(name string) (*Column, error) {
+func (d *dataFrame) member(name string) (*frameColumn, error) {
 	o, err := d.object.Get(name)
 	if err != nil {
 		return nil, err
@@ -129,8 +129,8 @@ func (d *Frame) member(name string) (*Column, error) {
 	return plain(o)
 }
 
-func categorical(o *hdf5.Object, codes string, findCategories func() (*hdf5.Object, error)) (c *Column, err error) {
-	c = &Column{}
+func categorical(o *hdf5.Object, codes string, findCategories func() (*hdf5.Object, error)) (c *frameColumn, err error) {
+	c = &frameColumn{}
 	if c.values, err = o.Dataset(codes); err != nil {
 		return nil, err
 	}
@@ -143,8 +143,8 @@ func categorical(o *hdf5.Object, codes string, findCategories func() (*hdf5.Obje
 }
 
 // plain opens a dataset, or a group of values and the mask of those that are missing.
-func plain(o *hdf5.Object) (c *Column, err error) {
-	c = &Column{}
+func plain(o *hdf5.Object) (c *frameColumn, err error) {
+	c = &frameColumn{}
 	if !o.IsGroup() {
 		c.values, err = o.Dataset("")
 		return c, err

@@ -1,4 +1,4 @@
-package anndata
+package h5ad
 
 import (
 	"math"
@@ -6,20 +6,20 @@ import (
 	"github.com/sneq/sneq/internal/format/internal/hdf5"
 )
 
-// A Column is a column of a Frame.
-type Column struct {
+// A frameColumn is a column of a dataFrame.
+type frameColumn struct {
 	values     *hdf5.Array
-	mask       *hdf5.Array // true where a value is missing, or nil
-	categories *Column     // nil unless the values are codes
+	mask       *hdf5.Array  // true where a value is missing, or nil
+	categories *frameColumn // nil unless the values are codes
 }
 
 // Numeric reports whether the column has measurements, rather than text, truth values or categories.
-func (c *Column) Numeric() bool {
+func (c *frameColumn) Numeric() bool {
 	return c.categories == nil && (c.values.Kind() == hdf5.Integer || c.values.Kind() == hdf5.Float)
 }
 
 // Categories returns how many categories the column declares, which is 0 unless it is categorical.
-func (c *Column) Categories() int64 {
+func (c *frameColumn) Categories() int64 {
 	if c.categories == nil {
 		return 0
 	}
@@ -27,7 +27,7 @@ func (c *Column) Categories() int64 {
 }
 
 // Strings returns the text of each row, which is empty where a value is missing.
-func (c *Column) Strings() ([]string, error) {
+func (c *frameColumn) Strings() ([]string, error) {
 	if c.categories != nil {
 		return c.decode()
 	}
@@ -45,7 +45,7 @@ func (c *Column) Strings() ([]string, error) {
 	return texts, blank(texts, c.mask, "")
 }
 
-func (c *Column) decode() ([]string, error) {
+func (c *frameColumn) decode() ([]string, error) {
 	categories, err := c.categories.Strings()
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (c *Column) decode() ([]string, error) {
 }
 
 // numbers gives NaN where a value is missing.
-func (c *Column) numbers() ([]float64, error) {
+func (c *frameColumn) numbers() ([]float64, error) {
 	numbers, err := c.values.Numbers()
 	if err != nil {
 		return nil, err

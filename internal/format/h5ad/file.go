@@ -1,6 +1,4 @@
-// Package anndata knows where an .h5ad file keeps its matrices and annotations, in the layouts that anndata has
-// written from version 0.5 on. Errors that blame the file match invalid.Err.
-package anndata
+package h5ad
 
 import (
 	"errors"
@@ -13,31 +11,31 @@ import (
 
 // A File is an AnnData object.
 type File struct {
-	// Obs has a row for each cell.
-	Obs *Frame
-	// Matrices are the names that Matrix takes: X, layers/NAME, raw, obsm/NAME and obsp/NAME, as far as the file has them.
-	Matrices []string
-
+	name string
 	root *hdf5.Object
+	// obs has a row for each cell.
+	obs *dataFrame
+	// matrices are the names that matrix takes: X, layers/NAME, raw, obsm/NAME and obsp/NAME, as far as the file has them.
+	matrices []string
 }
 
 // Is reports whether an HDF5 file holds an AnnData object.
 func Is(root *hdf5.Object) bool { return root.Has("obs") && root.Has("var") && !root.Has("mod") }
 
 // Open finds out what a file offers, and reads none of its values.
-func Open(root *hdf5.Object) (f *File, err error) {
-	f = &File{root: root}
-	if f.Obs, err = f.frame("obs"); err != nil {
+func Open(name string, root *hdf5.Object) (f *File, err error) {
+	f = &File{name: name, root: root}
+	if f.obs, err = f.frame("obs"); err != nil {
 		return nil, err
 	}
 	if root.Has("X") {
-		f.Matrices = append(f.Matrices, "X")
+		f.matrices = append(f.matrices, "X")
 	}
 	if err := f.list("layers"); err != nil {
 		return nil, err
 	}
 	if _, err := root.Get(f.rawPrefix() + "X"); err == nil {
-		f.Matrices = append(f.Matrices, "raw")
+		f.matrices = append(f.matrices, "raw")
 	} else if !errors.Is(err, hdf5.ErrMissing) {
 		return nil, err
 	}
@@ -73,14 +71,14 @@ func (f *File) list(mapping string) error {
 		names = slices.Sorted(slices.Values(records.Fields()))
 	}
 	for _, name := range names {
-		f.Matrices = append(f.Matrices, mapping+"/"+name)
+		f.matrices = append(f.matrices, mapping+"/"+name)
 	}
 	return nil
 }
 
-// Features returns the names of a matrix's columns, or nil for an array in obsm or obsp, which has none.
+// features returns the names of a matrix's columns, or nil for an array in obsm or obsp, which has none.
 // If the columns are genes, it also returns their annotations.
-func (f *File) Features(m *Matrix) (names []string, genes *Frame, err error) {
+func (f *File) features(m *storedMatrix) (names []string, genes *dataFrame, err error) {
 	if !m.Genes {
 		return m.names, nil, nil
 	}

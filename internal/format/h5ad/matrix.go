@@ -1,4 +1,4 @@
-package anndata
+package h5ad
 
 import (
 	"fmt"
@@ -8,21 +8,21 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// The layouts of a Matrix.
+// The layouts of a storedMatrix.
 const (
-	Dense = "dense"
-	CSR   = "csr"
-	CSC   = "csc"
+	dense = "dense"
+	csr   = "csr"
+	csc   = "csc"
 )
 
-// A Matrix has a row for each cell.
-type Matrix struct {
+// A storedMatrix has a row for each cell.
+type storedMatrix struct {
 	Name          string
 	Rows, Columns int64
 	Layout        string
 	// Genes is set if the columns are genes, as they are everywhere but in obsm and obsp.
 	Genes bool
-	// Read fills dst with the values of a Dense matrix that start at from, in row-major order.
+	// Read fills dst with the values of a dense matrix that start at from, in row-major order.
 	Read func(dst []float64, from int64) error
 	// Data, Indices and Indptr are the arrays of a CSR or CSC matrix, as in SciPy. They have not been checked.
 	Data, Indices, Indptr *hdf5.Array
@@ -30,20 +30,20 @@ type Matrix struct {
 	names []string // of a data frame's columns
 }
 
-// Matrix opens one of f.Matrices, and reads none of its values. One that is not a table of numbers matches
+// matrix opens one of f.matrices, and reads none of its values. One that is not a table of numbers matches
 // hdf5.ErrUnsupported.
-func (f *File) Matrix(name string) (*Matrix, error) {
-	m := &Matrix{Name: name, Layout: Dense, Genes: !strings.HasPrefix(name, "obsm/") && !strings.HasPrefix(name, "obsp/")}
+func (f *File) matrix(name string) (*storedMatrix, error) {
+	m := &storedMatrix{Name: name, Layout: dense, Genes: !strings.HasPrefix(name, "obsm/") && !strings.HasPrefix(name, "obsp/")}
 	if err := f.open(m); err != nil {
 		return nil, err
 	}
-	if m.Rows != f.Obs.Rows {
-		return nil, inconsistent(f.root, "%.200q has %d rows, but obs names %d cells", name, m.Rows, f.Obs.Rows)
+	if m.Rows != f.obs.Rows {
+		return nil, inconsistent(f.root, "%.200q has %d rows, but obs names %d cells", name, m.Rows, f.obs.Rows)
 	}
 	return m, nil
 }
 
-func (f *File) open(m *Matrix) error {
+func (f *File) open(m *storedMatrix) error {
 	path := m.Name
 	if path == "raw" {
 		path = f.rawPrefix() + "X"
@@ -71,7 +71,7 @@ func (f *File) open(m *Matrix) error {
 		return err
 	}
 	switch layout := strings.TrimSuffix(encoding, "_matrix"); layout {
-	case CSR, CSC:
+	case csr, csc:
 		m.Layout = layout
 		return m.setSparse(o)
 	case "dataframe":
@@ -80,7 +80,7 @@ func (f *File) open(m *Matrix) error {
 	return unknownEncoding(o)
 }
 
-func (m *Matrix) setDense(values *hdf5.Array, err error) error {
+func (m *storedMatrix) setDense(values *hdf5.Array, err error) error {
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (m *Matrix) setDense(values *hdf5.Array, err error) error {
 	return nil
 }
 
-func (m *Matrix) setSparse(o *hdf5.Object) error {
+func (m *storedMatrix) setSparse(o *hdf5.Object) error {
 	attribute, err := o.Attribute("h5sparse_shape")
 	if err != nil {
 		if attribute, err = o.Attribute("shape"); err != nil {
@@ -119,12 +119,12 @@ func (m *Matrix) setSparse(o *hdf5.Object) error {
 }
 
 // setFrame takes a data frame in obsm. Those are narrow, so the first Read takes in the whole of it.
-func (m *Matrix) setFrame(d *Frame, err error) error {
+func (m *storedMatrix) setFrame(d *dataFrame, err error) error {
 	if err != nil {
 		return err
 	}
 	m.Rows, m.Columns, m.names = d.Rows, int64(len(d.Columns)), d.Columns
-	columns := make([]*Column, m.Columns)
+	columns := make([]*frameColumn, m.Columns)
 	for j, name := range d.Columns {
 		if columns[j], err = d.Column(name); err != nil {
 			return err
