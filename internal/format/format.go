@@ -1,3 +1,8 @@
+// Package format says what a reader of tables is given, and what it must do.
+//
+// A reader declares a [Format] in a package of its own, and is listed in load/formats.go. It takes a [Source], and gives
+// each row to an [Emit]. It notes each choice in its table, and refuses a file that could be read in two ways with the flag
+// that settles it. Errors that the user's file or options caused match invalid.Err.
 package format
 
 import (
@@ -13,7 +18,7 @@ import (
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
-// ReadFunc reads one format, under the contract of File.Read.
+// ReadFunc reads one format, under the contract of load.File.Read.
 type ReadFunc func(ctx context.Context, src *Source, opts dataset.Options, emit Emit) (*dataset.Table, error)
 
 // A Format is a kind of file, with the means to recognise and read it.
@@ -22,14 +27,14 @@ type Format struct {
 	Extensions []string
 	Magic      string
 	Read       ReadFunc // nil for a format that is only recognised
-	Workaround string   // what to do instead, when read is nil
+	Workaround string   // what to do instead, when Read is nil
 	// Inspect is nil if the way to learn the contents is to read them.
 	Inspect func(ctx context.Context, src *Source, opts dataset.Options) (*dataset.Contents, error)
 	// Flags are those of CheckFlags that apply.
 	Flags []string
 	// Columnar is set if a column may hold anything, where a matrix has only features.
 	Columnar bool
-	// Seeks is set if the reader calls ReadAt rather than stream, so gzip must be undone first.
+	// Seeks is set if the reader calls ReadAt rather than Stream, so gzip must be undone first.
 	Seeks bool
 }
 
@@ -58,6 +63,7 @@ func Streamed(read func(context.Context, *Stream, dataset.Options, func([]float6
 	}
 }
 
+// Dense emits a row that has a value in every column.
 func (emit Emit) Dense(row []float64) error { return emit(matrix.DenseRow(row)) }
 
 // CheckFlags refuses a flag that the format would ignore.

@@ -12,12 +12,12 @@ type Source struct {
 	Name string // for messages, and for its extension
 	Size int64
 	data io.ReaderAt
-	// Features and barcodes are the lists beside a 10x matrix, or nil.
+	// Features and Barcodes are the lists beside a 10x matrix, or nil.
 	Features, Barcodes *Source
 	*reading
 }
 
-// A reading is what the sources of one reading share. It remembers a failure that is not the file's fault, so a
+// A reading is one pass through an input, and is shared by its sources. It remembers a failure that is not the file's fault, so a
 // reader may blame any error on the file, and need not tell a damaged one from a lost connection.
 type reading struct {
 	Context  context.Context

@@ -1,3 +1,4 @@
+// Package arrow reads Arrow IPC files, which are also called Feather, and Arrow streams.
 package arrow
 
 import (

@@ -87,7 +87,7 @@ func checkMessage(src *format.Source, at int64) int64 {
 	return at + length + body
 }
 
-// A flatTable is a FlatBuffers table. Tables can share their parts, so room bounds what they all expand to.
+// A flatTable is a FlatBuffers table. Tables can share their parts, so budget bounds what they all expand to.
 type flatTable struct {
 	flatbuffers.Table
 	budget *int64

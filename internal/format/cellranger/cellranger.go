@@ -1,3 +1,4 @@
+// Package cellranger reads the .h5 matrices of 10x Genomics' Cell Ranger, versions 2 and 3. Package mtx reads its folders.
 package cellranger
 
 import (
@@ -27,6 +28,7 @@ type File struct {
 	genomes []string // nil for version 3
 }
 
+// Open refuses an HDF5 file that has no Cell Ranger matrix.
 func Open(name string, root *hdf5.Object) (File, error) {
 	f := File{name: name, root: root}
 	for _, member := range root.Names() {
@@ -127,6 +129,7 @@ func (m rangerMatrix) emitRows(ctx context.Context, emit format.Emit) error {
 	return rowwise.Compressed{Shape: m.Shape, Offsets: vectors[0], Indices: vectors[1], Values: vectors[2]}.EmitRows(ctx, emit)
 }
 
+// Read emits the counts of the chosen features, with a row for each barcode.
 func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) (t *dataset.Table, err error) {
 	groups := []string{""}
 	if f.genomes != nil {

@@ -32,6 +32,7 @@ type Count struct {
 	Features int    `json:"features"`
 }
 
+// DescribeLabels lists labels as Contents does.
 func DescribeLabels(labels []Label) (columns []LabelColumn) {
 	for _, l := range labels {
 		columns = append(columns, LabelColumn{l.Name, l.Numeric, len(l.Levels)})

@@ -30,15 +30,18 @@ func NewLabel(name string, values []string) Label {
 	return b.Label
 }
 
+// A LabelBuilder encodes a label a row at a time.
 type LabelBuilder struct {
 	Label
 	codeOf map[string]int32
 }
 
+// NewLabelBuilder starts a label with no rows.
 func NewLabelBuilder(name string) *LabelBuilder {
 	return &LabelBuilder{Label: Label{Name: name}, codeOf: map[string]int32{}}
 }
 
+// Add takes the next row's value.
 func (b *LabelBuilder) Add(value string) {
 	code, ok := b.codeOf[value]
 	if !ok {

@@ -9,4 +9,5 @@ type Map struct {
 	Images []float32
 }
 
+// Rows returns the number of points.
 func (m Map) Rows() int { return len(m.Y) / m.Dims }

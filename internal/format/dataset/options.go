@@ -54,6 +54,7 @@ func (o Options) Filters() bool {
 
 var delimiterByName = map[string]rune{",": ',', ";": ';', "tab": '\t', "\t": '\t', `\t`: '\t', "|": '|', "space": ' '}
 
+// Validate refuses a value that is unknown or out of range.
 func (o Options) Validate() error {
 	if _, ok := delimiterByName[o.Delimiter]; !ok && o.Delimiter != "" {
 		return invalid.Errorf(`--delimiter %q is not known; use ",", ";", "|", tab or space`, o.Delimiter)

@@ -1,3 +1,5 @@
+// Package dataset has the types that readers, writers and the rest of sneq share: a table, its labels, a map and the options
+// of reading. It knows no format.
 package dataset
 
 import (
@@ -26,6 +28,7 @@ type Table struct {
 	Notes  []string // the automatic choices, one short sentence each
 }
 
+// Notef adds to the table's Notes.
 func (t *Table) Notef(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }

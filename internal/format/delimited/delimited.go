@@ -1,3 +1,7 @@
+// Package delimited reads CSV, TSV and other delimited text.
+//
+// The first lines settle the delimiter, the header (header.go), each column's role and the decimal mark (layout.go).
+// Every line is then held to those choices.
 package delimited
 
 import (

@@ -40,26 +40,26 @@ func (l *layout) parseRow(dst []float64, rec textscan.Record) error {
 
 func (l *layout) badCell(rec textscan.Record, j int) error {
 	cell, name := rec.Cell(j), naming.FlagValue(l.Names[j])
-	problem, cure := naming.Quote(cell)+" is not a number", "fix it, or leave the column out with --drop "+name
+	problem, advice := naming.Quote(cell)+" is not a number", "fix it, or leave the column out with --drop "+name
 	switch textscan.KindOf(cell) {
 	case textscan.Empty:
-		problem, cure = "the cell is empty", "fill it in, or leave the column out with --drop "+name
+		problem, advice = "the cell is empty", "fill it in, or leave the column out with --drop "+name
 	case textscan.Missing:
 	case textscan.Number:
-		cure = "write it as a plain number, or leave the column out with --drop " + name
+		advice = "write it as a plain number, or leave the column out with --drop " + name
 		for _, mark := range []string{".", ","} {
 			if _, ok := (textscan.Notation{Comma: mark == ",", Grouped: true}).Parse(cell); ok {
-				cure = fmt.Sprintf("fix it, or pass --decimal %q if that is the file's decimal mark", mark)
+				advice = fmt.Sprintf("fix it, or pass --decimal %q if that is the file's decimal mark", mark)
 			}
 		}
 	case textscan.Word:
-		cure += ", or keep it as a label with --labels " + name
+		advice += ", or keep it as a label with --labels " + name
 	}
 	hasNumber := slices.ContainsFunc(l.Features, func(j int) bool { return textscan.KindOf(rec.Cell(j)) == textscan.Number })
 	if !hasNumber && len(l.Features) > 1 {
-		cure = "the line has no numbers, so remove it if it is units, a second header or a remark"
+		advice = "the line has no numbers, so remove it if it is units, a second header or a remark"
 	} else if !l.HasHeader && rec.Line == l.firstRow {
-		cure += "; if the line is a header, pass --header yes"
+		advice += "; if the line is a header, pass --header yes"
 	}
-	return invalid.Errorf("%s line %d, column %s: %s; %s", l.File, rec.Line, naming.Quote(l.Names[j]), problem, cure)
+	return invalid.Errorf("%s line %d, column %s: %s; %s", l.File, rec.Line, naming.Quote(l.Names[j]), problem, advice)
 }

@@ -23,6 +23,7 @@ const principalComponents = "obsm/X_pca"
 // Format is told from other HDF5 files by Is.
 var Format = &format.Format{What: "an AnnData file", Flags: []string{"--use", "--labels", "--id-column", "--drop"}}
 
+// Read emits the rows of the matrix that the options choose.
 func (f *File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) (*dataset.Table, error) {
 	t := &dataset.Table{}
 	name, err := f.choose(opts, t)
@@ -115,6 +116,7 @@ func (f *File) find(want string) (string, error) {
 	return f.matrices[found[0]], nil
 }
 
+// Inspect lists the matrices and the columns of obs, and reads none of their values.
 func (f *File) Inspect(opts dataset.Options) (*dataset.Contents, error) {
 	c := &dataset.Contents{Format: Format.What, Matrices: []dataset.Matrix{}}
 	for _, name := range f.matrices {

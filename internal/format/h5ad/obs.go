@@ -23,8 +23,11 @@ func (f *File) annotate(t *dataset.Table, opts dataset.Options) (err error) {
 	if opts.IDColumn == "" || opts.IDColumn == f.obs.IndexName {
 		t.IDName = f.obs.IndexName
 		t.IDs, err = f.obs.Index()
-	} else if t.IDName, err = f.obsName("--id-column", opts.IDColumn); err == nil {
-		t.IDs, _, err = f.obsColumn(t.IDName)
+	} else {
+		t.IDName, err = f.obsName("--id-column", opts.IDColumn)
+		if err == nil {
+			t.IDs, _, err = f.obsColumn(t.IDName)
+		}
 	}
 	if err != nil {
 		return err

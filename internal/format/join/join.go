@@ -1,3 +1,4 @@
+// Package join reads several inputs as one table, with the features that they all have.
 package join
 
 import (

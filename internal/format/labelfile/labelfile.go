@@ -1,3 +1,4 @@
+// Package labelfile reads the labels of a table's rows from a file of their own.
 package labelfile
 
 import (

@@ -60,11 +60,11 @@ func checkRowsAreCells(t *dataset.Table, file string, sample *survey.Sample, f *
 	default:
 		return nil
 	}
-	cure := "save it with a row for each cell"
+	advice := "save it with a row for each cell"
 	if slices.Contains(f.Flags, "--transpose") {
-		cure = "pass --transpose to map the cells"
+		advice = "pass --transpose to map the cells"
 	}
-	return invalid.Errorf("%s seems to have a row for each gene, as %s; %s, or pass --transpose=false to map its rows", file, sign, cure)
+	return invalid.Errorf("%s seems to have a row for each gene, as %s; %s, or pass --transpose=false to map its rows", file, sign, advice)
 }
 
 // checkNotLong refuses a table that has a row for each pair of a point and a feature.

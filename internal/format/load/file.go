@@ -1,3 +1,7 @@
+// Package load finds and opens the inputs that a command names, and reads each by its format. formats.go lists the formats.
+//
+// Reading streams the rows, so memory follows a block and not the table; only ids and label codes are held whole. The rows
+// are filtered on the way, and a table whose rows are not its points is refused.
 package load
 
 import (
@@ -80,6 +84,7 @@ func (f *File) Size() (bytes int64) {
 	return bytes
 }
 
+// Source starts a reading of the file, which does not check whether it has changed.
 func (f *File) Source(ctx context.Context) *format.Source {
 	s := blob.Source(ctx, f.Name(), f.parts[0])
 	if len(f.parts) > 1 {
@@ -110,6 +115,7 @@ func (f *File) Fingerprint(ctx context.Context) (string, error) {
 	return Hash(facts)
 }
 
+// Hash returns the SHA-256 of the facts as JSON.
 func Hash(facts []any) (string, error) {
 	hash := sha256.New()
 	err := json.NewEncoder(hash).Encode(facts)

@@ -1,3 +1,4 @@
+// Package mapfile writes a map as CSV, TSV, NumPy, Parquet or Arrow, and reads it back.
 package mapfile
 
 import (

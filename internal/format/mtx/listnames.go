@@ -36,6 +36,7 @@ func listsWithPrefix(prefix string, gzipped bool) (features, barcodes []string) 
 	return features, barcodes
 }
 
+// IsMatrix reports whether a path ends in .mtx or .mtx.gz.
 func IsMatrix(path string) bool {
 	ext, _ := format.Extension(path)
 	return ext == ".mtx"
@@ -206,6 +207,7 @@ func cellsAreColumnsByName(matrix, features, cells string) (areColumns, known bo
 	return false, false
 }
 
+// IsRangerTrio reports whether three files are named as Cell Ranger names a matrix and its lists.
 func IsRangerTrio(matrix, features, cells string) bool {
 	featurePaths, barcodePaths := RangerLists(matrix)
 	return slices.Contains(featurePaths, features) && slices.Contains(barcodePaths, cells)

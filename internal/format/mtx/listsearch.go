@@ -212,9 +212,9 @@ func (s *listSearch) doubt() pairing {
 	return pairing{}
 }
 
-func (s *listSearch) oneFits(c *candidate, axis, missing, otherCure string) pairing {
+func (s *listSearch) oneFits(c *candidate, axis, missing, otherAdvice string) pairing {
 	doubt := invalid.Errorf("%s has a line for each %s of %s, but no list of %s fits it; put one at %s%s",
-		c.path, axis, s.Name, missing, s.listPath(missing), otherCure)
+		c.path, axis, s.Name, missing, s.listPath(missing), otherAdvice)
 	return pairing{doubt: doubt, oneFits: true}
 }
 

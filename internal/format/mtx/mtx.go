@@ -1,3 +1,4 @@
+// Package mtx reads Matrix Market files, and finds the lists of features and cells beside them, as in a 10x folder.
 package mtx
 
 import (

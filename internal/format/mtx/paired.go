@@ -89,16 +89,16 @@ func cellsAreColumns(s rowwise.Shape, features, cells *list, opts dataset.Option
 }
 
 func mismatch(s rowwise.Shape, features, cells *list) error {
-	cure := "use three files of one run, with a line for each feature or barcode"
+	advice := "use three files of one run, with a line for each feature or barcode"
 	for _, pair := range [][2]*list{{features, cells}, {cells, features}} {
 		l, other := pair[0], pair[1]
 		isOneOver := l.records == s.Rows+1 && other.fits(s.Columns) || l.records == s.Columns+1 && other.fits(s.Rows)
 		if l.hasSureHeader() {
-			cure += "; the first line of " + l.src.Name + " is a header"
+			advice += "; the first line of " + l.src.Name + " is a header"
 		} else if isOneOver {
-			cure += "; if the first line of " + l.src.Name + " is a header, remove it"
+			advice += "; if the first line of " + l.src.Name + " is a header, remove it"
 		}
 	}
 	return invalid.Errorf("%s is %d x %d, but %s lists %d features and %s lists %d barcodes; %s",
-		s.Name, s.Rows, s.Columns, features.src.Name, features.records, cells.src.Name, cells.records, cure)
+		s.Name, s.Rows, s.Columns, features.src.Name, features.records, cells.src.Name, cells.records, advice)
 }

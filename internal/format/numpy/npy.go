@@ -1,3 +1,4 @@
+// Package numpy reads NumPy's .npy and .npz files, and the sparse matrices that SciPy saves as .npz.
 package numpy
 
 import (

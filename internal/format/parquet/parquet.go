@@ -1,3 +1,4 @@
+// Package parquet reads Apache Parquet files.
 package parquet
 
 import (

@@ -1,3 +1,4 @@
+// Package blob opens the bytes of a file, a pipe or an S3 object, and tells whether they have changed.
 package blob
 
 import (

@@ -12,6 +12,7 @@ import (
 // Counts is a table of three cells, one of them empty, and four genes.
 var Counts = [][]float64{{1, 0, 2, 0}, {0, 0, 0, 0}, {0, 3, 4, 50}}
 
+// These are Counts as a 10x folder has them.
 const (
 	MTXBanner   = "%%MatrixMarket matrix coordinate integer general\n"
 	CountsMTX   = MTXBanner + "%metadata\n4 3 5\n3 1 2\n1 1 1\n4 3 50\n3 3 4\n2 3 3\n"
@@ -19,6 +20,7 @@ const (
 	FeatureList = "E1\tA\tGene Expression\nE2\tB\tGene Expression\nE3\tA\tGene Expression\nE4\tD\tGene Expression\n"
 )
 
+// CountsNPY returns Counts as a .npy file.
 func CountsNPY(t testing.TB) string {
 	return NPYFile("<f8", false, "(3, 4)", Encode(t, binary.LittleEndian, slices.Concat(Counts...)))
 }
@@ -44,8 +46,10 @@ func CountsFiles(t testing.TB) map[string]string {
 	}
 }
 
+// Clean is a CSV file of ids, a label and two features.
 const Clean = "cell,type,a,b\nc1,T cell,1.5,-2\nc2,B,0.25,4\nc3,T cell,-3.5,1e3\nc4,B,7,8.125\n"
 
+// CleanWith returns Clean with some text replaced, given as old and new in turn.
 func CleanWith(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(Clean) }
 
 // RandomCSV returns a table with ids that is long enough for many batches.

@@ -1,3 +1,4 @@
+// Package formattest builds small files of every format, and checks what is read from them. Only tests import it.
 package formattest
 
 import (
@@ -21,10 +22,12 @@ import (
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
+// SourceOf returns a file that is held in memory.
 func SourceOf(ctx context.Context, name, content string) *format.Source {
 	return format.NewSource(ctx, name, strings.NewReader(content), int64(len(content)))
 }
 
+// Discard takes a row and ignores it.
 func Discard(matrix.Row) error { return nil }
 
 // Collect returns an Emit that appends to rows in dense form, and refuses a row that breaks the contract.
@@ -42,6 +45,7 @@ func Collect(rows *[][]float64) format.Emit {
 	}
 }
 
+// ReadString reads a file that is held in memory.
 func ReadString(name, content string, opts dataset.Options) (table *dataset.Table, rows [][]float64, err error) {
 	if err = opts.Validate(); err == nil {
 		table, err = load.Read(SourceOf(context.Background(), name, content), opts, Collect(&rows))
@@ -49,6 +53,7 @@ func ReadString(name, content string, opts dataset.Options) (table *dataset.Tabl
 	return table, rows, err
 }
 
+// Must ends the test at an error.
 func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -56,6 +61,7 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Equal compares deeply.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {
@@ -76,6 +82,7 @@ func Refused(t testing.TB, err error, parts ...string) {
 	}
 }
 
+// Gzipped compresses a file.
 func Gzipped(t testing.TB, content string) string {
 	var b bytes.Buffer
 	z := gzip.NewWriter(&b)
@@ -104,6 +111,7 @@ func FolderOf(t testing.TB, files ...string) string {
 	return folder
 }
 
+// Fingerprinted opens a file for the length of the test, and returns its fingerprint too.
 func Fingerprinted(t testing.TB, path string, opts dataset.Options) (*load.File, string) {
 	f, err := load.Open(t.Context(), path, nil, opts)
 	Must(t, err)
@@ -113,8 +121,10 @@ func Fingerprinted(t testing.TB, path string, opts dataset.Options) (*load.File,
 	return f, fingerprint
 }
 
+// NoProgress ignores progress.
 func NoProgress(_, _ int64) {}
 
+// Summary prints a table's ids, features, labels and rows.
 func Summary(table *dataset.Table, rows [][]float64) string {
 	var labels []string
 	for _, l := range table.Labels {

@@ -45,6 +45,7 @@ func inBatches(t testing.TB, record arrow.Record, w interface {
 	Must(t, w.Close())
 }
 
+// ArrowFile returns a record as an IPC file.
 func ArrowFile(t testing.TB, record arrow.Record) string {
 	file, err := os.CreateTemp(t.TempDir(), "")
 	Must(t, err)
@@ -63,16 +64,19 @@ func arrowStream(t testing.TB, record arrow.Record) string {
 	return b.String()
 }
 
+// ParquetFile writes two rows to a group.
 func ParquetFile[T any](t testing.TB, rows []T, options ...parquet.WriterOption) string {
 	var b bytes.Buffer
 	Must(t, parquet.Write(&b, rows, append(options, parquet.MaxRowsPerRowGroup(2))...))
 	return b.String()
 }
 
+// A VectorRow is a Parquet row with its features in a list.
 type VectorRow struct {
 	V []float64 `parquet:"v,list"`
 }
 
+// CountsRows is Counts for Parquet, with another encoding in each column.
 var CountsRows = []struct {
 	A int64   `parquet:"a,delta"`
 	B float32 `parquet:"b,dict"`
@@ -80,6 +84,7 @@ var CountsRows = []struct {
 	D uint32  `parquet:"d"`
 }{{1, 0, 2, 0}, {}, {0, 3, 4, 50}}
 
+// SchemaMessage returns an Arrow stream with no rows.
 func SchemaMessage(t *testing.T, schema *arrow.Schema) []byte {
 	var b bytes.Buffer
 	Must(t, ipc.NewWriter(&b, ipc.WithSchema(schema)).Close())

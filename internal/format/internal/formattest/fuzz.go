@@ -13,6 +13,7 @@ import (
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
 
+// CheckRead is CheckSource for a file that is held in memory.
 func CheckRead(t *testing.T, name, content string, opts dataset.Options) {
 	CheckSource(t, SourceOf(t.Context(), name, content), name, opts)
 }

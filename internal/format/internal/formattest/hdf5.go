@@ -13,6 +13,7 @@ import (
 	"github.com/sneq/sneq/internal/format/load"
 )
 
+// ReadH5 reads a fixture that must be sound.
 func ReadH5(t *testing.T, name string, opts dataset.Options) (*dataset.Table, [][]float64) {
 	t.Helper()
 	table, rows, err := ReadString(name, H5Fixture(t, name), opts)
@@ -45,6 +46,7 @@ func (want scverseTable) check(t *testing.T, table *dataset.Table, rows [][]floa
 	}
 }
 
+// OptionsOf takes one flag and its value.
 func OptionsOf(flags string) dataset.Options {
 	switch flag, value, _ := strings.Cut(flags, " "); flag {
 	case "--use":

@@ -9,6 +9,7 @@ import (
 	"github.com/sneq/sneq/internal/format/mapfile"
 )
 
+// SampleMap has ids and labels that are awkward to write.
 func SampleMap(rows int) dataset.Map {
 	m := dataset.Map{Dims: 2, Annotations: dataset.Annotations{IDName: "cell"}}
 	var kinds, clusters, shares []string
@@ -22,6 +23,7 @@ func SampleMap(rows int) dataset.Map {
 	return m
 }
 
+// MapFile writes a map in the format that its name says.
 func MapFile(t testing.TB, name string, m dataset.Map) string {
 	var out bytes.Buffer
 	Must(t, mapfile.Write(&out, name, m))

@@ -1,3 +1,4 @@
+// Package frame reads a table from typed columns that come in groups of rows, as Parquet and Arrow store them.
 package frame
 
 import (
@@ -25,6 +26,7 @@ type Frame struct {
 	Groups func(visit func(Group) error) error
 }
 
+// A Field describes a column.
 type Field struct {
 	Name    string
 	Content Content
@@ -34,6 +36,7 @@ type Field struct {
 // Content is what a column holds.
 type Content int
 
+// The contents of a column.
 const (
 	Unreadable Content = iota // such as structures and bytes
 	Words                     // with categories, booleans and dates
@@ -180,6 +183,7 @@ func FormatBool(v bool) string {
 	return "False"
 }
 
+// FormatTime writes a time in UTC.
 func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05.999999999") }
 
 // FromDecimal rounds as reading the number's digits would.

@@ -94,6 +94,7 @@ type TextColumns struct {
 	labels       []*dataset.LabelBuilder
 }
 
+// NewTextColumns takes the column of ids, or -1, those of the labels, and the name of every column.
 func (f *Frame) NewTextColumns(idColumn int, labelColumns []int, names []string) *TextColumns {
 	c := &TextColumns{Frame: f, idColumn: idColumn, labelColumns: labelColumns}
 	for _, j := range labelColumns {
@@ -115,6 +116,7 @@ func (f *Frame) plannedText(p *framePlan, idColumn int) *TextColumns {
 	return c
 }
 
+// Add takes the next group's rows.
 func (c *TextColumns) Add(g Group) error {
 	if c.idColumn >= 0 {
 		if err := c.cells(g, c.idColumn, func(id string) { c.IDs = append(c.IDs, strings.Clone(escape.String(id))) }); err != nil {
@@ -129,6 +131,7 @@ func (c *TextColumns) Add(g Group) error {
 	return nil
 }
 
+// Finish returns the labels.
 func (c *TextColumns) Finish() (labels []dataset.Label) {
 	for _, b := range c.labels {
 		labels = append(labels, b.Label)

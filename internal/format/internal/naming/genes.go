@@ -16,13 +16,14 @@ func AliasesOf(names, others []string) (aliases []string) {
 	return aliases
 }
 
+// These match the headings of a gene table's columns. Concatenating AnnData objects adds a batch's number.
 var (
-	// These match the headings of a gene table's columns. Concatenating AnnData objects adds a batch's number.
 	GeneIDHeading = regexp.MustCompile(`(?i)^((gene|feature)[_. ]?ids?|ensembl[_. ]?(gene)?[_. ]?(ids?)?|ids?|accession)(-\d+)?$`)
 	SymbolHeading = regexp.MustCompile(`(?i)^(gene|(gene|feature|hgnc|mgi|gene_short|external_gene)?[_. ]?(name|symbol)s?)(-\d+)?$`)
-
-	EnsemblID = regexp.MustCompile(`ENS[A-Z]+\d{11}`)
 )
+
+// EnsemblID matches the id of a gene or transcript of any species.
+var EnsemblID = regexp.MustCompile(`ENS[A-Z]+\d{11}`)
 
 // Mostly reports whether over half of the first values match.
 func Mostly(values []string, match func(string) bool) bool {

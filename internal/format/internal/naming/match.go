@@ -15,6 +15,7 @@ type Index struct {
 	folded map[string][]int
 }
 
+// NewIndex indexes the names, which must not change.
 func NewIndex(names []string) Index {
 	x := Index{names, make(map[string][]int, len(names))}
 	for j, name := range names {
@@ -92,6 +93,7 @@ func (x Index) Mark(file, flag string, values []string) ([]bool, error) {
 }
 
 // Unknown refuses a flag's value by the first of its names that stands for nothing.
+// Unknown refuses a flag's value that is none of the names.
 func (x Index) Unknown(file, flag, want string) error {
 	for name := range strings.SplitSeq(want, ",") {
 		if x.Find(name) == nil {

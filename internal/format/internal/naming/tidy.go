@@ -1,3 +1,4 @@
+// Package naming tidies, matches and quotes the names in a file, and knows what the usual ones mean.
 package naming
 
 import (
@@ -31,6 +32,7 @@ func MakeUnique(names []string) (renamed int) {
 	return renamed
 }
 
+// SetOf returns the words, which have spaces between them, as a set.
 func SetOf(words string) map[string]bool {
 	set := map[string]bool{}
 	for w := range strings.FieldsSeq(words) {
@@ -39,6 +41,7 @@ func SetOf(words string) map[string]bool {
 	return set
 }
 
+// Trim removes the spaces and NULs that pad a cell.
 func Trim(cell string) string {
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == 0 })
 }

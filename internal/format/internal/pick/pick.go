@@ -1,3 +1,4 @@
+// Package pick takes values from a slice by their places.
 package pick
 
 // Subset returns the values at some places, or nil if there are no values.
@@ -12,6 +13,7 @@ func Subset[T any, I int | int32](values []T, places []I) []T {
 	return picked
 }
 
+// Places returns the last place of each name.
 func Places(names []string) map[string]int {
 	places := make(map[string]int, len(names))
 	for place, name := range names {

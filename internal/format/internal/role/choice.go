@@ -48,6 +48,7 @@ func ChooseFeatures(t *dataset.Table, file string, opts dataset.Options, others 
 	return places, droppedOthers, nil
 }
 
+// NoteChoice says how many features --keep and --drop leave, unless that is all.
 func NoteChoice(t *dataset.Table, kept, all int) {
 	if kept < all {
 		t.Notef("--keep and --drop leave %d of %d features", kept, all)

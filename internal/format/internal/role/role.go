@@ -1,3 +1,4 @@
+// Package role decides whether each column of a table is a feature, an id or a label, or is left out.
 package role
 
 import (
@@ -16,6 +17,7 @@ import (
 // Role is what becomes of a column.
 type Role int
 
+// The roles of a column.
 const (
 	Undecided Role = iota
 	Feature
@@ -237,6 +239,7 @@ func (c *Columns) LabelColumns() []int {
 	return append(c.With(Label, Text), c.With(Category, Measure)...)
 }
 
+// With returns the columns that have one of the roles.
 func (c *Columns) With(roles ...Role) []int {
 	var columns []int
 	for j, r := range c.Roles {

@@ -9,6 +9,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// RunValues is how many values are read at a time.
 const RunValues = 1 << 16
 
 // A Vector is a stored array of numbers. float64 holds any real offset or index exactly.
@@ -140,6 +141,7 @@ func (c Compressed) scan(ctx context.Context, lines, limit int64, visit runFunc)
 	return nil
 }
 
+// AsIndex reports whether v is a whole number from 0 to below limit.
 func AsIndex(v float64, limit int64) (int64, bool) {
 	i := int64(v)
 	return i, float64(i) == v && i >= 0 && i < limit
@@ -157,6 +159,7 @@ func (s Shape) asIndices(dst []uint32, raw []float64, from, limit int64) ([]uint
 	return dst, nil
 }
 
+// Corrupt refuses the matrix for a fault in its structure.
 func (s Shape) Corrupt(format string, args ...any) error {
 	return invalid.Errorf("%s is corrupt: "+format+"; copy or save the file again", append([]any{s.Name}, args...)...)
 }

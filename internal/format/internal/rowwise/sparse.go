@@ -1,3 +1,4 @@
+// Package rowwise turns a matrix that is stored by columns, compressed or as coordinates into checked rows.
 package rowwise
 
 import (
@@ -23,6 +24,7 @@ type Shape struct {
 	Rows, Columns int64
 }
 
+// Transposed swaps the rows and columns.
 func (s Shape) Transposed() Shape { return Shape{s.Name, s.Columns, s.Rows} }
 
 // CheckSparse refuses a sparse matrix that is past the limits, or that has rows out of all proportion to its

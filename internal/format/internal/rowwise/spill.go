@@ -17,6 +17,7 @@ type Spill struct {
 	raw  []byte
 }
 
+// NewSpill returns one that is empty.
 func NewSpill() *Spill { return &Spill{tile: tileValues} }
 
 // WriteValues appends values as element.Float64.

@@ -1,3 +1,4 @@
+// Package tenx chooses among the features of a 10x matrix, by their type and genome.
 package tenx
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
+// GeneExpression is Cell Ranger's name for the type of feature that is kept by default.
 const GeneExpression = "Gene Expression"
 
 // A Features describes the features of a 10x matrix.

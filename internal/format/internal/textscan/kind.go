@@ -11,6 +11,7 @@ import (
 // kind is what a cell seems meant to be, before the file's notation is known.
 type kind int
 
+// The kinds of cell.
 const (
 	Empty   kind = iota
 	Missing      // a mark in a number's place, such as NA
@@ -25,6 +26,7 @@ var missingMarks = naming.SetOf("na n/a n.a. nan -nan <na> null none nd n.d. mis
 // that a column of them is refused rather than taken for a label.
 var formattedNumber = regexp.MustCompile(`^[-+−–(<>~'$€£ ]*\p{Nd}+([,.' \x{a0}\x{202f}]\d{3})*([.,]\p{Nd}+)?[-)%$€£ ]*$`)
 
+// KindOf takes a cell without its padding.
 func KindOf(cell string) kind {
 	if cell == "" {
 		return Empty
@@ -44,6 +46,7 @@ type Profile struct {
 	Cells, Integers int
 }
 
+// ProfileOf counts the cells of each kind.
 func ProfileOf(cells []string) Profile {
 	p := Profile{Cells: len(cells)}
 	seen := map[string]bool{}
@@ -66,12 +69,15 @@ func (p Profile) IsText() bool {
 	return p.Count[Word] > p.Count[Number] && p.Distinct[Word] >= p.Distinct[Number]
 }
 
+// Levels is the number of distinct cells.
 func (p Profile) Levels() int {
 	return p.Distinct[Empty] + p.Distinct[Missing] + p.Distinct[Number] + p.Distinct[Word]
 }
 
+// IsCategory says that the cells repeat too much to be names.
 func (p Profile) IsCategory() bool { return 2*p.Levels() <= p.Cells }
 
+// IsInteger reports whether a cell has only digits, perhaps after a sign.
 func IsInteger(cell string) bool {
 	if strings.ContainsAny(cell, ".,") {
 		return false

@@ -38,6 +38,7 @@ func (n Notation) Parse(cell string) (float64, bool) {
 	return n.ParsePlain(cell)
 }
 
+// ParsePlain is Parse without grouped thousands or typographic digits and signs.
 func (n Notation) ParsePlain(cell string) (float64, bool) {
 	for len(cell) > 0 && cell[len(cell)-1] == ' ' {
 		cell = cell[:len(cell)-1]

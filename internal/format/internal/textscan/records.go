@@ -1,3 +1,4 @@
+// Package textscan splits text into records, and tells what their cells hold.
 package textscan
 
 import (
@@ -100,6 +101,7 @@ func (r Record) Filled() int {
 	return n
 }
 
+// NonEmpty returns the cells that have more than padding.
 func (r Record) NonEmpty() []string {
 	return slices.DeleteFunc(slices.Clone(r.Cells), func(c string) bool { return naming.Trim(c) == "" })
 }
@@ -114,6 +116,7 @@ type Reader struct {
 	Blanks    int // the records skipped for having only empty cells
 }
 
+// NewReader takes decoded text, and the number of lines above it in its file.
 func NewReader(name string, r io.Reader, delimiter rune, linesOver int) *Reader {
 	guard := &lineGuard{r: r}
 	if delimiter != ' ' {
@@ -159,6 +162,7 @@ func IsComment(rec Record) bool {
 	return rest != first && (rest == "" || rest[0] == ' ') || strings.HasPrefix(first, "```")
 }
 
+// ColumnOf returns each record's cell j.
 func ColumnOf(rows []Record, j int) []string {
 	cells := make([]string, len(rows))
 	for i, rec := range rows {

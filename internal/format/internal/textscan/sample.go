@@ -103,6 +103,7 @@ func (s *Sample) beats(other *Sample) bool {
 	return s.Length > 1 && other.Length <= 1
 }
 
+// NewSample splits the head of a file at a delimiter.
 func NewSample(name string, head []byte, delimiter rune) *Sample {
 	s := &Sample{Delimiter: delimiter, Broken: map[int]error{}}
 	reader := NewReader(name, bytes.NewReader(head), delimiter, 0)
@@ -159,6 +160,7 @@ func usualLength(records []Record) int {
 	return usual
 }
 
+// CountNumbers counts the cells of that kind.
 func CountNumbers(rec Record) int {
 	n := 0
 	for j := range rec.Cells {
