@@ -27,13 +27,14 @@ type Stream struct {
 func OpenStream(ctx context.Context, name string, r io.Reader, size int64) (*Stream, error) {
 	in := &Stream{Name: name, Length: size}
 	raw := &contextReader{ctx: ctx, r: r}
-	if err := in.use(raw); err != nil || !bytes.HasPrefix(in.Start, []byte("\x1f\x8b")) {
+	err := in.use(raw)
+	if err != nil || !bytes.HasPrefix(in.Start, []byte("\x1f\x8b")) {
 		return in, err
 	}
 	in.Length, in.Gzipped = 0, true
 	unzipped := &gzipReader{name: name, raw: raw}
-	var err error
-	if unzipped.r, err = gzip.NewReader(in.Reader); err != nil {
+	unzipped.r, err = gzip.NewReader(in.Reader)
+	if err != nil {
 		return nil, unzipped.explain(err)
 	}
 	return in, in.use(unzipped)

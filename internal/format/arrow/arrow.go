@@ -62,7 +62,8 @@ func Open(src *format.Source) (*frame.Frame, error) {
 		for err == nil {
 			var record arrow.Record
 			memory.renew()
-			if record, err = r.Read(); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
+			record, err = r.Read()
+			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 				return nil
 			} else if err == nil {
 				err = visit(arrowGroup{record})

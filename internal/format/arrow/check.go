@@ -25,7 +25,8 @@ func readBytes(src *format.Source, offset, length int64) []byte {
 		panic(fmt.Sprintf("%d bytes are wanted at byte %d of %d", length, offset, src.Size))
 	}
 	data := make([]byte, length)
-	if n, err := src.ReadAt(data, offset); n < len(data) {
+	n, err := src.ReadAt(data, offset)
+	if n < len(data) {
 		panic(err)
 	}
 	return data
@@ -64,7 +65,8 @@ func checkArrow(src *format.Source, isFile bool) {
 // checkMessage returns where the next message starts, or -1 for the one that ends a stream.
 func checkMessage(src *format.Source, at int64) int64 {
 	length := readInt32(src, at)
-	if at += 4; length == -1 {
+	at += 4
+	if length == -1 {
 		length, at = readInt32(src, at), at+4
 	}
 	if length == 0 {
@@ -119,7 +121,8 @@ func (t flatTable) vector(place int, itemBytes int64) (start, n flatbuffers.UOff
 		return 0, 0
 	}
 	n = flatbuffers.UOffsetT(t.VectorLen(offset))
-	if *t.budget -= int64(n) * itemBytes; *t.budget < 0 {
+	*t.budget -= int64(n) * itemBytes
+	if *t.budget < 0 {
 		panic("the metadata claims more than it holds")
 	}
 	return t.Vector(offset), n
@@ -215,7 +218,8 @@ func newBoundedAllocator(src *format.Source) *boundedAllocator {
 func (r *boundedAllocator) renew() { r.left = r.limit }
 
 func (r *boundedAllocator) Allocate(size int) []byte {
-	if r.left -= int64(size); size < 0 || r.left < 0 {
+	r.left -= int64(size)
+	if size < 0 || r.left < 0 {
 		panic(invalid.Errorf("%s has a batch of over %d MiB, which is the limit for a file of its size; check that it is sound, or save it with a smaller chunksize", r.name, r.limit>>20))
 	}
 	return make([]byte, size)

@@ -62,7 +62,8 @@ func (f File) matrix(genome string) (m rangerMatrix, err error) {
 	if f.genomes == nil {
 		genome, names, ids = "matrix", "features/name", "features/id"
 	}
-	if m.group, err = f.root.Get(genome); err != nil {
+	m.group, err = f.root.Get(genome)
+	if err != nil {
 		return m, err
 	}
 	sizes, err := m.group.Dataset("shape")
@@ -70,20 +71,23 @@ func (f File) matrix(genome string) (m rangerMatrix, err error) {
 		return m, err
 	}
 	m.Name = f.name
-	if m.Columns, m.Rows, err = sizes.Pair(); err != nil {
+	m.Columns, m.Rows, err = sizes.Pair()
+	if err != nil {
 		return m, err
 	}
 	if err := format.CheckShape(m.Name, m.Rows, int(m.Columns)); err != nil {
 		return m, err
 	}
-	if m.genes.Names, err = m.list(names, m.Columns); err != nil {
+	m.genes.Names, err = m.list(names, m.Columns)
+	if err != nil {
 		return m, err
 	}
 	// The matrix can be read without the ids.
 	if listed, err := m.list(ids, m.Columns); err == nil {
 		m.genes.IDs = listed
 	}
-	if m.genes.Types, err = m.property("features/feature_type"); err != nil {
+	m.genes.Types, err = m.property("features/feature_type")
+	if err != nil {
 		return m, err
 	}
 	m.genes.Genomes, err = m.property("features/genome")
@@ -133,14 +137,16 @@ func (m rangerMatrix) emitRows(ctx context.Context, emit format.Emit) error {
 func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) (t *dataset.Table, err error) {
 	groups := []string{""}
 	if f.genomes != nil {
-		if groups, err = tenx.ChooseGenomes(f.name, opts.Genomes, f.genomes); err != nil {
+		groups, err = tenx.ChooseGenomes(f.name, opts.Genomes, f.genomes)
+		if err != nil {
 			return nil, err
 		}
 		opts.Genomes = nil
 	}
 	matrices := make([]rangerMatrix, len(groups))
 	for i, genome := range groups {
-		if matrices[i], err = f.matrix(genome); err != nil {
+		matrices[i], err = f.matrix(genome)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -158,7 +164,8 @@ func (f File) Read(ctx context.Context, opts dataset.Options, emit format.Emit) 
 	if err != nil {
 		return nil, err
 	}
-	if t.IDs, err = m.list("barcodes", m.Rows); err != nil {
+	t.IDs, err = m.list("barcodes", m.Rows)
+	if err != nil {
 		return nil, err
 	}
 	if m.group.Has(calledCells) {

@@ -65,7 +65,8 @@ func (b *batch) fill(r *rowReader) {
 	start := r.records.CSV.InputOffset()
 	for len(b.cells) < batchCells && r.records.CSV.InputOffset()-start < batchBytes {
 		var rec textscan.Record
-		if rec, b.err = r.next(); b.err != nil {
+		rec, b.err = r.next()
+		if b.err != nil {
 			return
 		}
 		b.cells = append(b.cells, rec.Cells...)

@@ -35,12 +35,14 @@ func findTop(name string, s *textscan.Sample, opts dataset.Options) (top, error)
 				return top{}, err
 			}
 		}
-		if at = firstRow; at == len(s.Records) {
+		at = firstRow
+		if at == len(s.Records) {
 			at = 0
 		}
 		isHeader, err := opts.Header == "yes", error(nil)
 		if opts.Header == "" || opts.Header == "auto" {
-			if isHeader, err = numbersAreNames(name, s, at, numeric); err != nil {
+			isHeader, err = numbersAreNames(name, s, at, numeric)
+			if err != nil {
 				return top{}, err
 			}
 		}
@@ -104,9 +106,11 @@ func bestHeader(s *textscan.Sample, above []textscan.Record, transposed bool) (i
 		return at, &above[at]
 	}
 	// numpy.savetxt writes its header as a comment.
-	if at = len(above) - 1; at >= 0 && textscan.IsComment(above[at]) {
+	at = len(above) - 1
+	if at >= 0 && textscan.IsComment(above[at]) {
 		rec := textscan.Record{Line: above[at].Line, Cells: slices.Clone(above[at].Cells)}
-		if rec.Cells[0] = strings.TrimLeft(rec.Cell(0), "# "); s.Delimiter == ' ' {
+		rec.Cells[0] = strings.TrimLeft(rec.Cell(0), "# ")
+		if s.Delimiter == ' ' {
 			rec.Cells = rec.NonEmpty()
 		}
 		if rec.Filled() == s.Width && !textscan.IsComment(rec) {

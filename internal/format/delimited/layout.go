@@ -48,7 +48,8 @@ func planLayout(file string, s *textscan.Sample, opts dataset.Options, t *datase
 	if len(l.Features) == 0 && len(top.body) > 0 {
 		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check --delimiter and the columns that flags set aside, or name the features with --keep", file, naming.QuoteList(l.Names, 10))
 	}
-	if l.notation, err = chooseNotation(file, opts.Decimal, rows, l.Features); err != nil {
+	l.notation, err = chooseNotation(file, opts.Decimal, rows, l.Features)
+	if err != nil {
 		return nil, err
 	}
 	if l.notation.Comma && opts.Decimal == "" {

@@ -31,7 +31,8 @@ func (l *layout) parseRow(dst []float64, rec textscan.Record) error {
 	}
 	for i, j := range l.Features {
 		var ok bool
-		if dst[i], ok = l.notation.Parse(rec.Cells[j]); !ok {
+		dst[i], ok = l.notation.Parse(rec.Cells[j])
+		if !ok {
 			return l.badCell(rec, j)
 		}
 	}

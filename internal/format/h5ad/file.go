@@ -25,7 +25,8 @@ func Is(root *hdf5.Object) bool { return root.Has("obs") && root.Has("var") && !
 // Open finds out what a file offers, and reads none of its values.
 func Open(name string, root *hdf5.Object) (f *File, err error) {
 	f = &File{name: name, root: root}
-	if f.obs, err = f.frame("obs"); err != nil {
+	f.obs, err = f.frame("obs")
+	if err != nil {
 		return nil, err
 	}
 	if root.Has("X") {
@@ -86,7 +87,8 @@ func (f *File) features(m *storedMatrix) (names []string, genes *dataFrame, err 
 	if m.Name == "raw" {
 		path = f.rawPrefix() + path
 	}
-	if genes, err = f.frame(path); err != nil {
+	genes, err = f.frame(path)
+	if err != nil {
 		return nil, nil, err
 	}
 	if genes.Rows != m.Columns {

@@ -23,7 +23,8 @@ type dataFrame struct {
 
 func (f *File) frame(path string) (_ *dataFrame, err error) {
 	d := &dataFrame{Rows: -1}
-	if d.object, err = f.root.Get(path); err != nil {
+	d.object, err = f.root.Get(path)
+	if err != nil {
 		return nil, err
 	}
 	if d.object.IsGroup() {
@@ -34,7 +35,8 @@ func (f *File) frame(path string) (_ *dataFrame, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.index, err = d.Column(d.IndexName); err != nil {
+	d.index, err = d.Column(d.IndexName)
+	if err != nil {
 		return nil, err
 	}
 	d.Rows = d.index.values.Len()
@@ -45,7 +47,8 @@ func (f *File) frame(path string) (_ *dataFrame, err error) {
 }
 
 func (d *dataFrame) openGroup() (err error) {
-	if d.IndexName, err = attributeText(d.object, "_index"); err != nil {
+	d.IndexName, err = attributeText(d.object, "_index")
+	if err != nil {
 		return err
 	}
 	if d.IndexName == "" {
@@ -56,7 +59,8 @@ func (d *dataFrame) openGroup() (err error) {
 }
 
 func (d *dataFrame) openRecords(root *hdf5.Object) (err error) {
-	if d.records, err = d.object.Dataset(""); err != nil {
+	d.records, err = d.object.Dataset("")
+	if err != nil {
 		return err
 	}
 	fields := d.records.Fields()
@@ -94,7 +98,8 @@ func (d *dataFrame) Column(name string) (c *frameColumn, err error) {
 
 func (d *dataFrame) field(name string) (c *frameColumn, err error) {
 	c = &frameColumn{}
-	if c.values, err = d.records.Field(name); err != nil {
+	c.values, err = d.records.Field(name)
+	if err != nil {
 		return nil, err
 	}
 	if d.uns == nil || !d.uns.Has(name+"_categories") || c.values.Kind() != hdf5.Integer {
@@ -131,7 +136,8 @@ func (d *dataFrame) member(name string) (*frameColumn, error) {
 
 func categorical(o *hdf5.Object, codes string, findCategories func() (*hdf5.Object, error)) (c *frameColumn, err error) {
 	c = &frameColumn{}
-	if c.values, err = o.Dataset(codes); err != nil {
+	c.values, err = o.Dataset(codes)
+	if err != nil {
 		return nil, err
 	}
 	categories, err := findCategories()
@@ -152,7 +158,8 @@ func plain(o *hdf5.Object) (c *frameColumn, err error) {
 	if !o.Has("values") {
 		return nil, unknownEncoding(o)
 	}
-	if c.values, err = o.Dataset("values"); err == nil && o.Has("mask") {
+	c.values, err = o.Dataset("values")
+	if err == nil && o.Has("mask") {
 		c.mask, err = o.Dataset("mask")
 	}
 	if err == nil && c.mask != nil && c.mask.Len() != c.values.Len() {

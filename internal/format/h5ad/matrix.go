@@ -60,7 +60,8 @@ func (f *File) open(m *storedMatrix) error {
 		}
 		return m.setDense(values, err)
 	}
-	if o, err = o.Get(rest); err != nil {
+	o, err = o.Get(rest)
+	if err != nil {
 		return err
 	}
 	if !o.IsGroup() {
@@ -101,17 +102,21 @@ func (m *storedMatrix) setDense(values *hdf5.Array, err error) error {
 func (m *storedMatrix) setSparse(o *hdf5.Object) error {
 	attribute, err := o.Attribute("h5sparse_shape")
 	if err != nil {
-		if attribute, err = o.Attribute("shape"); err != nil {
+		attribute, err = o.Attribute("shape")
+		if err != nil {
 			return err
 		}
 	}
-	if m.Rows, m.Columns, err = attribute.Pair(); err != nil {
+	m.Rows, m.Columns, err = attribute.Pair()
+	if err != nil {
 		return err
 	}
-	if m.Data, err = o.Dataset("data"); err != nil {
+	m.Data, err = o.Dataset("data")
+	if err != nil {
 		return err
 	}
-	if m.Indices, err = o.Dataset("indices"); err != nil {
+	m.Indices, err = o.Dataset("indices")
+	if err != nil {
 		return err
 	}
 	m.Indptr, err = o.Dataset("indptr")
@@ -126,7 +131,8 @@ func (m *storedMatrix) setFrame(d *dataFrame, err error) error {
 	m.Rows, m.Columns, m.names = d.Rows, int64(len(d.Columns)), d.Columns
 	columns := make([]*frameColumn, m.Columns)
 	for j, name := range d.Columns {
-		if columns[j], err = d.Column(name); err != nil {
+		columns[j], err = d.Column(name)
+		if err != nil {
 			return err
 		}
 		if columns[j].categories != nil || !columns[j].values.Numeric() {
@@ -138,7 +144,8 @@ func (m *storedMatrix) setFrame(d *dataFrame, err error) error {
 		for k := range dst {
 			i, j := (from+int64(k))/m.Columns, (from+int64(k))%m.Columns
 			if numbers[j] == nil {
-				if numbers[j], err = columns[j].numbers(); err != nil {
+				numbers[j], err = columns[j].numbers()
+				if err != nil {
 					return err
 				}
 			}

@@ -40,7 +40,8 @@ func FuzzH5(f *testing.F) {
 		for _, opts := range []dataset.Options{{}, {Use: "X"}, {Use: "raw"}, {Use: "protein"}, OptionsOf("--genome human")} {
 			var rows int64
 			table, err := load.ReadHDF5(t.Context(), src, opts, func(matrix.Row) error { rows++; return nil })
-			if errs = append(errs, err); err == nil {
+			errs = append(errs, err)
+			if err == nil {
 				Equal(t, "rows and ids", []int64{rows, int64(len(table.IDs))}, []int64{table.Rows, table.Rows})
 			}
 		}

@@ -137,7 +137,8 @@ func readFrameMap(src *format.Source, open frame.Opener) (m foundMap, err error)
 	}
 	m.rearranged = c.rearranged()
 	if c.id >= 0 {
-		if m.IDName = names[c.id]; m.IDName == "" {
+		m.IDName = names[c.id]
+		if m.IDName == "" {
 			c.id = -1
 		}
 	}

@@ -26,7 +26,8 @@ func (s Start) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 		return nil, err
 	}
 	t := &dataset.Table{Rows: int64(m.Rows()), Columns: m.Dims}
-	if t.IDs, err = s.ids(ctx, m.Map); err != nil {
+	t.IDs, err = s.ids(ctx, m.Map)
+	if err != nil {
 		return nil, err
 	}
 	values := m.Y

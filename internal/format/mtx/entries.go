@@ -62,11 +62,13 @@ func (m *mtxFile) scan(visit func(mtxEntry) error) error {
 			if len(words) == 0 || words[0][0] == '%' {
 				continue
 			}
-			if e, err = m.parseEntry(line, words, last); err != nil {
+			e, err = m.parseEntry(line, words, last)
+			if err != nil {
 				return err
 			}
 		}
-		if done++; done > m.count {
+		done++
+		if done > m.count {
 			return invalid.Errorf("%s line %d: the header promises %d entries, and there are more; correct the header, or export the file again", m.Name, m.line, m.count)
 		}
 		if e.row < 1 || e.row > m.Rows || e.column < 1 || e.column > m.Columns {
@@ -90,10 +92,12 @@ func plainEntry(line []byte) (e mtxEntry, ok bool) {
 		at++
 		return n, at-1 > start && at-start <= 16 && at <= len(line) && line[at-1] == end
 	}
-	if e.row, ok = digits(' '); !ok {
+	e.row, ok = digits(' ')
+	if !ok {
 		return e, false
 	}
-	if e.column, ok = digits(' '); !ok || line[len(line)-1] != '\n' {
+	e.column, ok = digits(' ')
+	if !ok || line[len(line)-1] != '\n' {
 		return e, false
 	}
 	value := line[at : len(line)-1]
@@ -114,11 +118,13 @@ func (m *mtxFile) parseEntry(line []byte, words []string, last mtxEntry) (e mtxE
 		want, count = "a row and a column", 2
 	}
 	ok := len(words) == count
-	if e.value = 1; ok && !m.pattern {
+	e.value = 1
+	if ok && !m.pattern {
 		e.value, ok = (textscan.Notation{}).Parse(words[count-1])
 	}
 	if ok && !m.dense {
-		if e.row, ok = wholeNumber(words[0], 1<<53); ok {
+		e.row, ok = wholeNumber(words[0], 1<<53)
+		if ok {
 			e.column, ok = wholeNumber(words[1], 1<<53)
 		}
 	}
@@ -128,7 +134,8 @@ func (m *mtxFile) parseEntry(line []byte, words []string, last mtxEntry) (e mtxE
 	if !m.dense {
 		return e, nil
 	}
-	if e.row, e.column = last.row+1, last.column; e.row > m.Rows {
+	e.row, e.column = last.row+1, last.column
+	if e.row > m.Rows {
 		e.column++
 		e.row = map[float64]int64{0: 1, 1: e.column, -1: e.column + 1}[m.mirror]
 	}

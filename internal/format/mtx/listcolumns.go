@@ -165,7 +165,8 @@ func (t listTable) annotate(table *dataset.Table, opts dataset.Options) error {
 func (t listTable) cellColumns(opts dataset.Options) (id int, labels []int, err error) {
 	id = t.idColumn()
 	if opts.IDColumn != "" {
-		if id, err = t.column("--id-column", opts.IDColumn); err != nil {
+		id, err = t.column("--id-column", opts.IDColumn)
+		if err != nil {
 			return 0, nil, err
 		}
 	}

@@ -41,7 +41,8 @@ func MatricesAmong(ctx context.Context, files []string) ([]string, error) {
 		}
 		isInput := hasRangerName(m) || p.Cells != ""
 		if isInput && ranger >= 0 && !hasRangerName(m) {
-			if isInput, err = hasSameFeatures(ctx, m, matrices[ranger]); err != nil {
+			isInput, err = hasSameFeatures(ctx, m, matrices[ranger])
+			if err != nil {
 				return nil, err
 			}
 		}

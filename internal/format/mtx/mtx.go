@@ -58,11 +58,13 @@ func openMTX(src *format.Source) (*mtxFile, error) {
 		switch words := mtxWords(line); {
 		case len(words) == 0:
 		case banner == nil:
-			if banner = strings.Fields(strings.ToLower(strings.Join(words, " "))); !m.readBanner(banner) {
+			banner = strings.Fields(strings.ToLower(strings.Join(words, " ")))
+			if !m.readBanner(banner) {
 				return nil, m.badLine(line, `a header of real numbers, such as "%%MatrixMarket matrix coordinate integer general"`)
 			}
 		case words[0][0] != '%':
-			if size = words; !m.readSize(size) {
+			size = words
+			if !m.readSize(size) {
 				return nil, m.badLine(line, "the matrix's rows, columns and number of entries")
 			}
 		}
@@ -164,7 +166,8 @@ func inspectMTX(_ context.Context, src *format.Source, opts dataset.Options) (*d
 	}
 	t, lists := &dataset.Table{}, pairedLists{transposed: opts.Transpose}
 	if src.Features != nil {
-		if lists, err = readLists(m, src, opts, t); err != nil {
+		lists, err = readLists(m, src, opts, t)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -41,7 +41,8 @@ func readLists(m *mtxFile, src *format.Source, opts dataset.Options, t *dataset.
 	if err != nil {
 		return x, err
 	}
-	if x.transposed, err = cellsAreColumns(m.Shape, features, cells, opts); err != nil {
+	x.transposed, err = cellsAreColumns(m.Shape, features, cells, opts)
+	if err != nil {
 		return x, err
 	}
 	if !IsRangerTrio(m.Name, features.src.Name, cells.src.Name) {
@@ -59,7 +60,8 @@ func readLists(m *mtxFile, src *format.Source, opts dataset.Options, t *dataset.
 	if cells.records > s.Rows {
 		t.Notef("the first line of the barcodes is skipped as a header")
 	}
-	if x.Features, err = features.table(s.Columns).genes(opts); err != nil {
+	x.Features, err = features.table(s.Columns).genes(opts)
+	if err != nil {
 		return x, err
 	}
 	table := cells.table(s.Rows)

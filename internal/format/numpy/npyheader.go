@@ -34,7 +34,8 @@ func readNPYHeader(in *format.Stream) (*npyArray, error) {
 
 	a := &npyArray{in: in}
 	dtype := strings.Trim(header.Descr.Type, `'"`)
-	if a.Type, ok = element.Of(dtype); !ok {
+	a.Type, ok = element.Of(dtype)
+	if !ok {
 		return nil, invalid.Errorf(`%s holds %s (dtype %s); save plain numbers, as with array.astype("float32")`, in.Name, describeDtype(dtype), naming.Quote(dtype))
 	}
 	switch dims := header.Descr.Shape; len(dims) {

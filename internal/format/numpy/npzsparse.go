@@ -25,7 +25,8 @@ func (a *archive) describeSparse() (s rowwise.Shape, layout string, err error) {
 	}
 	_, length, _ := parseNPYHeader(content)
 	// The name is bytes, or four bytes a letter.
-	if layout = strings.ReplaceAll(string(content[length:]), "\x00", ""); !slices.Contains([]string{"csr", "csc", "coo"}, layout) {
+	layout = strings.ReplaceAll(string(content[length:]), "\x00", "")
+	if !slices.Contains([]string{"csr", "csc", "coo"}, layout) {
 		return s, "", invalid.Errorf("%s has the sparse format %s, which sneq does not read; save matrix.tocsr()", a.Name, naming.Quote(layout))
 	}
 	v, err := a.vectors("shape")
@@ -56,7 +57,8 @@ func (a *archive) vectors(names ...string) (vectors []rowwise.Vector, err error)
 			if _, err := io.ReadFull(array.in, raw); err != nil {
 				return array.explain(err)
 			}
-			if array.Decode(dst, raw); from+int64(len(dst)) == int64(array.rows) {
+			array.Decode(dst, raw)
+			if from+int64(len(dst)) == int64(array.rows) {
 				return array.checkEnd()
 			}
 			return nil

@@ -83,7 +83,8 @@ func (g *parquetGroup) scan(l leaf, visit func([]parquet.Value) error) error {
 	defer pages.Close()
 	for left := facts.NumValues; left > 0; {
 		var err error
-		if at, err = checkPages(g.src, at); err != nil {
+		at, err = checkPages(g.src, at)
+		if err != nil {
 			return err
 		}
 		page, err := pages.ReadPage()
@@ -92,7 +93,8 @@ func (g *parquetGroup) scan(l leaf, visit func([]parquet.Value) error) error {
 		}
 		left -= page.NumValues()
 		for values, n := page.Values(), 1; n > 0; {
-			if n, err = values.ReadValues(g.buffer); err != nil && !errors.Is(err, io.EOF) {
+			n, err = values.ReadValues(g.buffer)
+			if err != nil && !errors.Is(err, io.EOF) {
 				return err
 			}
 			if err := visit(g.buffer[:n]); err != nil {

@@ -161,7 +161,8 @@ func followLinks(path string) (string, error) {
 		if err != nil {
 			return filepath.Abs(path)
 		}
-		if path = next; !filepath.IsAbs(next) {
+		path = next
+		if !filepath.IsAbs(next) {
 			path = dir + string(filepath.Separator) + next
 		}
 	}

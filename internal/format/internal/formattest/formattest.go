@@ -47,7 +47,8 @@ func Collect(rows *[][]float64) format.Emit {
 
 // ReadString reads a file that is held in memory.
 func ReadString(name, content string, opts dataset.Options) (table *dataset.Table, rows [][]float64, err error) {
-	if err = opts.Validate(); err == nil {
+	err = opts.Validate()
+	if err == nil {
 		table, err = load.Read(SourceOf(context.Background(), name, content), opts, Collect(&rows))
 	}
 	return table, rows, err
@@ -140,7 +141,8 @@ func ReadPaths(t testing.TB, opts dataset.Options, args ...string) (table *datas
 		return nil, nil, err
 	}
 	var input join.Input
-	if input, err = join.Open(t.Context(), paths, nil, opts); err != nil {
+	input, err = join.Open(t.Context(), paths, nil, opts)
+	if err != nil {
 		return nil, nil, err
 	}
 	defer input.Close()

@@ -33,7 +33,8 @@ func CheckSource(t *testing.T, src *format.Source, name string, opts dataset.Opt
 		return
 	}
 	Equal(t, "Rows", table.Rows, int64(rows))
-	if delete(widths, table.Columns); len(widths) > 0 {
+	delete(widths, table.Columns)
+	if len(widths) > 0 {
 		t.Fatalf("rows of widths %v in a table of %d columns", widths, table.Columns)
 	}
 	if table.IDs != nil {

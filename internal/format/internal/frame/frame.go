@@ -113,7 +113,8 @@ func (f *Frame) Each(visit func(g Group, above int64) error) (rows int64, err er
 func (f *Frame) cells(g Group, j int, visit func(string)) error {
 	left := g.Rows()
 	err := g.Texts(j, func(cell string) error {
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			return f.checkFilled(j, left)
 		}
 		visit(cell)
@@ -138,7 +139,8 @@ func (f *Frame) Values(g Group, j int, above int64, visit func([]float64) error)
 				return f.notFinite(row+step*int64(i), j, v)
 			}
 		}
-		if row += 1 + step*int64(len(run)-1); row > end {
+		row += 1 + step*int64(len(run)-1)
+		if row > end {
 			return f.checkFilled(j, end-row)
 		}
 		return visit(run)

@@ -72,7 +72,8 @@ func (f *Frame) read(ctx context.Context, opts dataset.Options, emit format.Emit
 
 func (f *Frame) emitVectors(g Group, j int, row int64, t *dataset.Table, emit format.Emit) error {
 	return f.Values(g, j, row, func(values []float64) error {
-		if row++; row == 1 {
+		row++
+		if row == 1 {
 			t.Columns = len(values)
 		}
 		if len(values) != t.Columns || len(values) == 0 {

@@ -164,7 +164,8 @@ func (a *Array) notOfKind(want string) error {
 // prepare checks the array before held bytes are allocated for each element.
 func (a *Array) prepare(held int64) (err error) {
 	if a.storage == nil {
-		if a.storage, err = a.open(); err != nil {
+		a.storage, err = a.open()
+		if err != nil {
 			return err
 		}
 	}

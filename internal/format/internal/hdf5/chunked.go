@@ -54,7 +54,8 @@ func (h *header) openChunked(c *cursor, version int64, shape, limits []int64, re
 	for range shape {
 		s.chunkShape = append(s.chunkShape, c.number(fieldSize))
 	}
-	if c.require(c.number(fieldSize) == recordSize && !slices.Contains(s.chunkShape, 0)); c.err != nil {
+	c.require(c.number(fieldSize) == recordSize && !slices.Contains(s.chunkShape, 0))
+	if c.err != nil {
 		return nil, c.err
 	}
 	s.chunkBytes = product(product(s.chunkShape...), recordSize)
@@ -68,10 +69,12 @@ func (h *header) openChunked(c *cursor, version int64, shape, limits []int64, re
 		return nil, c.err
 	}
 	var err error
-	if s.pipeline, err = h.parsePipeline(); err != nil {
+	s.pipeline, err = h.parsePipeline()
+	if err != nil {
 		return nil, err
 	}
-	if s.fill, err = h.fill(recordSize); err != nil {
+	s.fill, err = h.fill(recordSize)
+	if err != nil {
 		return nil, err
 	}
 	return s, nil

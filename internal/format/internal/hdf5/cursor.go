@@ -37,7 +37,8 @@ func (c *cursor) require(sound bool) {
 
 // take returns nil if it fails.
 func (c *cursor) take(n int64) []byte {
-	if c.require(n >= 0 && n <= int64(len(c.rest))); c.err != nil {
+	c.require(n >= 0 && n <= int64(len(c.rest)))
+	if c.err != nil {
 		return nil
 	}
 	taken := c.rest[:n:n]

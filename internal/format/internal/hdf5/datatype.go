@@ -48,7 +48,8 @@ func parseDatatype(c *cursor, depth int) *datatype {
 	if depth > maxDepth {
 		c.fail(c.damaged("its types are nested over %d deep, which is the limit", maxDepth))
 	}
-	if c.require(t.size > 0 && t.size <= maxBlockBytes); c.err != nil {
+	c.require(t.size > 0 && t.size <= maxBlockBytes)
+	if c.err != nil {
 		return t
 	}
 	switch class {
@@ -68,14 +69,16 @@ func parseDatatype(c *cursor, depth int) *datatype {
 	case 6:
 		t.parseCompound(c, version, flags&0xffff, depth)
 	case 7:
-		if t.what = "region or revised references"; flags&15 == 0 && t.size == c.addressSize {
+		t.what = "region or revised references"
+		if flags&15 == 0 && t.size == c.addressSize {
 			t.kind, t.what = Reference, "references"
 		}
 	case 8:
 		t.parseEnum(c, version, flags&0xffff, depth)
 	case 9:
 		parseDatatype(c, depth+1)
-		if t.what = "sequences of variable length"; flags&15 == 1 {
+		t.what = "sequences of variable length"
+		if flags&15 == 1 {
 			t.kind, t.what, t.variable = String, "text", true
 			c.require(t.size == 8+c.addressSize)
 		}
@@ -101,7 +104,8 @@ func (t *datatype) parseNumber(c *cursor, kind Kind, flags int64, standard bool)
 		letter = "i"
 	}
 	number, ok := element.Of(fmt.Sprintf("%c%s%d", "<>"[flags&1], letter, t.size))
-	if t.what = fmt.Sprintf("a non-standard %d-bit number type", precision); ok && standard && offset == 0 && precision == 8*t.size {
+	t.what = fmt.Sprintf("a non-standard %d-bit number type", precision)
+	if ok && standard && offset == 0 && precision == 8*t.size {
 		t.kind, t.what, t.number = kind, "numbers", number
 	}
 }
@@ -136,7 +140,8 @@ func (t *datatype) parseCompound(c *cursor, version, count int64, depth int) {
 	for i := int64(0); i < count && c.err == nil; i++ {
 		f := field{name: c.text(nameAlign(version)), offset: c.number(offsetSize)}
 		if version == 1 {
-			if rank, _ := c.number(1), c.take(27); rank > 0 {
+			rank, _ := c.number(1), c.take(27)
+			if rank > 0 {
 				c.fail(c.lacks("the array fields of HDF5 1.2", repack))
 			}
 		}

@@ -59,7 +59,8 @@ type fractalHeap struct {
 func (p place) fractalHeap(address int64) (*fractalHeap, error) {
 	c := p.at("fractal heap", address, 22+12*p.lengthSize+3*p.addressSize)
 	c.signature("FRHP\x00")
-	if _, filters := c.take(2), c.number(2); filters > 0 {
+	_, filters := c.take(2), c.number(2)
+	if filters > 0 {
 		c.fail(p.lacks("compressed lists of links", rewrite))
 	}
 	_, maxObject, _ := c.take(1), c.number(4), c.take(10*p.lengthSize+2*p.addressSize)
@@ -75,7 +76,8 @@ func (p place) fractalHeap(address int64) (*fractalHeap, error) {
 // get returns a cursor over the object with an id.
 func (h *fractalHeap) get(id []byte) *cursor {
 	c := h.over("fractal heap", id)
-	if kind := c.number(1) >> 4; kind != 0 {
+	kind := c.number(1) >> 4
+	if kind != 0 {
 		c.fail(h.lacks("a link or attribute of over 4 KB among many others", repack))
 	}
 	offset, size := c.number(h.offsetSize), c.number(h.sizeSize)
@@ -94,7 +96,8 @@ func (h *fractalHeap) get(id []byte) *cursor {
 		block, offset, direct = c.address(), offset%blockSize, blockSize <= h.maxDirect
 		c.require(depth < maxDepth)
 	}
-	if c.require(block != undefined); c.err != nil {
+	c.require(block != undefined)
+	if c.err != nil {
 		return c
 	}
 	return h.at(c.what, block+offset, size)
@@ -106,7 +109,8 @@ func (p place) eachRecord(address int64, visit func(*cursor) error) error {
 	c.signature("BTHD\x00")
 	_, nodeSize, recordSize, depth, _ := c.take(1), c.number(4), c.number(2), c.number(2), c.take(2)
 	root, rootRecords := c.address(), c.number(2)
-	if c.require(recordSize > 0 && nodeSize > 64 && depth < maxDepth); c.err != nil {
+	c.require(recordSize > 0 && nodeSize > 64 && depth < maxDepth)
+	if c.err != nil {
 		return c.err
 	}
 	// A pointer to a child has its count of records, then the count for all below it. Their sizes follow from
@@ -126,7 +130,8 @@ func (p place) eachRecord(address int64, visit func(*cursor) error) error {
 		walk    func(address, records, level int64) error
 	)
 	walk = func(address, records, level int64) error {
-		if visited += max(records, 1); visited > maxMembers {
+		visited += max(records, 1)
+		if visited > maxMembers {
 			return p.tooManyMembers()
 		}
 		signature, pointers := "BTLF\x00", int64(0)

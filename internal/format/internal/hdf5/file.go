@@ -72,11 +72,13 @@ func parseSuperblock(c *cursor) (root int64) {
 		c.take(8 + 4*version)
 	}
 	c.take(1 + 2*c.addressSize)
-	if end := c.address(); end > c.size {
+	end := c.address()
+	if end > c.size {
 		c.fail(invalid.Errorf("%s is cut short: it has %d of its %d bytes; copy or save the file again", c.name, c.size, end))
 	}
 	if version < 2 {
-		if driver := c.address(); driver != undefined {
+		driver := c.address()
+		if driver != undefined {
 			c.fail(c.lacks("a driver that splits it into several files", "join them with h5repart -family_to_single"))
 		}
 		c.length()
@@ -145,7 +147,8 @@ func (p place) heapObject(address, index int64) ([]byte, error) {
 		c := p.at("global heap", address, header)
 		c.signature("GCOL\x01")
 		c.take(3)
-		if size := c.length(); c.err == nil {
+		size := c.length()
+		if c.err == nil {
 			c = p.at(c.what, address+header, size-header)
 		}
 		objects = map[int64][]byte{}

@@ -84,7 +84,8 @@ func checkFletcher(data []byte) ([]byte, error) {
 	var low, high uint64
 	for run := range slices.Chunk(data, 1<<20) {
 		for i := 0; i < len(run); i += 2 {
-			if low += uint64(run[i]) << 8; i+1 < len(run) {
+			low += uint64(run[i]) << 8
+			if i+1 < len(run) {
 				low += uint64(run[i+1])
 			}
 			high += low

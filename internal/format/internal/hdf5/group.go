@@ -67,7 +67,8 @@ func (t symbolTable) readNode(address, above int64) error {
 	c, level, children := t.treeNode(address, groupTree, t.lengthSize, above)
 	t.visit(c, address)
 	for i := int64(0); i < children && c.err == nil; i++ {
-		if _, child := c.length(), c.address(); level > 0 {
+		_, child := c.length(), c.address()
+		if level > 0 {
 			c.fail(t.readNode(child, level))
 		} else {
 			c.fail(t.readList(child))
@@ -80,15 +81,18 @@ func (t symbolTable) readList(address int64) error {
 	c := t.at("symbol table", address, 8)
 	c.signature("SNOD\x01\x00")
 	t.visit(c, address)
-	if count := c.number(2); c.err == nil {
+	count := c.number(2)
+	if c.err == nil {
 		c = t.at(c.what, address+8, count*(t.lengthSize+t.addressSize+24))
 	}
 	for len(c.rest) > 0 {
 		name, l := t.nameAt(c, c.length()), link{address: c.address()}
-		if cached, _, target, _ := c.number(4), c.take(4), c.number(4), c.take(12); cached == 2 {
+		cached, _, target, _ := c.number(4), c.take(4), c.number(4), c.take(12)
+		if cached == 2 {
 			l = link{kind: softLink, target: t.nameAt(c, target)}
 		}
-		if t.links[name] = l; len(t.links) > maxMembers {
+		t.links[name] = l
+		if len(t.links) > maxMembers {
 			return t.tooManyMembers()
 		}
 	}
@@ -117,7 +121,8 @@ func (p place) treeNode(address, kind, keySize, above int64) (c *cursor, level, 
 	c.signature("TREE")
 	c.require(c.number(1) == kind)
 	level, children = c.number(1), c.number(2)
-	if c.require(level < above); c.err == nil {
+	c.require(level < above)
+	if c.err == nil {
 		c = p.at(c.what, address+8+2*p.addressSize, children*(keySize+p.addressSize))
 	}
 	return c, level, children

@@ -114,7 +114,8 @@ func (p place) resolve(what string, m message) *cursor {
 	if !m.shared {
 		return c
 	}
-	if version, where := c.number(1), c.number(1); version < 2 || version > 2 && where != 2 {
+	version, where := c.number(1), c.number(1)
+	if version < 2 || version > 2 && where != 2 {
 		c.fail(p.lacks("shared header messages", rewrite))
 	}
 	address := c.address()
@@ -122,7 +123,8 @@ func (p place) resolve(what string, m message) *cursor {
 		return c
 	}
 	owner, err := p.header(address)
-	if c.fail(err); err == nil {
+	c.fail(err)
+	if err == nil {
 		m, _ = owner.find(m.kind)
 		c.rest = m.body
 		c.require(!m.shared)

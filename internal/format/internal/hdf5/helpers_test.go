@@ -81,7 +81,8 @@ func (s *survey) visit(o *Object, name string) {
 		}
 	}
 	for _, member := range o.Names() {
-		if s.left--; s.left < 0 {
+		s.left--
+		if s.left < 0 {
 			return
 		}
 		if child, err := o.Get(member); s.ok(err) {

@@ -54,7 +54,8 @@ func (s *chunked) parseIndex(c *cursor, flags int64, limits []int64) chunkIndex 
 		single  = chunk{size: s.chunkBytes}
 		leading = max(0, slices.Index(limits, undefined)) // the dimension that counts slowest
 	)
-	switch kind := c.number(1); kind {
+	kind := c.number(1)
+	switch kind {
 	case 1, 2: // one chunk, or all of them in a row
 		if kind == 1 && flags&2 != 0 {
 			single.size, single.skipped = c.length(), c.number(4)
@@ -118,7 +119,8 @@ func (s *chunked) inFixedArray(address, i int64) (chunk, error) {
 	c := s.at("chunk index", address, 8+s.lengthSize+s.addressSize)
 	c.signature("FAHD")
 	_, entrySize, pageBits, count, block := c.take(2), c.number(1), c.number(1), c.length(), c.address()
-	if c.require(i < count && pageBits < 32); c.err != nil || block == undefined {
+	c.require(i < count && pageBits < 32)
+	if c.err != nil || block == undefined {
 		return unwrittenChunk, c.err
 	}
 	start, perPage := block+6+s.addressSize, int64(1)<<pageBits
@@ -137,7 +139,8 @@ func (s *chunked) inExtensibleArray(address, i int64) (chunk, error) {
 	_, entrySize, offsetSize := c.take(2), c.number(1), divideUp(c.number(1), 8)
 	first, leastEntries, leastPointers, pageBits := c.number(1), c.number(1), c.number(1), c.number(1)
 	_, count, _, index := c.take(4*s.lengthSize), c.length(), c.length(), c.address()
-	if c.require(leastEntries > 0 && leastPointers > 0 && pageBits < 32); c.err != nil || i >= count || index == undefined {
+	c.require(leastEntries > 0 && leastPointers > 0 && pageBits < 32)
+	if c.err != nil || i >= count || index == undefined {
 		return unwrittenChunk, c.err
 	}
 	prefix := 6 + s.addressSize
@@ -166,7 +169,8 @@ func (s *chunked) inExtensibleArray(address, i int64) (chunk, error) {
 		if c.err != nil || list == undefined {
 			return unwrittenChunk, c.err
 		}
-		if bitmap = list + prefix + offsetSize; perBlock > perPage {
+		bitmap = list + prefix + offsetSize
+		if perBlock > perPage {
 			pages = perBlock / perPage
 		}
 		pointers = bitmap + divideUp(pages, 8)<<(tier/2)
@@ -175,7 +179,8 @@ func (s *chunked) inExtensibleArray(address, i int64) (chunk, error) {
 	if c.err != nil || data == undefined {
 		return unwrittenChunk, c.err
 	}
-	if data += prefix + offsetSize; pages == 0 {
+	data += prefix + offsetSize
+	if pages == 0 {
 		return s.entry(data+i*entrySize, entrySize)
 	}
 	return s.pagedEntry(data+checksumSize, bitmap, block*pages, perPage, i, entrySize)

@@ -45,7 +45,8 @@ func (h *header) parsePipeline() (*pipeline, error) {
 	}
 	c := h.body("list of filters", filtersMessage)
 	version, count := c.number(1), c.number(1)
-	if c.require(version == 1 || version == 2); version == 1 {
+	c.require(version == 1 || version == 2)
+	if version == 1 {
 		c.take(6)
 	}
 	for i := int64(0); i < count && c.err == nil; i++ {
@@ -58,7 +59,8 @@ func (h *header) parsePipeline() (*pipeline, error) {
 		if version == 1 {
 			settings = roundUp(settings, 2)
 		}
-		if values := c.take(4 * settings); len(values) > 0 {
+		values := c.take(4 * settings)
+		if len(values) > 0 {
 			f.elementSize = int64(littleEndian(values[:4]))
 		}
 		if !slices.Contains([]int64{deflateFilter, shuffleFilter, fletcherFilter, lzfFilter}, f.id) {

@@ -70,7 +70,8 @@ func TestAnyRangeMatchesTheWhole(t *testing.T) {
 		for range 50 {
 			from := random.IntN(len(whole))
 			part := make([]float64, random.IntN(min(len(whole)-from, 500)+1))
-			if must(t, a.Read(part, int64(from))); !slices.Equal(part, whole[from:][:len(part)]) {
+			must(t, a.Read(part, int64(from)))
+			if !slices.Equal(part, whole[from:][:len(part)]) {
 				t.Fatalf("%v differs in %d values from %d", a, len(part), from)
 			}
 		}
@@ -136,7 +137,8 @@ func TestAPassReadsNothingTwice(t *testing.T) {
 func TestALookupReadsOnePathOfTheIndex(t *testing.T) {
 	for _, name := range []string{"layouts.h5", "layouts-latest.h5"} {
 		a, m := metered(t, name, "many_chunks")
-		if must(t, a.Read(make([]float64, 1), a.Len()-1)); len(m.reads) > 5 {
+		must(t, a.Read(make([]float64, 1), a.Len()-1))
+		if len(m.reads) > 5 {
 			t.Errorf("%v: the last of 301 chunks took %d reads", a, len(m.reads))
 		}
 	}

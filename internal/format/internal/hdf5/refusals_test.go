@@ -130,7 +130,8 @@ func checkAnyBytes(t *testing.T, data []byte) {
 	var errs []error
 	n := allocated(func() {
 		root, err := openBytes(data)
-		if errs = []error{err}; err == nil {
+		errs = []error{err}
+		if err == nil {
 			errs = surveyOf(root, 80).errs
 		}
 	})

@@ -31,12 +31,14 @@ func (h *header) openStorage(space dataspace, limits []int64, recordSize int64) 
 	}
 	switch class {
 	case 0:
-		if values := c.take(c.number(2)); c.err == nil {
+		values := c.take(c.number(2))
+		if c.err == nil {
 			return h.inMemory(values, space.count(), recordSize)
 		}
 	case 1:
 		address, size := c.address(), c.length()
-		if c.require(size >= total); c.err != nil {
+		c.require(size >= total)
+		if c.err != nil {
 			break
 		}
 		if address != undefined {
@@ -46,7 +48,8 @@ func (h *header) openStorage(space dataspace, limits []int64, recordSize int64) 
 			return &contiguous{place: h.place, address: address, recordSize: recordSize}, nil
 		}
 		fill, err := h.fill(recordSize)
-		if c.fail(err); c.err == nil {
+		c.fail(err)
+		if c.err == nil {
 			c.fail(h.checkExpansion(total))
 		}
 		if c.err == nil {
@@ -82,7 +85,8 @@ func (h *header) fill(recordSize int64) ([]byte, error) {
 	}
 	c := h.body("fill value", fillMessage)
 	var defined bool
-	if version := c.number(1); version < 3 {
+	version := c.number(1)
+	if version < 3 {
 		c.take(2)
 		defined = c.number(1) != 0
 	} else {

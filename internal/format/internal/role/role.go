@@ -59,7 +59,8 @@ func (c *Columns) ApplyFlags(opts dataset.Options) error {
 	index := naming.NewIndex(c.Names)
 	if len(opts.Keep) > 0 && !opts.Transpose {
 		var err error
-		if c.Kept, err = index.Mark(c.File, "--keep", opts.Keep); err != nil {
+		c.Kept, err = index.Mark(c.File, "--keep", opts.Keep)
+		if err != nil {
 			return err
 		}
 	}

@@ -83,7 +83,8 @@ func (c Compressed) gatherRow(emit transpose.Emit) runFunc {
 		if done && len(columns) == 0 {
 			return emit(moreColumns, moreValues)
 		}
-		if columns, values = append(columns, moreColumns...), append(values, moreValues...); len(columns) > format.MaxLineCells {
+		columns, values = append(columns, moreColumns...), append(values, moreValues...)
+		if len(columns) > format.MaxLineCells {
 			return invalid.Errorf("%s row %d has over %d entries; save the matrix again after sum_duplicates()", c.Name, row+1, format.MaxLineCells)
 		}
 		if !done {
@@ -118,14 +119,17 @@ func (c Compressed) scan(ctx context.Context, lines, limit int64, visit runFunc)
 		for done := line < 0; !done; {
 			var rawIndices, run []float64
 			if at < end {
-				if rawIndices, err = indices.next(end - at); err != nil {
+				rawIndices, err = indices.next(end - at)
+				if err != nil {
 					return err
 				}
-				if run, err = values.next(end - at); err != nil {
+				run, err = values.next(end - at)
+				if err != nil {
 					return err
 				}
 			}
-			if checked, err = c.asIndices(checked[:0], rawIndices, at, limit); err != nil {
+			checked, err = c.asIndices(checked[:0], rawIndices, at, limit)
+			if err != nil {
 				return err
 			}
 			at += int64(len(run))

@@ -23,12 +23,14 @@ func (s Shape) EmitCoordinates(ctx context.Context, rows, columns, values Vector
 		)
 		for at := int64(0); at < values.Length; at += int64(len(runs[2])) {
 			for k := range runs {
-				if runs[k], err = cursors[k].next(RunValues); err != nil {
+				runs[k], err = cursors[k].next(RunValues)
+				if err != nil {
 					return err
 				}
 			}
 			for k, limit := range []int64{s.Rows, s.Columns} {
-				if places[k], err = s.asIndices(places[k][:0], runs[k], at, limit); err != nil {
+				places[k], err = s.asIndices(places[k][:0], runs[k], at, limit)
+				if err != nil {
 					return err
 				}
 			}

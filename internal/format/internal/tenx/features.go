@@ -38,14 +38,16 @@ func (g Features) Choose(file string, opts dataset.Options, t *dataset.Table) (k
 			otherTypes = append(otherTypes, g.Types[j])
 			continue
 		}
-		if keep = append(keep, j); g.Genomes != nil {
+		keep = append(keep, j)
+		if g.Genomes != nil {
 			genomes = append(genomes, g.Genomes[j])
 		}
 	}
 	if otherTypes != nil {
 		t.Notef("features of type %s are kept, and these are left out: %s; --feature-type changes that", naming.QuoteList(types, 10), formatCounts(Tally(otherTypes)))
 	}
-	if genomes = namesOf(Tally(genomes)); genomes == nil && len(opts.Genomes) > 0 {
+	genomes = namesOf(Tally(genomes))
+	if genomes == nil && len(opts.Genomes) > 0 {
 		genomes = namesOf(Tally(g.Genomes))
 	}
 	chosen, err := ChooseGenomes(file, opts.Genomes, genomes)
@@ -60,7 +62,8 @@ func (g Features) Choose(file string, opts dataset.Options, t *dataset.Table) (k
 	}
 	t.Features, t.Columns, t.SingleCell = pick.Subset(g.Names, keep), len(keep), true
 	t.Aliases = naming.AliasesOf(t.Features, pick.Subset(g.IDs, keep))
-	if renamed := naming.MakeUnique(t.Features); renamed > 0 {
+	renamed := naming.MakeUnique(t.Features)
+	if renamed > 0 {
 		t.Notef("repeats of a feature's name gain -1, -2 and so on: %d", renamed)
 	}
 	places, _, err := role.ChooseFeatures(t, file, opts, g.Labels)

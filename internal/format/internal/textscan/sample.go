@@ -131,7 +131,8 @@ func (s *Sample) measure() {
 	var withNumbers []Record
 	counts := map[int]int{} // by line
 	for _, rec := range s.Records {
-		if counts[rec.Line] = CountNumbers(rec); counts[rec.Line] > 0 {
+		counts[rec.Line] = CountNumbers(rec)
+		if counts[rec.Line] > 0 {
 			withNumbers = append(withNumbers, rec)
 		}
 	}
@@ -153,7 +154,8 @@ func usualLength(records []Record) int {
 	seen, usual := map[int]int{}, 0
 	for _, rec := range records {
 		n := len(rec.Cells)
-		if seen[n]++; seen[n] > seen[usual] || seen[n] == seen[usual] && n > usual {
+		seen[n]++
+		if seen[n] > seen[usual] || seen[n] == seen[usual] && n > usual {
 			usual = n
 		}
 	}

@@ -86,7 +86,8 @@ func decode(dst []entry, raw []byte) []entry {
 	for at := 0; at < len(raw); {
 		word := le.Uint64(raw[at:])
 		e := entry{uint32(word) >> tagBits, uint32(word >> 32), float64(int64(word & tagFloat64))}
-		switch at += 8; word & tagFloat64 {
+		at += 8
+		switch word & tagFloat64 {
 		case tagFloat32:
 			e.value, at = float64(math.Float32frombits(le.Uint32(raw[at:]))), at+4
 		case tagFloat64:

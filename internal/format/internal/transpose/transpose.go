@@ -42,7 +42,8 @@ func (s *Sorter) Close() error { return s.disk.Close() }
 // Add takes an entry, whose row must be in range.
 func (s *Sorter) Add(row, column uint32, value float64) error {
 	b := &s.buckets[row>>s.shift]
-	if b.add(row&(1<<s.shift-1), column, value); len(b.open) < s.blockBytes {
+	b.add(row&(1<<s.shift-1), column, value)
+	if len(b.open) < s.blockBytes {
 		return nil
 	}
 	return b.flush(&s.disk)
