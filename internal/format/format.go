@@ -79,7 +79,8 @@ func (f *Format) CheckFlags(name string, o dataset.Options) error {
 		case !flag.given || slices.Contains(f.Flags, flag.name):
 		case flag.name == "--keep" && slices.Contains(f.Flags, "--drop"):
 		case flag.name == "--labels":
-			return invalid.Errorf("%s is %s, which has no label column %s; give --labels a file", name, f.What, naming.Quote(o.LabelColumns[0]))
+			return invalid.Errorf("%s is %s, which has no label column %s; give --labels a file",
+				name, f.What, naming.Quote(o.LabelColumns[0]))
 		default:
 			return invalid.Errorf("%s is %s, to which %s does not apply; leave the flag out", name, f.What, flag.name)
 		}

@@ -18,10 +18,12 @@ const (
 // CheckShape refuses a table that is past the limits.
 func CheckShape(name string, rows int64, columns int) error {
 	if rows > MaxRows {
-		return invalid.Errorf("%s has %d rows, and the limit is %d; check that the file is sound, or take a sample of it", name, rows, MaxRows)
+		return invalid.Errorf("%s has %d rows, and the limit is %d; check that the file is sound, or take a sample of it",
+			name, rows, MaxRows)
 	}
 	if columns > MaxColumns {
-		return invalid.Errorf("%s has %d columns, and the limit is %d; keep fewer features, or check whether --transpose is right for it", name, columns, MaxColumns)
+		return invalid.Errorf("%s has %d columns, and the limit is %d; keep fewer features, or check whether --transpose is right for it",
+			name, columns, MaxColumns)
 	}
 	return nil
 }

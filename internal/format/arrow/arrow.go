@@ -34,7 +34,8 @@ type recordSource interface {
 func Open(src *format.Source) (*frame.Frame, error) {
 	start := string(readBytes(src, 0, min(8, src.Size)))
 	if len(start) > 4 && start[:4] == "FEA1" {
-		return nil, invalid.Errorf("%s is Feather version 1, which sneq does not read; save it again with pyarrow.feather.write_feather, or in R with arrow::write_feather", src.Name)
+		return nil, invalid.Errorf("%s is Feather version 1, which sneq does not read; "+
+			"save it again with pyarrow.feather.write_feather, or in R with arrow::write_feather", src.Name)
 	}
 	isFile := start == arrowMagic
 	checkArrow(src, isFile)
@@ -55,7 +56,8 @@ func Open(src *format.Source) (*frame.Frame, error) {
 	f.Pandas, _ = r.Schema().Metadata().GetValue("pandas")
 	for _, column := range r.Schema().Fields() {
 		extension, _ := column.Metadata.GetValue(extensionKey)
-		f.Fields = append(f.Fields, frame.Field{Name: column.Name, Content: arrowContent(column.Type), IsTime: extension == periodExtension})
+		f.Fields = append(f.Fields,
+			frame.Field{Name: column.Name, Content: arrowContent(column.Type), IsTime: extension == periodExtension})
 	}
 	f.Groups = func(visit func(frame.Group) error) error {
 		r, err := open()
@@ -65,7 +67,8 @@ func Open(src *format.Source) (*frame.Frame, error) {
 			record, err = r.Read()
 			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 				return nil
-			} else if err == nil {
+			}
+			if err == nil {
 				err = visit(arrowGroup{record})
 			}
 		}
@@ -84,7 +87,8 @@ func arrowContent(t arrow.DataType) frame.Content {
 		if inner := arrowContent(t.(arrow.ListLikeType).Elem()); inner == frame.Integers || inner == frame.Reals {
 			return frame.Vectors
 		}
-	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *arrow.BooleanType, *arrow.Date32Type, *arrow.Date64Type, *arrow.TimestampType:
+	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *arrow.BooleanType, *arrow.Date32Type, *arrow.Date64Type,
+		*arrow.TimestampType:
 		return frame.Words
 	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type, *arrow.Decimal128Type, *arrow.Decimal256Type:
 		return frame.Reals

@@ -181,7 +181,8 @@ func (t flatTable) checkField(file, column string, depth int) {
 		panic(fmt.Sprintf("columns are nested over %d deep", maxNesting))
 	}
 	if newer := t.newerType(); newer != "" {
-		panic(invalid.Errorf("%s column %s is of type %s, which sneq does not read; cast it to Float64 or Int64, or save the table without it",
+		panic(invalid.Errorf("%s column %s is of type %s, which sneq does not read; "+
+			"cast it to Float64 or Int64, or save the table without it",
 			file, naming.Quote(column), newer))
 	}
 	t.vector(0, 1)
@@ -220,7 +221,8 @@ func (r *boundedAllocator) renew() { r.left = r.limit }
 func (r *boundedAllocator) Allocate(size int) []byte {
 	r.left -= int64(size)
 	if size < 0 || r.left < 0 {
-		panic(invalid.Errorf("%s has a batch of over %d MiB, which is the limit for a file of its size; check that it is sound, or save it with a smaller chunksize", r.name, r.limit>>20))
+		panic(invalid.Errorf("%s has a batch of over %d MiB, which is the limit for a file of its size; "+
+			"check that it is sound, or save it with a smaller chunksize", r.name, r.limit>>20))
 	}
 	return make([]byte, size)
 }

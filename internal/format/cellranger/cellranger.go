@@ -44,7 +44,9 @@ func Open(name string, root *hdf5.Object) (File, error) {
 		}
 	}
 	if f.genomes == nil {
-		return f, invalid.Errorf("%s is an HDF5 file with [%s], but neither AnnData nor a Cell Ranger matrix; name Cell Ranger's filtered_feature_bc_matrix.h5, or load the matrix with h5py and save it with numpy.save", name, naming.QuoteList(root.Names(), 10))
+		return f, invalid.Errorf("%s is an HDF5 file with [%s], but neither AnnData nor a Cell Ranger matrix; "+
+			"name Cell Ranger's filtered_feature_bc_matrix.h5, or load the matrix with h5py and save it with numpy.save", name,
+			naming.QuoteList(root.Names(), 10))
 	}
 	return f, nil
 }
@@ -190,7 +192,7 @@ func (f File) Inspect(dataset.Options) (*dataset.Contents, error) {
 		if err != nil {
 			return nil, err
 		}
-		c.Matrices = append(c.Matrices, dataset.Matrix{Name: "", Rows: m.Rows, Columns: m.Columns, Layout: "csr", Default: len(f.genomes) < 2})
+		c.Matrices = append(c.Matrices, dataset.Matrix{Rows: m.Rows, Columns: m.Columns, Layout: "csr", Default: len(f.genomes) < 2})
 		if f.genomes != nil {
 			c.Genomes = append(c.Genomes, dataset.Count{Name: genome, Features: len(m.genes.Names)})
 			continue

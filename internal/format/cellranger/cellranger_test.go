@@ -70,5 +70,6 @@ func TestRangerRefusals(t *testing.T) {
 
 func TestInspectRanger(t *testing.T) {
 	Equal(t, "genomes", InspectH5(t, "ranger2-two.h5").Genomes, []dataset.Count{{Name: "human", Features: 7}, {Name: "mouse", Features: 7}})
-	Equal(t, "types", InspectH5(t, "ranger3.h5").FeatureTypes, []dataset.Count{{Name: "Gene Expression", Features: 5}, {Name: "Antibody Capture", Features: 2}})
+	Equal(t, "types", InspectH5(t, "ranger3.h5").FeatureTypes,
+		[]dataset.Count{{Name: "Gene Expression", Features: 5}, {Name: "Antibody Capture", Features: 2}})
 }

@@ -29,7 +29,7 @@ var Format = &format.Format{
 }
 
 func readText(ctx context.Context, in *format.Stream, opts dataset.Options, emit func([]float64) error) (*dataset.Table, error) {
-	head, rest, err := textscan.ReadHead(in.Name, textscan.Decode(in))
+	head, rest, err := textscan.ReadHead(in)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,8 @@ func readText(ctx context.Context, in *format.Stream, opts dataset.Options, emit
 	for range l.firstRow - 1 {
 		_, head, _ = bytes.Cut(head, []byte{'\n'})
 	}
-	rows := &rowReader{layout: l, records: textscan.NewReader(in.Name, io.MultiReader(bytes.NewReader(head), rest), l.delimiter, l.firstRow-1)}
+	body := io.MultiReader(bytes.NewReader(head), rest)
+	rows := &rowReader{layout: l, records: textscan.NewReader(in.Name, body, l.delimiter, l.firstRow-1)}
 	rows.records.CSV.ReuseRecord = true
 	if opts.Transpose {
 		err = readTransposed(ctx, rows, opts, t, emit)
@@ -144,7 +145,9 @@ func readRows(ctx context.Context, r *rowReader, t *dataset.Table, emit func([]f
 		// A column can be words throughout the sample and numbers further down.
 		if p := textscan.ProfileOf(labels[i].Levels); r.Roles[j] == role.Text && p.Count[textscan.Number] > p.Count[textscan.Word] {
 			name := naming.FlagValue(r.Names[j])
-			return invalid.Errorf("%s line %d, column %s: %s is not a number, though most values further down are; fix it, or pass --drop %s or --labels %[5]s", r.File, r.firstRow, naming.Quote(r.Names[j]), naming.Quote(labels[i].Levels[0]), name)
+			return invalid.Errorf("%s line %d, column %s: %s is not a number, though most values further down are; "+
+				"fix it, or pass --drop %s or --labels %[5]s", r.File, r.firstRow, naming.Quote(r.Names[j]),
+				naming.Quote(labels[i].Levels[0]), name)
 		}
 		t.Labels = append(t.Labels, labels[i].Label)
 	}
@@ -164,5 +167,6 @@ func (r *rowReader) checkNotTotals(last textscan.Record, t *dataset.Table) error
 			return nil // a category of that name
 		}
 	}
-	return invalid.Errorf("%s line %d: the last row is named %s, like a row of totals; remove it, or rename it if it is data", r.File, last.Line, naming.Quote(name))
+	return invalid.Errorf("%s line %d: the last row is named %s, like a row of totals; remove it, or rename it if it is data",
+		r.File, last.Line, naming.Quote(name))
 }

@@ -46,7 +46,8 @@ func planLayout(file string, s *textscan.Sample, opts dataset.Options, t *datase
 	l.Decide(t, func(j int) textscan.Profile { return textscan.ProfileOf(textscan.ColumnOf(rows, j)) }, opts)
 	l.Features, l.spacers = l.With(role.Feature), l.With(role.Spacer)
 	if len(l.Features) == 0 && len(top.body) > 0 {
-		return nil, invalid.Errorf("%s has no column of numbers to use among %s; check --delimiter and the columns that flags set aside, or name the features with --keep", file, naming.QuoteList(l.Names, 10))
+		return nil, invalid.Errorf("%s has no column of numbers to use among %s; "+
+			"check --delimiter and the columns that flags set aside, or name the features with --keep", file, naming.QuoteList(l.Names, 10))
 	}
 	l.notation, err = chooseNotation(file, opts.Decimal, rows, l.Features)
 	if err != nil {
@@ -64,11 +65,13 @@ func (l *layout) nameColumns(s *textscan.Sample, top top, opts dataset.Options) 
 		header = *top.header
 		if header.Filled() == s.Width-1 && len(header.Cells) < s.Length {
 			if s.Width == 2 && s.Delimiter == ',' && opts.Header != "yes" && len(top.body) > 0 && textscan.IsInteger(top.body[0].Cell(0)) {
-				return invalid.Errorf(`%s line %d names one column, but the rows have a comma; pass --delimiter ";" if it is a decimal mark, or --header yes if ids come before it`, l.File, header.Line)
+				return invalid.Errorf(`%s line %d names one column, but the rows have a comma; `+
+					`pass --delimiter ";" if it is a decimal mark, or --header yes if ids come before it`, l.File, header.Line)
 			}
 			header.Cells = append([]string{""}, header.Cells...) // R writes no name over its row names
 		} else if header.Filled() < s.Width && len(header.Cells) < s.Width {
-			return invalid.Errorf("%s line %d names %d columns, but the rows have %d; name every column, or check --delimiter", l.File, header.Line, header.Filled(), s.Width)
+			return invalid.Errorf("%s line %d names %d columns, but the rows have %d; name every column, or check --delimiter",
+				l.File, header.Line, header.Filled(), s.Width)
 		}
 		width = max(width, header.Filled())
 	}
@@ -122,7 +125,8 @@ func chooseNotation(name, decimal string, rows []textscan.Record, features []int
 			case mark < 0 || textscan.KindOf(cell) != textscan.Number:
 			case textscan.EitherWay.MatchString(cell):
 				if cell[mark] == ',' && doubt == nil {
-					doubt = invalid.Errorf(`%s line %d: the comma in %q could be a decimal mark or could group thousands; pass --decimal "," for the first or --decimal "." for the second`, name, rec.Line, cell)
+					doubt = invalid.Errorf(`%s line %d: the comma in %q could be a decimal mark or could group thousands; `+
+						`pass --decimal "," for the first or --decimal "." for the second`, name, rec.Line, cell)
 				}
 			case cell[mark] == ',':
 				commas++

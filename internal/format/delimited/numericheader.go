@@ -39,7 +39,8 @@ func numbersAreNames(name string, s *textscan.Sample, at int, numeric []int) (bo
 	// Years and wavelengths rise from column to column, as few real rows do.
 	unlike := whole && !othersWhole && len(values) > 1 || !othersRise && len(values) > 7
 	if counts && len(values) > 1 || unlike && len(below) > 2 {
-		return false, invalid.Errorf("%s line %d (%s) could be column names or a row of numbers; pass --header yes or --header no", name, first.Line, naming.QuoteList(first.Cells, 4))
+		return false, invalid.Errorf("%s line %d (%s) could be column names or a row of numbers; pass --header yes or --header no",
+			name, first.Line, naming.QuoteList(first.Cells, 4))
 	}
 	return false, nil
 }

@@ -12,12 +12,14 @@ import (
 // checkCells refuses a record whose cells do not line up with the columns.
 func (l *layout) checkCells(rec textscan.Record) error {
 	if !l.fits(rec) {
-		return invalid.Errorf("%s line %d (%s) ends at column %d, but the table at column %d; complete or remove the line, and quote any cell that holds the delimiter",
+		return invalid.Errorf("%s line %d (%s) ends at column %d, but the table at column %d; "+
+			"complete or remove the line, and quote any cell that holds the delimiter",
 			l.File, rec.Line, naming.QuoteList(rec.Cells, 3), len(rec.Cells), len(l.Names))
 	}
 	for _, j := range l.spacers {
 		if cell := rec.Cell(j); cell != "" {
-			return invalid.Errorf("%s line %d: %s is in column %d, which is empty above; leave the column out with --drop %s, or keep it with --labels %[5]s",
+			return invalid.Errorf("%s line %d: %s is in column %d, which is empty above; "+
+				"leave the column out with --drop %s, or keep it with --labels %[5]s",
 				l.File, rec.Line, naming.Quote(cell), j+1, naming.FlagValue(l.Names[j]))
 		}
 	}

@@ -14,7 +14,8 @@ var (
 	// The gene ids of Ensembl, FlyBase, WormBase and TAIR.
 	geneID = regexp.MustCompile(`ENS[A-Z]*G\d{11}|FBgn\d{7}|WBGene\d{8}|^AT[1-5CM]G\d{5}`)
 	// Families of genes that any list of a vertebrate's has many of, even a list of the most variable.
-	geneFamily = regexp.MustCompile(`(?i)^(RP[LS]\d+[AXL]?|MT[-.](ND|CO|ATP)\d|SLC\d+A\d+|S100A\d+|C[CX]C?L\d+|COL\d+A\d|TMEM\d+|(ZNF|ZFP)\d+|HLA[-.]\w+|IL\d+R?[AB]?)$`)
+	geneFamily = regexp.MustCompile(`(?i)^(RP[LS]\d+[AXL]?|MT[-.](ND|CO|ATP)\d|SLC\d+A\d+|S100A\d+|C[CX]C?L\d+|COL\d+A\d|` +
+		`TMEM\d+|(ZNF|ZFP)\d+|HLA[-.]\w+|IL\d+R?[AB]?)$`)
 )
 
 const (

@@ -121,7 +121,8 @@ func (f *File) Inspect(opts dataset.Options) (*dataset.Contents, error) {
 	c := &dataset.Contents{Format: Format.What, Matrices: []dataset.Matrix{}}
 	for _, name := range f.matrices {
 		if m, err := f.matrix(name); err == nil {
-			c.Matrices = append(c.Matrices, dataset.Matrix{Name: name, Rows: m.Rows, Columns: m.Columns, Layout: m.Layout, Default: name == f.usual(opts)})
+			c.Matrices = append(c.Matrices,
+				dataset.Matrix{Name: name, Rows: m.Rows, Columns: m.Columns, Layout: m.Layout, Default: name == f.usual(opts)})
 		} else if errors.Is(err, hdf5.ErrUnsupported) {
 			c.Notes = append(c.Notes, err.Error())
 		} else {

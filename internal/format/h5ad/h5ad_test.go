@@ -35,7 +35,8 @@ func TestH5adChoosesAMatrix(t *testing.T) {
 func TestH5adColumnFlags(t *testing.T) {
 	whole, all := ReadH5(t, "full.h5ad", dataset.Options{Use: "X"})
 	Equal(t, "id name", whole.IDName, "barcode")
-	table, rows := ReadH5(t, "full.h5ad", dataset.Options{Use: "X", IDColumn: "note", Drop: []string{"G0", "type"}, LabelColumns: []string{"Cluster"}})
+	table, rows := ReadH5(t, "full.h5ad",
+		dataset.Options{Use: "X", IDColumn: "note", Drop: []string{"G0", "type"}, LabelColumns: []string{"Cluster"}})
 	Equal(t, "ids", []string{table.IDName, table.IDs[1]}, []string{"note", "naïve 1"})
 	Equal(t, "features", table.Features, whole.Features[1:])
 	Equal(t, "labels", len(table.Labels), len(whole.Labels)-2)
@@ -47,7 +48,8 @@ func TestH5adColumnFlags(t *testing.T) {
 func TestH5adGraph(t *testing.T) {
 	table, rows := ReadH5(t, "graph.h5ad", dataset.Options{Use: "distances"})
 	Equal(t, "row 3", rows[2], []float64{3, 1.5, 0, 1.5, 3, 0, 0, 0, 0, 0, 0, 0})
-	Equal(t, "table", []any{table.Matrix, table.SingleCell, table.Features, table.IDs[2]}, []any{"obsp/distances", false, []string(nil), "CELL02-1"})
+	Equal(t, "table", []any{table.Matrix, table.SingleCell, table.Features, table.IDs[2]},
+		[]any{"obsp/distances", false, []string(nil), "CELL02-1"})
 }
 
 func TestH5adMatchesAnnData(t *testing.T) { MatchScverse(t, 7) }
@@ -92,10 +94,15 @@ func TestInspectH5ad(t *testing.T) {
 	c := InspectH5(t, "full.h5ad")
 	Equal(t, "format", c.Format, "an AnnData file")
 	Equal(t, "matrices", c.Matrices, []dataset.Matrix{
-		{Name: "X", Rows: 12, Columns: 7, Layout: "csr", Default: false}, {Name: "layers/counts", Rows: 12, Columns: 7, Layout: "csc", Default: false}, {Name: "raw", Rows: 12, Columns: 5, Layout: "csr", Default: false},
-		{Name: "obsm/X_pca", Rows: 12, Columns: 3, Layout: "dense", Default: true}, {Name: "obsm/protein", Rows: 12, Columns: 2, Layout: "dense", Default: false},
+		{Name: "X", Rows: 12, Columns: 7, Layout: "csr", Default: false}, {Name: "layers/counts", Rows: 12, Columns: 7, Layout: "csc",
+			Default: false}, {Name: "raw", Rows: 12, Columns: 5, Layout: "csr", Default: false},
+		{Name: "obsm/X_pca", Rows: 12, Columns: 3, Layout: "dense", Default: true},
+		{Name: "obsm/protein", Rows: 12, Columns: 2, Layout: "dense", Default: false},
 	})
-	Equal(t, "labels", c.Labels[:5], []dataset.LabelColumn{{Name: "type", Numeric: false, Levels: 3}, {Name: "cluster", Numeric: false, Levels: 2}, {Name: "note", Numeric: false, Levels: 0}, {Name: "doublet", Numeric: false, Levels: 0}, {Name: "depth", Numeric: true, Levels: 0}})
+	Equal(t, "labels", c.Labels[:5],
+		[]dataset.LabelColumn{{Name: "type", Numeric: false, Levels: 3}, {Name: "cluster", Numeric: false, Levels: 2}, {Name: "note",
+			Numeric: false, Levels: 0}, {Name: "doublet", Numeric: false, Levels: 0}, {Name: "depth", Numeric: true, Levels: 0}})
 	Equal(t, "matrices left out", len(c.Notes), 2)
-	Equal(t, "a graph", InspectH5(t, "graph.h5ad").Matrices[3], dataset.Matrix{Name: "obsp/distances", Rows: 12, Columns: 12, Layout: "csr", Default: false})
+	Equal(t, "a graph", InspectH5(t, "graph.h5ad").Matrices[3],
+		dataset.Matrix{Name: "obsp/distances", Rows: 12, Columns: 12, Layout: "csr", Default: false})
 }

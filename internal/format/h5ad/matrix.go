@@ -136,7 +136,8 @@ func (m *storedMatrix) setFrame(d *dataFrame, err error) error {
 			return err
 		}
 		if columns[j].categories != nil || !columns[j].values.Numeric() {
-			return invalid.Errorf("%v is a data frame with text in column %.60q, which %w as a matrix; keep only its numeric columns", d.object, name, hdf5.ErrUnsupported)
+			return invalid.Errorf("%v is a data frame with text in column %.60q, which %w as a matrix; keep only its numeric columns",
+				d.object, name, hdf5.ErrUnsupported)
 		}
 	}
 	numbers := make([][]float64, m.Columns)

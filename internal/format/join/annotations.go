@@ -35,7 +35,8 @@ func joinTables(tables []*dataset.Table, sources, shared []string) *dataset.Tabl
 		}
 	}
 	joined.Labels = append(joined.Labels, origin)
-	joined.Notef("%d inputs are joined, with %s as the label %q", len(origin.Levels), naming.QuoteList(origin.Levels, 5), dataset.SourceLabel)
+	joined.Notef("%d inputs are joined, with %s as the label %q",
+		len(origin.Levels), naming.QuoteList(origin.Levels, 5), dataset.SourceLabel)
 	joined.Notef("the %d features that every input has are kept: %s", len(shared), naming.QuoteList(shared, 5))
 	return joined
 }

@@ -42,7 +42,9 @@ func Open(ctx context.Context, paths []string, stdin io.Reader, options dataset.
 		return load.Open(ctx, paths[0], stdin, options)
 	}
 	options.Like = cmp.Or(options.Like, "X")
-	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool { return strings.EqualFold(name, dataset.SourceLabel) })
+	options.LabelColumns = slices.DeleteFunc(slices.Clone(options.LabelColumns), func(name string) bool {
+		return strings.EqualFold(name, dataset.SourceLabel)
+	})
 	j := &join{sources: sourceNames(paths, options.Arguments...), minShared: *cmp.Or(options.MinShared, new(dataset.DefaultMinShared))}
 	for _, path := range paths {
 		f, err := load.Open(ctx, path, stdin, options)
@@ -115,7 +117,9 @@ func (j *join) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 }
 
 // readEach returns every input's table, and those that have rows as members.
-func (j *join) readEach(ctx context.Context, emit format.Emit, progress func(done, total int64)) (tables []*dataset.Table, members []*member, err error) {
+func (j *join) readEach(
+	ctx context.Context, emit format.Emit, progress func(done, total int64),
+) (tables []*dataset.Table, members []*member, err error) {
 	var done, total int64
 	for _, f := range j.files {
 		total += f.Size()

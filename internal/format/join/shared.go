@@ -147,13 +147,16 @@ func (u *union) check(shared int, minShare float64) error {
 	}
 	odd, usual := u.extremes()
 	if shared == 0 {
-		return invalid.Errorf("%s has no feature in common with all the other inputs: it has %s, and %s has %s; name the features alike in all",
+		return invalid.Errorf("%s has no feature in common with all the other inputs: it has %s, and %s has %s; "+
+			"name the features alike in all",
 			odd.file, naming.QuoteList(odd.Features, 3), usual.file, naming.QuoteList(usual.Features, 3))
 	}
 	if least < minShare {
-		return invalid.Errorf("%s does not belong with the other inputs: it has %s where %s has %s, and the %d features that all share carry "+
-			"only %.0f%% of the signal of %s, which has %d; leave it out, name its features alike, or lower --min-shared to map on those alone",
-			odd.file, naming.QuoteList(u.unshared(odd), 3), usual.file, naming.QuoteList(u.unshared(usual), 3), shared, 100*least, poorest.file, poorest.Columns)
+		return invalid.Errorf("%s does not belong with the other inputs: it has %s where %s has %s, "+
+			"and the %d features that all share carry only %.0f%% of the signal of %s, which has %d; "+
+			"leave it out, name its features alike, or lower --min-shared to map on those alone",
+			odd.file, naming.QuoteList(u.unshared(odd), 3), usual.file, naming.QuoteList(u.unshared(usual), 3), shared, 100*least,
+			poorest.file, poorest.Columns)
 	}
 	return nil
 }

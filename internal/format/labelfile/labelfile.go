@@ -62,7 +62,7 @@ func readLabels(ctx context.Context, path string, r io.Reader, rows int, ids []s
 	if bytes.HasPrefix(in.Start, []byte(numpy.Magic)) {
 		return oneLabel(f.fromArray(ctx, in))
 	}
-	head, rest, err := textscan.ReadHead(path, textscan.Decode(in))
+	head, rest, err := textscan.ReadHead(in)
 	if err != nil {
 		return Contents{}, err
 	}
@@ -149,11 +149,13 @@ func (f labelFile) fromLines(text io.Reader) (dataset.Label, error) {
 		values[i] = naming.Tidy(v)
 	}
 	// A title ends with a blank line, which a spreadsheet writes as "" in a file of one column.
-	if header := len(values) - f.rows - 1; header > 0 && (header == lastGap || values[header-1] == "") && !slices.Contains(values[1:], values[0]) {
+	header := len(values) - f.rows - 1
+	if header > 0 && (header == lastGap || values[header-1] == "") && !slices.Contains(values[1:], values[0]) {
 		return f.inOrder(values[header:])
 	}
 	if lastGap > 0 && len(values) == f.rows && !slices.Contains(values[1:], values[0]) {
-		return dataset.Label{}, invalid.Errorf(`%s has blank lines, and %s could be a header or a label; remove the blank lines, or write "" for a row without a label`, f.path, naming.Quote(values[0]))
+		return dataset.Label{}, invalid.Errorf(`%s has blank lines, and %s could be a header or a label; `+
+			`remove the blank lines, or write "" for a row without a label`, f.path, naming.Quote(values[0]))
 	}
 	return f.inOrder(values)
 }
@@ -178,5 +180,6 @@ func (f labelFile) inOrder(values []string) (dataset.Label, error) {
 }
 
 func (f labelFile) wrongCount(labels int) error {
-	return invalid.Errorf("%s has %d labels, but the table has %d rows; give one label a row, with no other lines but a header", f.path, labels, f.rows)
+	return invalid.Errorf("%s has %d labels, but the table has %d rows; give one label a row, with no other lines but a header",
+		f.path, labels, f.rows)
 }

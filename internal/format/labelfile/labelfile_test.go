@@ -62,7 +62,8 @@ func TestSeveralLabelsAndSomeRows(t *testing.T) {
 		{obs + "NA,d1,,B\n", nil, `donor=d1|d1|d1 depth:numbers=1.5|2.5| kind=T|B|B; the 3 columns of F are kept as labels; kind`},
 		{obs, threeIDs, `donor=d1||d1 depth:numbers=2.5||1.5 kind=B||T; the 3 columns of F are kept as labels; kind`},
 		{"c,T,1\n007,B,2\nNA,B,2\n", threeIDs, `kinds_2=B|B|T kinds_3=2|2|1; the 2 columns of F are kept as labels; kinds_2`},
-		{"id;dose;kind\nc;0,5;T\n007;NA;B\nNA;2;B\n", threeIDs, `dose:numbers=|2|0.5 kind=B|B|T; the 2 columns of F are kept as labels; kind`},
+		{"id;dose;kind\nc;0,5;T\n007;NA;B\nNA;2;B\n", threeIDs,
+			`dose:numbers=|2|0.5 kind=B|B|T; the 2 columns of F are kept as labels; kind`},
 		{"id,kind\nNA,T\n", threeIDs, "kind=|T|; rows that F does not list get an empty label: 2 of 3"},
 		{"id,kind\nNA,T\nc,B\nother,X\n", threeIDs, "kind=|T|B; rows that F does not list get an empty label: 1 of 3"},
 	} {

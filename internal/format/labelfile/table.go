@@ -60,8 +60,8 @@ func (f labelFile) tableInOrder(records []textscan.Record, columns []int) (Conte
 		return oneLabel(f.inOrder(tidyColumn(records, columns[0])))
 	}
 	if len(records) != f.rows+1 {
-		return Contents{}, invalid.Errorf("%s has %d lines under its first, but the table has %d rows, and there are no ids to match them by; "+
-			"give a header and then a line for each row", f.path, len(records)-1, f.rows)
+		return Contents{}, invalid.Errorf("%s has %d lines under its first, but the table has %d rows, "+
+			"and there are no ids to match them by; give a header and then a line for each row", f.path, len(records)-1, f.rows)
 	}
 	var labels []dataset.Label
 	for _, j := range columns {
@@ -143,7 +143,9 @@ func findIDs(records []textscan.Record, width int, ids []string) (column, first 
 }
 
 // tableByID looks up the table's ids among the records, which may cover more or fewer.
-func (f labelFile) tableByID(header textscan.Record, records []textscan.Record, columns []int, idColumn int, ids []string) (Contents, error) {
+func (f labelFile) tableByID(
+	header textscan.Record, records []textscan.Record, columns []int, idColumn int, ids []string,
+) (Contents, error) {
 	places, missing, err := f.placesOf(records, columns, idColumn, ids)
 	if err != nil {
 		return Contents{}, err

@@ -74,7 +74,8 @@ func checkNotLong(t *dataset.Table, file string, opts dataset.Options) error {
 	}
 	refuse := func(a, b string) error {
 		return invalid.Errorf("%s is a long table, with a row for each pair of %s and %s; reshape it to a row for each point and a column "+
-			"for each feature, as pandas' pivot or tidyr's pivot_wider do, or pass --keep '*' to map its rows as they are", file, naming.Quote(a), naming.Quote(b))
+			"for each feature, as pandas' pivot or tidyr's pivot_wider do, or pass --keep '*' to map its rows as they are", file,
+			naming.Quote(a), naming.Quote(b))
 	}
 	if tripletNames.MatchString(strings.Join(t.Features, ",")) {
 		return refuse(t.Features[0], t.Features[1])

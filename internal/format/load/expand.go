@@ -175,7 +175,9 @@ func matchObject(arg, object string) (match string, ok bool) {
 	}
 	match = strings.Join(parts[:depth], "/")
 	// Spark and others leave such files as _SUCCESS and .crc among their parts.
-	isClutter := slices.ContainsFunc(parts[strings.Count(fixed, "/"):], func(name string) bool { return blob.IsHidden(name) || strings.HasPrefix(name, "_") })
+	isClutter := slices.ContainsFunc(parts[strings.Count(fixed, "/"):], func(name string) bool {
+		return blob.IsHidden(name) || strings.HasPrefix(name, "_")
+	})
 	ok, _ = path.Match(pattern, match)
 	return match, ok && !isClutter
 }

@@ -69,8 +69,8 @@ func (f *rowFilter) apply(t *dataset.Table, file string, sample *survey.Sample) 
 		return nil
 	}
 	if dataset.Fitted(t.Matrix) || f.minCounts > 0 && !f.decided && !sample.Counts() {
-		return invalid.Errorf("%s does not hold raw counts%s, so they cannot be filtered; give the counts, which --use may find in an .h5ad file, "+
-			"or leave out --min-counts and --min-genes", file, inMatrix(t.Matrix))
+		return invalid.Errorf("%s does not hold raw counts%s, so they cannot be filtered; "+
+			"give the counts, which --use may find in an .h5ad file, or leave out --min-counts and --min-genes", file, inMatrix(t.Matrix))
 	}
 	if len(f.kept) == 0 {
 		t.Notef("no row has enough counts and genes for --min-counts and --min-genes")

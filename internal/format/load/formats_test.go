@@ -17,7 +17,8 @@ import (
 
 func TestEveryFormatGivesTheSameRows(t *testing.T) {
 	for name, content := range CountsFiles(t) {
-		for name, content := range map[string]string{name: content, name + ".gz": Gzipped(t, content), "nameless " + name + " file": content} {
+		for name, content := range map[string]string{name: content, name + ".gz": Gzipped(t, content),
+			"nameless " + name + " file": content} {
 			table, rows, err := ReadString(name, content, dataset.Options{})
 			Must(t, err)
 			Equal(t, name, rows, Counts)

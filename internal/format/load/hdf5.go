@@ -52,7 +52,8 @@ func openHDF5(src *format.Source, opts dataset.Options) (hdf5Table, error) {
 		}
 		return h5ad.Open(src.Name, root)
 	case root.Has("mod"):
-		return nil, invalid.Errorf(`%s is a MuData file, which sneq does not read; save one modality with mdata["rna"].write_h5ad("rna.h5ad")`, src.Name)
+		return nil, invalid.Errorf(`%s is a MuData file, which sneq does not read; `+
+			`save one modality with mdata["rna"].write_h5ad("rna.h5ad")`, src.Name)
 	case root.Has("row_attrs"):
 		return nil, unread(src.Name, loomFormat)
 	}

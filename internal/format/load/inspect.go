@@ -32,5 +32,6 @@ func inspectByReading(ctx context.Context, read format.ReadFunc, src *format.Sou
 	if err != nil {
 		return nil, err
 	}
-	return &dataset.Contents{Matrices: []dataset.Matrix{{Name: "", Rows: t.Rows, Columns: int64(t.Columns), Layout: "dense", Default: true}}, Labels: dataset.DescribeLabels(t.Labels), Notes: t.Notes}, nil
+	only := dataset.Matrix{Rows: t.Rows, Columns: int64(t.Columns), Layout: "dense", Default: true}
+	return &dataset.Contents{Matrices: []dataset.Matrix{only}, Labels: dataset.DescribeLabels(t.Labels), Notes: t.Notes}, nil
 }

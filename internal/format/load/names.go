@@ -52,7 +52,7 @@ func ColumnNames(ctx context.Context, path string) (names []string) {
 	if err != nil {
 		return nil
 	}
-	head, _, err := textscan.ReadHead(path, textscan.Decode(in))
+	head, _, err := textscan.ReadHead(in)
 	if err != nil {
 		return nil
 	}

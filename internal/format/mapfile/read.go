@@ -80,7 +80,8 @@ func readArrayMap(src *format.Source) (m dataset.Map, err error) {
 		return nil
 	})
 	if err == nil && m.Dims > 3 {
-		err = invalid.Errorf("%s has %d columns, and a map has at most 3 dimensions; give the output of sneq embed, and a mixture's in a format that names its columns, such as CSV", src.Name, m.Dims)
+		err = invalid.Errorf("%s has %d columns, and a map has at most 3 dimensions; "+
+			"give the output of sneq embed, and a mixture's in a format that names its columns, such as CSV", src.Name, m.Dims)
 	}
 	return m, err
 }
@@ -106,7 +107,8 @@ func findMapColumns(file string, names []string) (c mapColumns, err error) {
 		c.axes, isAxis[j] = append(c.axes, j), true
 	}
 	if c.axes == nil {
-		return c, invalid.Errorf("%s has no column tsne1 among %s; give the output of sneq embed", file, cmp.Or(naming.QuoteList(names, 10), "its columns"))
+		return c, invalid.Errorf("%s has no column tsne1 among %s; give the output of sneq embed",
+			file, cmp.Or(naming.QuoteList(names, 10), "its columns"))
 	}
 	c.id = slices.Index(isAxis, true) - 1
 	for j, name := range names {

@@ -25,7 +25,7 @@ func openTextMap(src *format.Source) (names []string, rows *textscan.Reader, err
 	if err != nil {
 		return nil, nil, err
 	}
-	head, rest, err := textscan.ReadHead(src.Name, textscan.Decode(in))
+	head, rest, err := textscan.ReadHead(in)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,12 +73,14 @@ func readTextMap(src *format.Source) (m foundMap, err error) {
 			return m, err
 		}
 		if len(rec.Cells) != len(names) {
-			return m, invalid.Errorf("%s line %d has %d cells, but the header has %d; complete or remove the line", src.Name, rec.Line, len(rec.Cells), len(names))
+			return m, invalid.Errorf("%s line %d has %d cells, but the header has %d; complete or remove the line",
+				src.Name, rec.Line, len(rec.Cells), len(names))
 		}
 		for _, j := range c.axes {
 			v, err := strconv.ParseFloat(strings.Replace(rec.Cell(j), ",", ".", 1), 32)
 			if err != nil || !element.IsFinite(v) {
-				return m, invalid.Errorf("%s line %d, column %s: %s is not a coordinate; fix it or remove the line", src.Name, rec.Line, names[j], naming.Quote(rec.Cells[j]))
+				return m, invalid.Errorf("%s line %d, column %s: %s is not a coordinate; fix it or remove the line",
+					src.Name, rec.Line, names[j], naming.Quote(rec.Cells[j]))
 			}
 			m.Y = append(m.Y, float32(v))
 		}

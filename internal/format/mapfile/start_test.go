@@ -26,11 +26,13 @@ func readStart(t *testing.T, name, content string) (*dataset.Table, [][]float64)
 
 func TestEveryMapIsAStart(t *testing.T) {
 	labels := []dataset.Label{
-		dataset.NewLabel("=kind", []string{"=1+1", "", "7"}), dataset.NewLabel("share", []string{"0.5", "", "NaN"}), dataset.NewLabel("tsne3", []string{"1", "2", "3"}),
+		dataset.NewLabel("=kind", []string{"=1+1", "", "7"}), dataset.NewLabel("share", []string{"0.5", "", "NaN"}),
+		dataset.NewLabel("tsne3", []string{"1", "2", "3"}),
 		dataset.NewLabel("barcode", []string{"p", "q", "r"}), dataset.NewLabel("n_counts", []string{"1e30", "2", "3"}),
 	}
 	for _, ids := range [][]string{{"=a", "-b+c", "@d"}, {"10", "007", "1.5"}, {"#a", " b ", "c,\"d\"\ne"}} {
-		m := dataset.Map{Dims: 2, Y: []float32{1, 2, 3, 4, 5, 6}, Annotations: dataset.Annotations{IDName: "event", IDs: ids, Labels: labels}}
+		m := dataset.Map{Dims: 2, Y: []float32{1, 2, 3, 4, 5, 6},
+			Annotations: dataset.Annotations{IDName: "event", IDs: ids, Labels: labels}}
 		for _, name := range []string{"m.csv", "m.tsv.gz", "m.parquet", "m.arrow"} {
 			table, rows := readStart(t, name, MapFile(t, name, m))
 			Equal(t, name, fmt.Sprintf("%q %v", table.IDs, rows), fmt.Sprintf("%q [[1 2] [3 4] [5 6]]", ids))

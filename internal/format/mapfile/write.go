@@ -62,7 +62,8 @@ func mapWriter(path string) (func(io.Writer, dataset.Map) error, error) {
 	case ext == ".parquet" && !gzipped:
 		return writeParquet, nil
 	}
-	return nil, invalid.Errorf("cannot tell a map format from the name %s; end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .parquet, .arrow or .feather", path)
+	return nil, invalid.Errorf("cannot tell a map format from the name %s; "+
+		"end it with .csv, .tsv, .csv.gz, .tsv.gz, .npy, .parquet, .arrow or .feather", path)
 }
 
 func checkMap(m dataset.Map) error {

@@ -18,8 +18,9 @@ import (
 
 func TestWriteDelimited(t *testing.T) {
 	m := dataset.Map{Dims: 2, Y: []float32{0.1, -2, 1e-7, 3, 4, 5}, Annotations: dataset.Annotations{
-		IDs:    []string{"007", "-1", "@x"},
-		Labels: []dataset.Label{dataset.NewLabel("TSNE1", []string{"=1+1", "-x", "a,b"}), dataset.NewLabel("id", []string{"+cmd", "</script>", "-"})},
+		IDs: []string{"007", "-1", "@x"},
+		Labels: []dataset.Label{dataset.NewLabel("TSNE1", []string{"=1+1", "-x", "a,b"}),
+			dataset.NewLabel("id", []string{"+cmd", "</script>", "-"})},
 	}}
 	var out bytes.Buffer
 	Must(t, mapfile.Write(&out, "-", m))

@@ -36,10 +36,12 @@ type parquetColumn struct {
 func parquetColumns(m dataset.Map) (columns []parquetColumn) {
 	text := func(s string) parquet.Value { return parquet.ByteArrayValue([]byte(validUTF8(s))) }
 	if m.IDs != nil {
-		columns = append(columns, parquetColumn{parquet.Encoded(parquet.String(), &parquet.Plain), func(i int) parquet.Value { return text(m.IDs[i]) }})
+		columns = append(columns,
+			parquetColumn{parquet.Encoded(parquet.String(), &parquet.Plain), func(i int) parquet.Value { return text(m.IDs[i]) }})
 	}
 	for d := range m.Dims {
-		columns = append(columns, parquetColumn{parquet.Leaf(parquet.FloatType), func(i int) parquet.Value { return parquet.FloatValue(m.Y[i*m.Dims+d]) }})
+		columns = append(columns,
+			parquetColumn{parquet.Leaf(parquet.FloatType), func(i int) parquet.Value { return parquet.FloatValue(m.Y[i*m.Dims+d]) }})
 	}
 	for _, l := range m.Labels {
 		node, levels := parquet.Encoded(parquet.String(), &parquet.RLEDictionary), make([]parquet.Value, len(l.Levels))

@@ -50,7 +50,8 @@ func (m *mtxFile) scan(visit func(mtxEntry) error) error {
 		line, err := m.nextLine()
 		if errors.Is(err, io.EOF) {
 			if done < m.count {
-				return invalid.Errorf("%s is cut short: its header promises %d entries, and it has %d; copy or export the file again", m.Name, m.count, done)
+				return invalid.Errorf("%s is cut short: its header promises %d entries, and it has %d; copy or export the file again",
+					m.Name, m.count, done)
 			}
 			return nil
 		} else if err != nil {
@@ -69,7 +70,8 @@ func (m *mtxFile) scan(visit func(mtxEntry) error) error {
 		}
 		done++
 		if done > m.count {
-			return invalid.Errorf("%s line %d: the header promises %d entries, and there are more; correct the header, or export the file again", m.Name, m.line, m.count)
+			return invalid.Errorf("%s line %d: the header promises %d entries, and there are more; "+
+				"correct the header, or export the file again", m.Name, m.line, m.count)
 		}
 		if e.row < 1 || e.row > m.Rows || e.column < 1 || e.column > m.Columns {
 			return m.badLine(line, fmt.Sprintf("within rows 1 to %d and columns 1 to %d", m.Rows, m.Columns))

@@ -33,7 +33,8 @@ func scanList(src *format.Source, s rowwise.Shape) (*list, error) {
 	limit := 2*max(s.Rows, s.Columns) + 1
 	err := l.each(func(rec textscan.Record) error {
 		if l.records == limit {
-			return invalid.Errorf("%s has over %d lines, which is more than the matrix has rows or columns; use three files of one run", src.Name, limit)
+			return invalid.Errorf("%s has over %d lines, which is more than the matrix has rows or columns; use three files of one run",
+				src.Name, limit)
 		}
 		if len(rec.Cells) > maxListColumns {
 			return invalid.Errorf("%s line %d has %d cells, and the limit for a list is %d; keep fewer columns",
@@ -60,7 +61,7 @@ func (l *list) each(visit func(textscan.Record) error) error {
 	if err != nil {
 		return err
 	}
-	head, rest, err := textscan.ReadHead(in.Name, textscan.Decode(in))
+	head, rest, err := textscan.ReadHead(in)
 	if err != nil {
 		return err
 	}
@@ -118,7 +119,8 @@ func (l *list) fits(n int64) bool {
 var listHeadings = naming.SetOf("0 x v1 index barcode barcodes cell cells cell_id genes feature features")
 
 func isHeading(cell string) bool {
-	return cell == "" || listHeadings[strings.ToLower(cell)] || naming.GeneIDHeading.MatchString(cell) || naming.SymbolHeading.MatchString(cell)
+	return cell == "" || listHeadings[strings.ToLower(cell)] || naming.GeneIDHeading.MatchString(cell) ||
+		naming.SymbolHeading.MatchString(cell)
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
@@ -129,13 +131,15 @@ func (l *list) mayHaveHeader() bool {
 		return len(l.sample) == 1 && isHeading(l.sample[0].Cell(0))
 	}
 	first, rest := l.sample[0], l.sample[1:]
-	lacksRowName := !slices.ContainsFunc(rest, func(rec textscan.Record) bool { return len(rec.Cells) != len(first.Cells)+1 }) // as R writes it
+	// R writes no heading over its row names.
+	lacksRowName := !slices.ContainsFunc(rest, func(rec textscan.Record) bool { return len(rec.Cells) != len(first.Cells)+1 })
 	if isHeading(first.Cell(0)) || lacksRowName {
 		return true
 	}
 	for j := range first.Filled() {
 		cell := first.Cell(j)
-		isKnown := cell != "" && isHeading(cell) && !textscan.IsInteger(cell) || naming.IsID(cell, j == 0) || naming.Labels[strings.ToLower(cell)]
+		isKnown := cell != "" && isHeading(cell) && !textscan.IsInteger(cell) || naming.IsID(cell, j == 0) ||
+			naming.Labels[strings.ToLower(cell)]
 		if isKnown || l.standsOut(j, hasDigit) || l.standsOut(j, barcode.MatchString) {
 			return true
 		}
@@ -145,7 +149,8 @@ func (l *list) mayHaveHeader() bool {
 
 // hasSureHeader recognises a heading above barcodes or Ensembl ids, which taken for a name would shift all the others.
 func (l *list) hasSureHeader() bool {
-	return len(l.sample) > 1 && isHeading(l.sample[0].Cell(0)) && (l.standsOut(0, barcode.MatchString) || l.standsOut(0, naming.EnsemblID.MatchString))
+	return len(l.sample) > 1 && isHeading(l.sample[0].Cell(0)) &&
+		(l.standsOut(0, barcode.MatchString) || l.standsOut(0, naming.EnsemblID.MatchString))
 }
 
 // standsOut reports whether, of a column's sampled cells, only the first does not match.

@@ -52,9 +52,10 @@ var pairedFolders = map[string]string{
 	"STARsolo":              "spliced.mtx=10x features.tsv=genes barcodes.tsv=cells",
 	"STARsolo's multimaps":  "matrix.mtx=10x features.tsv=genes barcodes.tsv=cells UniqueAndMult-EM.mtx=other",
 	"sample after the kind": "GSM1_matrix_a.mtx.gz=10x GSM1_features_a.tsv.gz=genes GSM1_barcodes_a.tsv.gz=cells",
-	"shared features":       "GSM1_a-matrix.mtx.gz=10x GSE1_features.tsv.gz=genes GSM1_a-barcodes.tsv.gz=cells GSM2_b-barcodes.tsv.gz=others",
-	"copies of features":    "s3_matrix.mtx=10x s1_genes.tsv=genes s3_barcodes.tsv=cells s2_genes.tsv.gz=genes",
-	"Parse":                 "count_matrix.mtx=rows all_genes.csv=genes cell_metadata.csv=cells cells.csv=map",
+	"shared features": "GSM1_a-matrix.mtx.gz=10x GSE1_features.tsv.gz=genes GSM1_a-barcodes.tsv.gz=cells " +
+		"GSM2_b-barcodes.tsv.gz=others",
+	"copies of features": "s3_matrix.mtx=10x s1_genes.tsv=genes s3_barcodes.tsv=cells s2_genes.tsv.gz=genes",
+	"Parse":              "count_matrix.mtx=rows all_genes.csv=genes cell_metadata.csv=cells cells.csv=map",
 	"kb": "cells_x_genes.mtx=rows cells_x_genes.genes.txt=genes cells_x_genes.barcodes.txt=cells " +
 		"cells_x_genes.genes.names.txt=ensembl cells_x_genes.mature.mtx=rows",
 	"alevin":                "quants_mat.mtx=rows quants_mat_cols.txt=genes quants_mat_rows.txt=cells",
@@ -62,7 +63,8 @@ var pairedFolders = map[string]string{
 	"from R":                "counts.MTX=10x geneNames.csv=genes metadata.csv=cells marker_genes.txt=genes2",
 	"kinds in the sample":   "T_cells_gene_counts.mtx=10x T_cells_genes.txt=genes T_cells_barcodes.txt=cells B_cells_barcodes.txt=others",
 	"lists with more words": "counts.mtx=10x GSE1_genes.tsv=genes GSE1_barcodes.tsv=cells cells.txt=bytes",
-	"another assay":         "matrix.mtx=10x features.tsv=genes barcodes.tsv=cells adt.mtx=square adt_features.tsv=genes3 adt_cells.tsv=others",
+	"another assay": "matrix.mtx=10x features.tsv=genes barcodes.tsv=cells adt.mtx=square adt_features.tsv=genes3 " +
+		"adt_cells.tsv=others",
 }
 
 func checkPaired(t *testing.T, folder string, files []string) {
@@ -143,15 +145,19 @@ func TestSamplesInOneFolder(t *testing.T) {
 func TestDoubtfulListsAreRefused(t *testing.T) {
 	const starsolo = "features.tsv=genes barcodes.tsv=cells"
 	for _, c := range []struct{ spec, arg, says string }{
-		{"s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", "s2.mtx", "named for another sample; if it lists this one's cells, copy it to s2.barcodes.tsv"},
+		{"s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", "s2.mtx",
+			"named for another sample; if it lists this one's cells, copy it to s2.barcodes.tsv"},
 		{"s1_b.mtx=10x s1.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", "s1_b.mtx", "named for another sample"},
 		{"s2_matrix.mtx=10x s2_genes.tsv=genes matrix.mtx=10x " + starsolo, "s2_matrix.mtx", "copy it to s2_barcodes.tsv"},
 		{"s1.mtx=10x s2.mtx=10x s1_barcodes.tsv=cells genes.tsv=genes", ".", "named for another sample"},
-		{"counts.mtx=10x s1_barcodes.tsv=cells s2_barcodes.tsv=others genes.tsv=genes", "counts.mtx", "both fit counts.mtx, and they differ"},
+		{"counts.mtx=10x s1_barcodes.tsv=cells s2_barcodes.tsv=others genes.tsv=genes", "counts.mtx",
+			"both fit counts.mtx, and they differ"},
 		{"s3_matrix.mtx=10x s3_barcodes.tsv=cells s1_genes.tsv=genes s2_genes.tsv=ensembl", ".", "s1_genes.tsv and s2_genes.tsv both fit"},
 		{"spliced.mtx=10x unspliced.mtx=10x ambiguous.mtx=10x " + starsolo, ".", "of the same cells; name the one to map"},
-		{"spliced.mtx=rows unspliced.mtx=rows spliced.barcodes.txt=cells unspliced.barcodes.txt=others genes.txt=genes", ".", "of the same cells"},
-		{"spliced.mtx=10x features.tsv=genes", "spliced.mtx", "no list of barcodes fits it; put one at spliced.barcodes.tsv, or pass --transpose"},
+		{"spliced.mtx=rows unspliced.mtx=rows spliced.barcodes.txt=cells unspliced.barcodes.txt=others genes.txt=genes", ".",
+			"of the same cells"},
+		{"spliced.mtx=10x features.tsv=genes", "spliced.mtx",
+			"no list of barcodes fits it; put one at spliced.barcodes.tsv, or pass --transpose"},
 		{"spliced.mtx=10x barcodes.tsv=cells", "spliced.mtx", "no list of features fits it"},
 		{"a.mtx=rows a.genes.txt=genes a.barcodes.txt=cells2", "a.mtx", "a.barcodes.txt lists 2 barcodes"},
 		{"a.mtx=rows a.genes.txt=genes a.barcodes.txt=bytes", "a.mtx", "a.barcodes.txt is not text"},
@@ -264,7 +270,8 @@ func TestColumnsOfAFeatureList(t *testing.T) {
 		lines("chr1\t#00\t#50"):                                     "[chr1:100-150 chr1:200-250 chr1:300-350 chr1:400-450] []",
 		lines("E#\t@\xe9"):                                          `[A\xE9 B\xE9 C\xE9 D\xE9] [E1 E2 E3 E4]`,
 	} {
-		table, rows, err := ReadPaths(t, dataset.Options{}, FolderOf(t, "matrix.mtx", CountsMTX, "peaks.bed", list, "barcodes.tsv", ownCells))
+		table, rows, err := ReadPaths(t, dataset.Options{},
+			FolderOf(t, "matrix.mtx", CountsMTX, "peaks.bed", list, "barcodes.tsv", ownCells))
 		Must(t, err)
 		Equal(t, list, fmt.Sprint(table.Features, table.Aliases, rows), fmt.Sprint(want, " ", Counts))
 	}

@@ -79,7 +79,8 @@ func (t listTable) isRange(j int) bool {
 		_, ok := wholeNumber(cell, 1<<53)
 		return ok
 	}
-	return len(t.rows) > 0 && !slices.ContainsFunc(t.rows, func(rec textscan.Record) bool { return !isWhole(rec.Cell(j)) || !isWhole(rec.Cell(j+1)) }) &&
+	lacksRange := func(rec textscan.Record) bool { return !isWhole(rec.Cell(j)) || !isWhole(rec.Cell(j+1)) }
+	return len(t.rows) > 0 && !slices.ContainsFunc(t.rows, lacksRange) &&
 		textscan.ProfileOf(textscan.ColumnOf(t.rows, j-1)).Levels() < max(len(t.rows), 2)
 }
 
@@ -157,7 +158,8 @@ func (t listTable) annotate(table *dataset.Table, opts dataset.Options) error {
 		table.Labels = append(table.Labels, textscan.MarkMeasurements(b.Label, t.delimiter))
 	}
 	if labels != nil {
-		table.Notef("the other columns in the list of cells are kept as labels: %s", naming.QuoteList(pick.Subset(t.headings, labelColumns), 10))
+		table.Notef("the other columns in the list of cells are kept as labels: %s",
+			naming.QuoteList(pick.Subset(t.headings, labelColumns), 10))
 	}
 	return err
 }

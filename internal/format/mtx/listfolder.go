@@ -99,5 +99,6 @@ func mainLayer(matrices []string, cellsOf map[string]string) (string, error) {
 	for _, m := range matrices {
 		names = append(names, filepath.Base(m))
 	}
-	return "", invalid.Errorf("%s are matrices of the same cells; name the one to map, such as %s", naming.QuoteList(names, 10), matrices[0])
+	return "", invalid.Errorf("%s are matrices of the same cells; name the one to map, such as %s",
+		naming.QuoteList(names, 10), matrices[0])
 }

@@ -171,7 +171,8 @@ func (s *listSearch) pair() pairing {
 func (s *listSearch) checkAlike(lists []*candidate) error {
 	for _, other := range lists[1:] {
 		if compareCandidates(lists[0], other) == 0 && other.digest != lists[0].digest {
-			return invalid.Errorf("%s and %s both fit %s, and they differ; move the wrong one out of the folder", lists[0].path, other.path, s.Name)
+			return invalid.Errorf("%s and %s both fit %s, and they differ; move the wrong one out of the folder",
+				lists[0].path, other.path, s.Name)
 		}
 	}
 	return nil

@@ -114,7 +114,8 @@ func (m *mtxFile) nextLine() ([]byte, error) {
 	switch {
 	case err == nil:
 	case errors.Is(err, bufio.ErrBufferFull):
-		return nil, invalid.Errorf("%s line %d is longer than the limit of %d KiB; check that it is a Matrix Market file", m.Name, m.line, mtxLineBytes>>10)
+		return nil, invalid.Errorf("%s line %d is longer than the limit of %d KiB; check that it is a Matrix Market file",
+			m.Name, m.line, mtxLineBytes>>10)
 	case len(line) > 0 && errors.Is(err, io.EOF):
 		return line, nil
 	}
@@ -122,7 +123,8 @@ func (m *mtxFile) nextLine() ([]byte, error) {
 }
 
 func (m *mtxFile) badLine(line []byte, want string) error {
-	return invalid.Errorf("%s line %d: %s is not %s; fix the line, or export the file again", m.Name, m.line, naming.Quote(string(bytes.TrimSpace(line))), want)
+	return invalid.Errorf("%s line %d: %s is not %s; fix the line, or export the file again",
+		m.Name, m.line, naming.Quote(string(bytes.TrimSpace(line))), want)
 }
 
 func (m *mtxFile) layout() string {
@@ -173,7 +175,8 @@ func inspectMTX(_ context.Context, src *format.Source, opts dataset.Options) (*d
 	}
 	s := m.oriented(lists.transposed)
 	return &dataset.Contents{
-		Matrices: []dataset.Matrix{{Name: "", Rows: s.Rows, Columns: s.Columns, Layout: m.layout(), Default: true}}, Labels: dataset.DescribeLabels(t.Labels),
-		Genomes: tenx.Tally(lists.Genomes), FeatureTypes: tenx.Tally(lists.Types), Notes: t.Notes,
+		Matrices: []dataset.Matrix{{Rows: s.Rows, Columns: s.Columns, Layout: m.layout(), Default: true}},
+		Labels:   dataset.DescribeLabels(t.Labels),
+		Genomes:  tenx.Tally(lists.Genomes), FeatureTypes: tenx.Tally(lists.Types), Notes: t.Notes,
 	}, nil
 }

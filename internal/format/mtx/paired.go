@@ -47,7 +47,8 @@ func readLists(m *mtxFile, src *format.Source, opts dataset.Options, t *dataset.
 	}
 	if !IsRangerTrio(m.Name, features.src.Name, cells.src.Name) {
 		t.Notef("the cells of %s are named by %s, and its features by %s",
-			naming.Quote(filepath.Base(m.Name)), naming.Quote(filepath.Base(cells.src.Name)), naming.Quote(filepath.Base(features.src.Name)))
+			naming.Quote(filepath.Base(m.Name)), naming.Quote(filepath.Base(cells.src.Name)),
+			naming.Quote(filepath.Base(features.src.Name)))
 	}
 	if !x.transposed {
 		t.Notef("the matrix has a row for each barcode, and is read that way")

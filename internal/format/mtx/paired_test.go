@@ -20,7 +20,8 @@ func TestFoldersOf10x(t *testing.T) {
 		"\ufeff\"x\"\r\n\"A\"\r\n\"B\"\r\n\"C\"\r\n\"D\"\r\n\r\n": "[A B C D]",
 	} {
 		for variant := range 8 {
-			prefix, list, gz := []string{"", "GSM1_"}[variant&1], []string{"features", "genes"}[variant>>1&1], []string{"", ".gz"}[variant>>2]
+			prefix, list, gz := []string{"", "GSM1_"}[variant&1], []string{"features", "genes"}[variant>>1&1],
+				[]string{"", ".gz"}[variant>>2]
 			var files []string
 			for name, content := range map[string]string{"matrix.mtx": CountsMTX, list + ".tsv": features, "barcodes.tsv": BarcodeList} {
 				if gz != "" {
@@ -54,12 +55,15 @@ func TestAntibodiesAreLeftOutUnlessAskedFor(t *testing.T) {
 }
 
 func TestListsAreHeldToTheMatrix(t *testing.T) {
-	_, rows, err := ReadPaths(t, dataset.Options{}, FolderOf(t, "matrix.mtx", CountsFiles(t)["t.mtx"], "genes.tsv", FeatureList, "barcodes.tsv", BarcodeList))
+	_, rows, err := ReadPaths(t, dataset.Options{},
+		FolderOf(t, "matrix.mtx", CountsFiles(t)["t.mtx"], "genes.tsv", FeatureList, "barcodes.tsv", BarcodeList))
 	Must(t, err)
 	Equal(t, "a matrix of cells by genes", rows, Counts)
 
-	for _, barcodes := range []string{"\t0\n0\ta\n1\tb\n2\tc\n", "\"x\"\n\"1\"\t\"a\"\n\"2\"\t\"b\"\n\"3\"\t\"c\"\n", "0,a\n1,b\n2,c\n", "0\na\nb\nc\n"} {
-		table, _, err := ReadPaths(t, dataset.Options{}, FolderOf(t, "matrix.mtx", CountsMTX, "genes.tsv", FeatureList, "barcodes.tsv", barcodes))
+	for _, barcodes := range []string{"\t0\n0\ta\n1\tb\n2\tc\n", "\"x\"\n\"1\"\t\"a\"\n\"2\"\t\"b\"\n\"3\"\t\"c\"\n", "0,a\n1,b\n2,c\n",
+		"0\na\nb\nc\n"} {
+		table, _, err := ReadPaths(t, dataset.Options{},
+			FolderOf(t, "matrix.mtx", CountsMTX, "genes.tsv", FeatureList, "barcodes.tsv", barcodes))
 		Must(t, err)
 		Equal(t, barcodes, table.IDs, []string{"a", "b", "c"})
 	}

@@ -113,7 +113,8 @@ func (a *npyArray) streamColumns(ctx context.Context, emit func([]float64) error
 // checkEnd follows the last value. Reading to the end also makes gzip or zip verify its checksum.
 func (a *npyArray) checkEnd() error {
 	if _, err := a.in.ReadByte(); err == nil {
-		return invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save", a.in.Name, a.rows, a.columns)
+		return invalid.Errorf("%s goes on after the %d x %d values that its header promises; save one array a file with numpy.save",
+			a.in.Name, a.rows, a.columns)
 	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -128,7 +129,8 @@ func (a *npyArray) explain(err error) error {
 }
 
 func (a *npyArray) cutShort() error {
-	return invalid.Errorf("%s is cut short: its header promises %d x %d values in %d bytes; copy or save the file again", a.in.Name, a.rows, a.columns, a.bytes())
+	return invalid.Errorf("%s is cut short: its header promises %d x %d values in %d bytes; copy or save the file again",
+		a.in.Name, a.rows, a.columns, a.bytes())
 }
 
 // notFinite names the place as it is in the file.

@@ -46,7 +46,8 @@ func TestNPYTypesAndOrders(t *testing.T) {
 				{false, true, [][]float64{{v[0], v[2], v[4]}, {v[1], v[3], v[5]}}},
 				{true, true, [][]float64{v[:3], v[3:]}},
 			} {
-				table, rows, err := ReadString("t.NPY", NPYFile(mark+code, form.fortran, "(3, 2)", Encode(t, order, c.values)), dataset.Options{Transpose: form.transpose})
+				table, rows, err := ReadString("t.NPY", NPYFile(mark+code, form.fortran, "(3, 2)", Encode(t, order, c.values)),
+					dataset.Options{Transpose: form.transpose})
 				Must(t, err)
 				Equal(t, fmt.Sprint(mark, code, form), rows, form.want)
 				Equal(t, "table", table, &dataset.Table{Rows: int64(len(rows)), Columns: len(rows[0])})

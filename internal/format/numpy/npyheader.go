@@ -36,7 +36,8 @@ func readNPYHeader(in *format.Stream) (*npyArray, error) {
 	dtype := strings.Trim(header.Descr.Type, `'"`)
 	a.Type, ok = element.Of(dtype)
 	if !ok {
-		return nil, invalid.Errorf(`%s holds %s (dtype %s); save plain numbers, as with array.astype("float32")`, in.Name, describeDtype(dtype), naming.Quote(dtype))
+		return nil, invalid.Errorf(`%s holds %s (dtype %s); save plain numbers, as with array.astype("float32")`,
+			in.Name, describeDtype(dtype), naming.Quote(dtype))
 	}
 	switch dims := header.Descr.Shape; len(dims) {
 	case 1:
@@ -44,7 +45,8 @@ func readNPYHeader(in *format.Stream) (*npyArray, error) {
 	case 2:
 		a.rows, a.columns, a.columnMajor = dims[0], dims[1], header.Descr.Fortran
 	default:
-		return nil, invalid.Errorf("%s has %d dimensions %v, and a table has 2; save array.reshape(len(array), -1)", in.Name, len(dims), dims)
+		return nil, invalid.Errorf("%s has %d dimensions %v, and a table has 2; save array.reshape(len(array), -1)",
+			in.Name, len(dims), dims)
 	}
 	return a, nil
 }

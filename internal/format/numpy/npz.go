@@ -42,10 +42,12 @@ func openArchive(src *format.Source) (*archive, error) {
 		}
 	}
 	if a.names == nil {
-		return nil, invalid.Errorf("%s is an archive with no NumPy array; unpack it first (only gzip is read as it is), or save a spreadsheet as CSV", src.Name)
+		return nil, invalid.Errorf("%s is an archive with no NumPy array; "+
+			"unpack it first (only gzip is read as it is), or save a spreadsheet as CSV", src.Name)
 	}
 	if len(a.names) > maxArrays {
-		return nil, invalid.Errorf("%s has %d arrays, and the limit is %d; save one array of rows by features", src.Name, len(a.names), maxArrays)
+		return nil, invalid.Errorf("%s has %d arrays, and the limit is %d; save one array of rows by features",
+			src.Name, len(a.names), maxArrays)
 	}
 	return a, nil
 }
@@ -158,7 +160,7 @@ func inspectNPZ(_ context.Context, src *format.Source, opts dataset.Options) (*d
 		if err != nil {
 			return nil, err
 		}
-		c.Matrices = []dataset.Matrix{{Name: "", Rows: s.Rows, Columns: s.Columns, Layout: layout, Default: true}}
+		c.Matrices = []dataset.Matrix{{Rows: s.Rows, Columns: s.Columns, Layout: layout, Default: true}}
 	} else {
 		c.Matrices = a.matrices()
 	}

@@ -27,7 +27,8 @@ func (a *archive) describeSparse() (s rowwise.Shape, layout string, err error) {
 	// The name is bytes, or four bytes a letter.
 	layout = strings.ReplaceAll(string(content[length:]), "\x00", "")
 	if !slices.Contains([]string{"csr", "csc", "coo"}, layout) {
-		return s, "", invalid.Errorf("%s has the sparse format %s, which sneq does not read; save matrix.tocsr()", a.Name, naming.Quote(layout))
+		return s, "", invalid.Errorf("%s has the sparse format %s, which sneq does not read; save matrix.tocsr()",
+			a.Name, naming.Quote(layout))
 	}
 	v, err := a.vectors("shape")
 	if err != nil {
@@ -88,7 +89,8 @@ func (a *archive) readSparse(ctx context.Context, opts dataset.Options, emit for
 	}
 	switch {
 	case layout != "coo":
-		err = rowwise.Compressed{Shape: s, ByColumn: (layout == "csc") != opts.Transpose, Offsets: v[0], Indices: v[1], Values: v[2]}.EmitRows(ctx, emit)
+		byColumn := (layout == "csc") != opts.Transpose
+		err = rowwise.Compressed{Shape: s, ByColumn: byColumn, Offsets: v[0], Indices: v[1], Values: v[2]}.EmitRows(ctx, emit)
 	case opts.Transpose:
 		err = s.EmitCoordinates(ctx, v[1], v[0], v[2], emit)
 	default:

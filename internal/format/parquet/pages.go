@@ -120,7 +120,8 @@ func checkPages(src *format.Source, at int64) (int64, error) {
 		stored, size := int64(h.CompressedPageSize), int64(h.UncompressedPageSize)
 		at += fetched - int64(buffered.Buffered()) + stored
 		values := int64(max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues))
-		if stored < 0 || at > src.Size || size > 16<<20+format.MaxExpansion*stored || values > 1<<21+64*size || int64(h.DictionaryPageHeader.V.NumValues) > 8*size {
+		if stored < 0 || at > src.Size || size > 16<<20+format.MaxExpansion*stored || values > 1<<21+64*size ||
+			int64(h.DictionaryPageHeader.V.NumValues) > 8*size {
 			return 0, errors.New("a page claims more than it holds")
 		}
 		if h.Type != parquetformat.DictionaryPage {

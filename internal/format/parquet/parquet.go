@@ -32,7 +32,8 @@ type leaf struct {
 
 // Open reads a file's metadata.
 func Open(src *format.Source) (*frame.Frame, error) {
-	file, err := parquet.OpenFile(src, src.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10), boundedCodecs)
+	file, err := parquet.OpenFile(src, src.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.ReadBufferSize(64<<10), boundedCodecs)
 	if err != nil && strings.Contains(err.Error(), fmt.Sprintf("more than %d columns", parquet.MaxColumnIndex)) {
 		return nil, invalid.Errorf("%s has over %d columns, which is the limit for Parquet; save it as Arrow or .h5ad, "+
 			"or with the features in one column of lists", src.Name, parquet.MaxColumnIndex+1)
@@ -47,7 +48,8 @@ func Open(src *format.Source) (*frame.Frame, error) {
 	var leaves []leaf
 	for _, column := range file.Root().Columns() {
 		l, holds := describeColumn(column)
-		f.Fields, leaves = append(f.Fields, frame.Field{Name: column.Name(), Content: holds, IsTime: times[column.Name()]}), append(leaves, l)
+		f.Fields = append(f.Fields, frame.Field{Name: column.Name(), Content: holds, IsTime: times[column.Name()]})
+		leaves = append(leaves, l)
 	}
 	buffer := make([]parquet.Value, 1024)
 	f.Groups = func(visit func(frame.Group) error) error {

@@ -20,7 +20,8 @@ func TestParquetCodecs(t *testing.T) {
 		for version := 1; version <= 2; version++ {
 			long := make([]float64, 3000)
 			long[2999] = 1
-			_, rows, err := ReadString("t.parquet", ParquetFile(t, []VectorRow{{V: long}}, parquet.Compression(codec), parquet.DataPageVersion(version)), dataset.Options{})
+			_, rows, err := ReadString("t.parquet",
+				ParquetFile(t, []VectorRow{{V: long}}, parquet.Compression(codec), parquet.DataPageVersion(version)), dataset.Options{})
 			Must(t, err)
 			Equal(t, codec.String(), rows, [][]float64{long})
 		}
@@ -29,13 +30,15 @@ func TestParquetCodecs(t *testing.T) {
 
 func TestParquetPastItsWidestIsNamed(t *testing.T) {
 	const columns = 65536
-	facts := parquetformat.FileMetaData{Version: 1, Schema: []parquetformat.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(columns))}}}
+	facts := parquetformat.FileMetaData{Version: 1,
+		Schema: []parquetformat.SchemaElement{{Name: "schema", NumChildren: thrift.New(int32(columns))}}}
 	for j := range columns {
 		facts.Schema = append(facts.Schema, parquetformat.SchemaElement{Name: fmt.Sprint("g", j), Type: thrift.New(parquetformat.Double)})
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &facts)
 	Must(t, err)
-	_, _, err = ReadString("t.parquet", "PAR1"+string(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))))+"PAR1", dataset.Options{})
+	_, _, err = ReadString("t.parquet", "PAR1"+string(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))))+"PAR1",
+		dataset.Options{})
 	Refused(t, err, "has over 65535 columns, which is the limit for Parquet")
 }
 

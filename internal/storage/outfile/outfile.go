@@ -49,7 +49,8 @@ func checkWritable(path string, replaceable func(target string) error) error {
 	}
 	pendingFiles.Sweep(filepath.Dir(p.target))
 	if err := replaceable(p.target); err != nil {
-		return invalid.Errorf("cannot replace %s: %w; close it in any program that has it open, such as Excel, or choose another name", path, err)
+		return invalid.Errorf("cannot replace %s: %w; close it in any program that has it open, such as Excel, or choose another name",
+			path, err)
 	}
 	return nil
 }

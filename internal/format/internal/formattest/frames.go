@@ -29,7 +29,8 @@ func RecordOf(t testing.TB, rows, columns string, pandas ...string) arrow.Record
 		fields = append(fields, arrow.Field{Name: name, Type: types[kind], Nullable: true})
 	}
 	metadata := arrow.MetadataFrom(map[string]string{"pandas": strings.Join(pandas, "")})
-	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, &metadata), strings.NewReader(rows), array.WithUseNumber())
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, &metadata), strings.NewReader(rows),
+		array.WithUseNumber())
 	Must(t, err)
 	return record
 }

@@ -23,7 +23,8 @@ func CheckSource(t *testing.T, src *format.Source, name string, opts dataset.Opt
 	rows, widths := 0, map[int]bool{}
 	table, err := load.Read(src, opts, func(row matrix.Row) error {
 		rows, widths[row.Width] = rows+1, true
-		if row.Width == 0 || !slices.IsSorted(row.Columns) || slices.ContainsFunc(row.Values, func(v float64) bool { return !element.IsFinite(v) }) {
+		if row.Width == 0 || !slices.IsSorted(row.Columns) ||
+			slices.ContainsFunc(row.Values, func(v float64) bool { return !element.IsFinite(v) }) {
 			t.Fatalf("row %d is %v", rows, row)
 		}
 		return nil

@@ -163,7 +163,8 @@ func (f *Frame) notFinite(row int64, j int, v float64) error {
 	if math.IsNaN(v) {
 		what = "is missing or NaN"
 	}
-	return invalid.Errorf("%s row %d (counting from 1), column %s: a value %s; fill it in, or leave the column out with --drop %s", f.Name, row+1, naming.Quote(name), what, naming.FlagValue(name))
+	return invalid.Errorf("%s row %d (counting from 1), column %s: a value %s; fill it in, or leave the column out with --drop %s",
+		f.Name, row+1, naming.Quote(name), what, naming.FlagValue(name))
 }
 
 // FormatReal writes a float of this many bits in its shortest form.

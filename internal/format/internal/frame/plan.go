@@ -47,7 +47,8 @@ func (f *Frame) plan(opts dataset.Options, t *dataset.Table) (*framePlan, error)
 	for j, field := range f.Fields {
 		switch isText := p.Roles[j] == role.ID || p.Roles[j] == role.Label; {
 		case isText && (field.Content == Unreadable || field.Content == Vectors):
-			return nil, invalid.Errorf("%s column %s holds neither text nor single numbers; name another for --id-column or --labels", f.Name, naming.Quote(p.Names[j]))
+			return nil, invalid.Errorf("%s column %s holds neither text nor single numbers; name another for --id-column or --labels",
+				f.Name, naming.Quote(p.Names[j]))
 		case field.Content == Unreadable && p.Roles[j] == role.Undecided:
 			p.Roles[j] = role.Dropped
 			t.Notef("column %s holds neither text nor numbers and is left out", naming.Quote(p.Names[j]))
@@ -158,7 +159,8 @@ func (p *framePlan) chooseVector(use string, t *dataset.Table) (int, error) {
 	case use == "" && names == nil:
 		return -1, nil
 	case use == "" && len(names) > 1:
-		return 0, invalid.Errorf("%s has %d columns of vectors (%s); choose one with --use", p.File, len(names), naming.QuoteList(names, 10))
+		return 0, invalid.Errorf("%s has %d columns of vectors (%s); choose one with --use",
+			p.File, len(names), naming.QuoteList(names, 10))
 	case use == "":
 	case names == nil:
 		return 0, invalid.Errorf("%s has no column of vectors for --use to name; leave the flag out", p.File)

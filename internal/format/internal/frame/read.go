@@ -30,7 +30,8 @@ func (f *Frame) read(ctx context.Context, opts dataset.Options, emit format.Emit
 		return nil, err
 	}
 	if vector >= 0 && len(opts.Keep) > 0 {
-		return nil, invalid.Errorf("%s has its features as vectors in column %s, which have no names for --keep to go by; leave the flag out",
+		return nil, invalid.Errorf("%s has its features as vectors in column %s, which have no names for --keep to go by; "+
+			"leave the flag out",
 			f.Name, naming.Quote(p.Names[vector]))
 	}
 	p.Features = p.With(role.Feature)
@@ -77,7 +78,8 @@ func (f *Frame) emitVectors(g Group, j int, row int64, t *dataset.Table, emit fo
 			t.Columns = len(values)
 		}
 		if len(values) != t.Columns || len(values) == 0 {
-			return invalid.Errorf("%s row %d (counting from 1), column %s: the vector has %d values, and the first has %d; give every row as many, and at least one", f.Name, row, naming.Quote(f.Fields[j].Name), len(values), t.Columns)
+			return invalid.Errorf("%s row %d (counting from 1), column %s: the vector has %d values, and the first has %d; "+
+				"give every row as many, and at least one", f.Name, row, naming.Quote(f.Fields[j].Name), len(values), t.Columns)
 		}
 		if err := format.CheckShape(f.Name, row, len(values)); err != nil {
 			return err

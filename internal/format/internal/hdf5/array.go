@@ -74,7 +74,10 @@ func (a *Array) Field(name string) (*Array, error) {
 	if err := a.spend(product(a.Len(), a.recordSize) / 64); err != nil {
 		return nil, err
 	}
-	view := &Array{place: place{a.file, a.path + "/" + name}, dataspace: a.dataspace, recordSize: a.recordSize, offset: a.offset + f.offset, perRecord: 1, open: a.open}
+	view := &Array{
+		place: place{a.file, a.path + "/" + name}, dataspace: a.dataspace,
+		recordSize: a.recordSize, offset: a.offset + f.offset, perRecord: 1, open: a.open,
+	}
 	view.setElement(f.datatype)
 	return view, nil
 }

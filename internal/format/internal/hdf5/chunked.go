@@ -99,7 +99,8 @@ func (s *chunked) checkSize() error {
 		return s.damaged("it claims %d chunks in a file of %d bytes", chunks, s.size)
 	}
 	if band := product(product(grid[1:]...), s.chunkBytes); band > maxBandBytes {
-		return invalid.Errorf("%v has chunks of %v, so reading a row takes %d bytes, and the limit is %d; %s", s, s.chunkShape, band, maxBandBytes, rechunk)
+		return invalid.Errorf("%v has chunks of %v, so reading a row takes %d bytes, and the limit is %d; %s",
+			s, s.chunkShape, band, maxBandBytes, rechunk)
 	}
 	return nil
 }

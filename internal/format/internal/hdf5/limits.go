@@ -72,7 +72,8 @@ func (p place) lacks(feature, wayRound string) error {
 func (p place) spend(bytes int64) error {
 	p.spent = min(p.spent+bytes, huge)
 	if p.spent > freeBytes+product(maxHeldRatio, p.size) {
-		return invalid.Errorf("%v has names, labels or metadata of over %d times the file's size, which is the limit; if the file is sound, copy it with h5repack -f NONE IN OUT", p, maxHeldRatio)
+		return invalid.Errorf("%v has names, labels or metadata of over %d times the file's size, which is the limit; "+
+			"if the file is sound, copy it with h5repack -f NONE IN OUT", p, maxHeldRatio)
 	}
 	return nil
 }

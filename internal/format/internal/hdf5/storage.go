@@ -69,7 +69,8 @@ func (h *header) openStorage(space dataspace, limits []int64, recordSize int64) 
 // chunks, since a few bytes could then claim hours of work.
 func (p place) checkExpansion(bytes int64) error {
 	if bytes > freeBytes+product(maxRatio, p.size) {
-		return invalid.Errorf("%v claims %d bytes of values in a file of %d, and the limit is %d times the file; check that it was written in full, or save it again", p, bytes, p.size, maxRatio)
+		return invalid.Errorf("%v claims %d bytes of values in a file of %d, and the limit is %d times the file; "+
+			"check that it was written in full, or save it again", p, bytes, p.size, maxRatio)
 	}
 	return nil
 }

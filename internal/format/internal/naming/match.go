@@ -93,7 +93,6 @@ func (x Index) Mark(file, flag string, values []string) ([]bool, error) {
 }
 
 // Unknown refuses a flag's value by the first of its names that stands for nothing.
-// Unknown refuses a flag's value that is none of the names.
 func (x Index) Unknown(file, flag, want string) error {
 	for name := range strings.SplitSeq(want, ",") {
 		if x.Find(name) == nil {
@@ -120,6 +119,7 @@ func Match(names []string, want string) []int {
 	return folded
 }
 
+// Unknown refuses a flag's value that is none of the names.
 func Unknown(file, flag, want string, names []string) error {
 	return invalid.Errorf("%s has nothing named %q for %s; choose from %s", file, want, flag, QuoteList(names, 30))
 }

@@ -11,7 +11,7 @@ import (
 
 // ChooseFeatures applies --keep and --drop to a matrix whose features t names, by either of their names. It leaves t
 // with the chosen features, and returns their former places. --drop may also name others, which are returned.
-func ChooseFeatures(t *dataset.Table, file string, opts dataset.Options, others []string) (places []int, droppedOthers []string, err error) {
+func ChooseFeatures(t *dataset.Table, file string, opts dataset.Options, others []string) (places []int, dropped []string, err error) {
 	if len(opts.Keep)+len(opts.Drop) == 0 {
 		return pick.All(t.Columns), nil, nil
 	}
@@ -23,20 +23,20 @@ func ChooseFeatures(t *dataset.Table, file string, opts dataset.Options, others 
 	if err != nil {
 		return nil, nil, err
 	}
-	dropped, err := naming.NewIndex(slices.Concat(others, names)).Mark(file, "--drop", opts.Drop)
+	drop, err := naming.NewIndex(slices.Concat(others, names)).Mark(file, "--drop", opts.Drop)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, name := range others {
-		if dropped[i] {
-			droppedOthers = append(droppedOthers, name)
+		if drop[i] {
+			dropped = append(dropped, name)
 		}
 	}
 	named := func(marked []bool, j int) bool {
 		return t.Features != nil && marked[j] || t.Aliases != nil && marked[t.Columns+j]
 	}
 	for j := range t.Columns {
-		if (len(opts.Keep) == 0 || named(kept, j)) && !named(dropped[len(others):], j) {
+		if (len(opts.Keep) == 0 || named(kept, j)) && !named(drop[len(others):], j) {
 			places = append(places, j)
 		}
 	}
@@ -45,7 +45,7 @@ func ChooseFeatures(t *dataset.Table, file string, opts dataset.Options, others 
 	}
 	NoteChoice(t, len(places), t.Columns)
 	t.Features, t.Aliases, t.Columns = pick.Subset(t.Features, places), pick.Subset(t.Aliases, places), len(places)
-	return places, droppedOthers, nil
+	return places, dropped, nil
 }
 
 // NoteChoice says how many features --keep and --drop leave, unless that is all.

@@ -74,7 +74,8 @@ func (c *Columns) ApplyFlags(opts dataset.Options) error {
 	if opts.IDColumn != "" {
 		found := naming.Match(c.Names, opts.IDColumn)
 		if len(found) > 1 {
-			return invalid.Errorf("%s has %d columns named %q; give the one for --id-column a name of its own", c.File, len(found), opts.IDColumn)
+			return invalid.Errorf("%s has %d columns named %q; give the one for --id-column a name of its own",
+				c.File, len(found), opts.IDColumn)
 		}
 		if err := c.assign("--id-column", opts.IDColumn, found, ID); err != nil {
 			return err
@@ -104,7 +105,8 @@ func (c *Columns) assign(flag, want string, columns []int, r Role) error {
 	}
 	for _, j := range columns {
 		if c.Roles[j] != Undecided && c.Roles[j] != r {
-			return invalid.Errorf("%s column %s is named by %s and by another flag; give it to only one of --id-column, --labels and --drop",
+			return invalid.Errorf("%s column %s is named by %s and by another flag; "+
+				"give it to only one of --id-column, --labels and --drop",
 				c.File, naming.Quote(c.Names[j]), flag)
 		}
 		c.Roles[j] = r

@@ -85,7 +85,8 @@ func (c Compressed) gatherRow(emit transpose.Emit) runFunc {
 		}
 		columns, values = append(columns, moreColumns...), append(values, moreValues...)
 		if len(columns) > format.MaxLineCells {
-			return invalid.Errorf("%s row %d has over %d entries; save the matrix again after sum_duplicates()", c.Name, row+1, format.MaxLineCells)
+			return invalid.Errorf("%s row %d has over %d entries; save the matrix again after sum_duplicates()",
+				c.Name, row+1, format.MaxLineCells)
 		}
 		if !done {
 			return nil
@@ -100,7 +101,8 @@ func (c Compressed) gatherRow(emit transpose.Emit) runFunc {
 func (c Compressed) scan(ctx context.Context, lines, limit int64, visit runFunc) error {
 	count := c.Values.Length
 	if c.Offsets.Length != lines+1 || c.Indices.Length != count {
-		return c.Corrupt("it has %d offsets where its shape needs %d, and %d indices for %d values", c.Offsets.Length, lines+1, c.Indices.Length, count)
+		return c.Corrupt("it has %d offsets where its shape needs %d, and %d indices for %d values",
+			c.Offsets.Length, lines+1, c.Indices.Length, count)
 	}
 	offsets, indices, values := cursor{Vector: c.Offsets}, cursor{Vector: c.Indices}, cursor{Vector: c.Values}
 	var (

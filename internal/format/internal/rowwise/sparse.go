@@ -37,14 +37,16 @@ func (s Shape) CheckSparse(values int64) error {
 		return err
 	}
 	if (s.Rows-freeEmptyRows)/rowsPerValue > values {
-		return invalid.Errorf("%s has %d rows but only %d values; check that the file is sound, or remove its empty rows", s.Name, s.Rows, values)
+		return invalid.Errorf("%s has %d rows but only %d values; check that the file is sound, or remove its empty rows",
+			s.Name, s.Rows, values)
 	}
 	return nil
 }
 
 // NotFinite takes a place that counts from 0.
 func (s Shape) NotFinite(row, column int64, v float64) error {
-	return invalid.Errorf("%s row %d, column %d (counting from 1): %v is not a finite number; fill it in or remove the row", s.Name, row+1, column+1, v)
+	return invalid.Errorf("%s row %d, column %d (counting from 1): %v is not a finite number; fill it in or remove the row",
+		s.Name, row+1, column+1, v)
 }
 
 // checked returns a function that takes the rows in order, each with its entries in any order, and emits them

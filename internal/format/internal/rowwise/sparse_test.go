@@ -33,7 +33,8 @@ func TestCompressedMatchesADenseSum(t *testing.T) {
 		}
 		offsets = append(offsets, float64(len(values)))
 	}
-	c := rowwise.Compressed{Shape: rowwise.Shape{Name: "m", Rows: lines, Columns: width}, ByColumn: false, Offsets: vectorOf(offsets...), Indices: vectorOf(indices...), Values: vectorOf(values...)}
+	c := rowwise.Compressed{Shape: rowwise.Shape{Name: "m", Rows: lines, Columns: width}, ByColumn: false, Offsets: vectorOf(offsets...),
+		Indices: vectorOf(indices...), Values: vectorOf(values...)}
 	var rows, columns [][]float64
 	Must(t, c.EmitRows(t.Context(), Collect(&rows)))
 	Equal(t, "rows", rows, want)
@@ -63,7 +64,8 @@ func TestCorruptCompressedIsRefused(t *testing.T) {
 		"and the limit is": func(c *rowwise.Compressed) { c.Rows = 1e12 },
 	} {
 		for _, byColumn := range []bool{false, true} {
-			c := rowwise.Compressed{Shape: rowwise.Shape{Name: "m", Rows: 3, Columns: 3}, ByColumn: byColumn, Offsets: vectorOf(0, 1, 2, 3), Indices: vectorOf(0, 1, 2), Values: vectorOf(5, 6, 7)}
+			c := rowwise.Compressed{Shape: rowwise.Shape{Name: "m", Rows: 3, Columns: 3}, ByColumn: byColumn, Offsets: vectorOf(0, 1, 2, 3),
+				Indices: vectorOf(0, 1, 2), Values: vectorOf(5, 6, 7)}
 			spoil(&c)
 			Refused(t, c.EmitRows(t.Context(), Discard), says)
 		}

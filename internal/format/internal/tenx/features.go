@@ -44,7 +44,8 @@ func (g Features) Choose(file string, opts dataset.Options, t *dataset.Table) (k
 		}
 	}
 	if otherTypes != nil {
-		t.Notef("features of type %s are kept, and these are left out: %s; --feature-type changes that", naming.QuoteList(types, 10), formatCounts(Tally(otherTypes)))
+		t.Notef("features of type %s are kept, and these are left out: %s; --feature-type changes that",
+			naming.QuoteList(types, 10), formatCounts(Tally(otherTypes)))
 	}
 	genomes = namesOf(Tally(genomes))
 	if genomes == nil && len(opts.Genomes) > 0 {
@@ -80,7 +81,8 @@ func chooseTypes(file string, wanted, present []string) (types []string, err err
 			return []string{present[found[0]]}, nil
 		}
 		if len(present) > 1 {
-			return nil, invalid.Errorf("%s has no gene expression, but features of types %s; choose with --feature-type, or pass --feature-type all", file, naming.QuoteList(present, 10))
+			return nil, invalid.Errorf("%s has no gene expression, but features of types %s; "+
+				"choose with --feature-type, or pass --feature-type all", file, naming.QuoteList(present, 10))
 		}
 	}
 	for _, want := range wanted {

@@ -60,7 +60,8 @@ func MarkMeasurements(l dataset.Label, delimiter rune) dataset.Label {
 			whole++
 		}
 	}
-	if whole == numbers && numbers <= mostClusters || naming.Labels[strings.ToLower(l.Name)] || naming.MeaningOf(l.Name) == naming.Annotation {
+	if whole == numbers && numbers <= mostClusters || naming.Labels[strings.ToLower(l.Name)] ||
+		naming.MeaningOf(l.Name) == naming.Annotation {
 		return l
 	}
 	measured := dataset.NewLabel(l.Name, pick.Subset(spelt, l.Codes))

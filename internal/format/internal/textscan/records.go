@@ -75,7 +75,8 @@ func (g *lineGuard) Read(p []byte) (int, error) {
 func (g *lineGuard) nextLine() { g.bytes, g.cells = 0, 0 }
 
 func longLine(name string, line int) error {
-	return invalid.Errorf("%s line %d is longer than the limit of %d MiB or %d cells; close any open quote, or save the table as .npy", name, line, format.MaxLineBytes>>20, format.MaxLineCells)
+	return invalid.Errorf("%s line %d is longer than the limit of %d MiB or %d cells; close any open quote, or save the table as .npy",
+		name, line, format.MaxLineBytes>>20, format.MaxLineCells)
 }
 
 // Record is one row of delimited text.
@@ -137,7 +138,8 @@ func (r *Reader) Next() (Record, error) {
 		cells, err := r.CSV.Read()
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 			r.line = r.linesOver + bad.StartLine
-			return Record{Line: r.line}, invalid.Errorf(`%s line %d has a quote that is stray or never closed; put the whole cell in quotes, and write a quote inside it as ""`, r.name, r.line)
+			return Record{Line: r.line}, invalid.Errorf(`%s line %d has a quote that is stray or never closed; `+
+				`put the whole cell in quotes, and write a quote inside it as ""`, r.name, r.line)
 		}
 		if errors.Is(err, errLongLine) {
 			return Record{}, longLine(r.name, r.line+1)

@@ -18,8 +18,9 @@ const (
 	sampleMinLines = 8
 )
 
-// ReadHead returns the first whole lines of text, and a reader of those that follow.
-func ReadHead(name string, text io.Reader) ([]byte, io.Reader, error) {
+// ReadHead decodes a file's text, and returns its first whole lines and a reader of those that follow.
+func ReadHead(in *format.Stream) ([]byte, io.Reader, error) {
+	name, text := in.Name, Decode(in)
 	guard := &lineGuard{r: text}
 	rest := bufio.NewReader(guard)
 	if start, err := rest.Peek(1024); err != nil && !errors.Is(err, io.EOF) {
