@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -54,23 +55,23 @@ func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	return s
 }
 
-func (s *affinities) p() task.Table { return s.neighbors.lists().At(s.object("p")) }
+func (s *affinities) p() task.Table { return s.neighbors.lists().At(s.Object("p")) }
 
 func (s *affinities) symmetrise(ctx context.Context) error {
 	lists := s.neighbors.lists()
-	calibrate := task.Calibrate{Neighbors: lists, K: s.options.Neighbors, Perplexities: s.options.Perplexity, Out: lists.At(s.scratch("partial"))}
+	calibrate := task.Calibrate{Neighbors: lists, K: s.options.Neighbors, Perplexities: s.options.Perplexity, Out: lists.At(s.env.Scratch("partial"))}
 	if calibrate.Least, calibrate.Entropy = s.options.Least, s.options.Entropy; s.options.Conditional {
 		calibrate.Keep = new(task.Conditional(s.p()))
 	}
-	partial, err := s.each(ctx, "calibrating", lists.Blocks(), &calibrate)
+	partial, err := s.env.Each(ctx, "calibrating", lists.Blocks(), &calibrate)
 	if err != nil {
 		return err
 	}
-	s.affinitiesFacts = affinitiesFacts{TiedRows: oddRows(partial)}
+	s.affinitiesFacts = affinitiesFacts{TiedRows: graph.OddRows(partial)}
 	for _, result := range partial {
 		s.Entropy += result.Entropy
 	}
-	return s.gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Work {
+	return s.env.Gather(ctx, "merging", calibrate.Out, partial, s.p(), func(block int, reverse task.Batches) task.Work {
 		own := partial[block].Batches[lists.Blocks()]
 		return &task.Merge{Partial: own, Reverse: reverse, Out: s.p()}
 	})

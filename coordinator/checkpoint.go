@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/storage/cache"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -20,12 +21,12 @@ const checkpointSuffix = "%07d.arrow"
 // rescueTime bounds the save that follows a cancellation. Pre-emption commonly gives 30 seconds' notice.
 const rescueTime = 20 * time.Second
 
-func (s *descend) checkpoints() string { return s.object("checkpoint-") }
+func (s *descend) checkpoints() string { return s.Object("checkpoint-") }
 
 func (s *descend) save(ctx context.Context, state *descent.State) error {
 	name := s.checkpoints() + fmt.Sprintf(checkpointSuffix, state.Iteration)
 	checkpoint := shard.Checkpoint{Dims: len(state.Y) / s.layout.rows, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
-	if err := shard.Put(ctx, s.store, name, &checkpoint); err != nil {
+	if err := shard.Put(ctx, s.runner.Store, name, &checkpoint); err != nil {
 		return fmt.Errorf("saving a checkpoint: %w", err)
 	}
 	if err := s.dropBefore(ctx, name); err != nil && ctx.Err() == nil {
@@ -36,12 +37,12 @@ func (s *descend) save(ctx context.Context, state *descent.State) error {
 
 // dropBefore deletes the checkpoints before one, but for the last, which serves if that one is damaged.
 func (s *descend) dropBefore(ctx context.Context, name string) error {
-	objects, err := s.store.List(ctx, s.checkpoints())
+	objects, err := s.runner.Store.List(ctx, s.checkpoints())
 	older := slices.DeleteFunc(objects, func(o store.Object) bool { return o.Name >= name })
 	if err != nil || len(older) < 2 {
 		return err
 	}
-	return cache.DeleteWritten(ctx, s.store, older[:len(older)-1])
+	return cache.DeleteWritten(ctx, s.runner.Store, older[:len(older)-1])
 }
 
 // rescue returns failure, having first saved the work done so far if there is one.
@@ -49,7 +50,7 @@ func (s *descend) rescue(ctx context.Context, state *descent.State, failure erro
 	if failure == nil || state.Iteration == 0 {
 		return failure
 	}
-	ctx, cancel := outlast(ctx, rescueTime)
+	ctx, cancel := graph.Outlast(ctx, rescueTime)
 	defer cancel()
 	if err := s.save(ctx, state); err != nil {
 		s.Log.Warn("could not save a checkpoint", "error", err)
@@ -61,7 +62,7 @@ func (s *descend) rescue(ctx context.Context, state *descent.State, failure erro
 
 // resume returns the newest sound checkpoint, or nil.
 func (s *descend) resume(ctx context.Context) (*descent.State, error) {
-	objects, err := s.store.List(ctx, s.checkpoints())
+	objects, err := s.runner.Store.List(ctx, s.checkpoints())
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +74,7 @@ func (s *descend) resume(ctx context.Context) (*descent.State, error) {
 		if _, err := fmt.Sscanf(object.Name[len(s.checkpoints()):], checkpointSuffix, &iteration); err != nil {
 			continue
 		}
-		err := shard.Get(ctx, s.store, object.Name, &c)
+		err := shard.Get(ctx, s.runner.Store, object.Name, &c)
 		if _, damaged := errors.AsType[*shard.Damaged](err); damaged {
 			s.Log.Warn("passing over a checkpoint", "error", err)
 			continue

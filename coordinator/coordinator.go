@@ -67,14 +67,14 @@ type Result struct {
 	Images []float32
 	Report job.Report
 
-	graph *graph
+	mapPlan *mapPlan
 }
 
 // A Session runs one job, and keeps what that reads from being pruned until it is closed.
 type Session struct{ run *run }
 
 // Open returns a session, which must be closed.
-func Open(c Config, j Job) *Session { return &Session{newRun(c, j)} }
+func Open(c Config, j Job) *Session { return &Session{newRun(c, j, false)} }
 
 // Close lets go of the job's entries, and prunes the store if it has a limit.
 func (s *Session) Close(ctx context.Context) { s.run.close(ctx) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -16,7 +17,7 @@ type descend struct {
 	stage
 	descentFacts
 	*run
-	graph       *graph
+	mapPlan     *mapPlan
 	affinities  []*affinities
 	start       start
 	layout      layout
@@ -45,12 +46,12 @@ type descentFacts struct {
 	Thin bool `json:"thin,omitempty"`
 }
 
-func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
-	s := &descend{run: r, graph: g, affinities: append(slices.Clip(g.annealing), g.affinities), start: from}
+func (r *run) planDescent(g *mapPlan, o job.Options, from start) *descend {
+	s := &descend{run: r, mapPlan: g, affinities: append(slices.Clip(g.annealing), g.affinities), start: from}
 	s.layout = newLayout(g.neighbors.rows, o)
 	needs, keys := from.needs, []string{}
 	for _, a := range s.affinities {
-		needs, keys = append(needs, &a.stage), append(keys, a.key)
+		needs, keys = append(needs, &a.stage), append(keys, a.Key())
 	}
 	s.options = descentOptions{
 		Method: o.Method, TailWeight: o.TailWeight, Dims: o.Dims, Repulsion: o.Repulsion, Start: from.name, Seed: o.Seed,
@@ -65,7 +66,7 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 		version = 3
 	}
 	r.add(&s.stage, "descent", version, s.options, needs...)
-	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, s.checkpoints()
+	s.build, s.facts, s.interim = s.optimise, &s.descentFacts, "checkpoint-"
 	s.announce = func() {
 		if s.Thin {
 			r.note("the map has curves thinner than the mesh's cells, so its repulsion was summed more finely")
@@ -77,7 +78,7 @@ func (r *run) planDescent(g *graph, o job.Options, from start) *descend {
 }
 
 // places returns each input row's place in the order that P uses.
-func (g *graph) places(ctx context.Context) ([]uint32, error) {
+func (g *mapPlan) places(ctx context.Context) ([]uint32, error) {
 	if g.partition != nil {
 		return g.partition.indices(ctx, g.partition.places())
 	}
@@ -97,14 +98,14 @@ func scatter[T any](rows []T, width int, places []uint32) []T {
 	return moved
 }
 
-func (s *descend) result() task.Table { return s.graph.neighbors.lists().At(s.object("map")) }
+func (s *descend) result() task.Table { return s.mapPlan.neighbors.lists().At(s.Object("map")) }
 
 func (s *descend) optimise(ctx context.Context) error {
 	d := &descent.Descent{
-		Kernels: s.kernels, Pool: s.Pool, Objective: methods[s.options.Method].objective(s),
+		Kernels: s.runner.Kernels, Pool: s.Pool, Objective: methods[s.options.Method].objective(s),
 		Phases: s.options.Phases, Dims: s.layout.axes(), Extra: s.layout.extra, Free: s.layout.free(), Seed: uint64(s.options.Seed),
 	}
-	places, err := s.graph.places(ctx)
+	places, err := s.mapPlan.places(ctx)
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (s *descend) optimise(ctx context.Context) error {
 // iterate takes the state through the iterations that are left.
 func (s *descend) iterate(ctx context.Context, d *descent.Descent, state *descent.State) error {
 	total, saved := descent.Iterations(d.Phases), time.Now()
-	s.progress("iterations", state.Iteration, total)
+	s.env.Progress("iterations", state.Iteration, total)
 	for done := state.Iteration; done < total; done++ {
 		err := d.Step(ctx, state)
 		if err != nil && state.Iteration > done {
@@ -145,7 +146,7 @@ func (s *descend) iterate(ctx context.Context, d *descent.Descent, state *descen
 		if err != nil {
 			return s.rescue(ctx, state, err)
 		}
-		s.progress("iterations", state.Iteration, total)
+		s.env.Progress("iterations", state.Iteration, total)
 	}
 	return nil
 }
@@ -164,12 +165,12 @@ func (s *descend) begin(ctx context.Context, d *descent.Descent, places []uint32
 // putMap stores the map in input order.
 func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) error {
 	out, width := s.result(), s.layout.width()
-	return concurrently(out.Blocks(), func(block int) error {
+	return graph.Concurrently(out.Blocks(), func(block int) error {
 		rows := shard.Points{Width: width, Values: make([]float32, 0, out.Len(block)*width)}
 		for _, place := range places[out.First(block):out.First(block+1)] {
 			rows.Values = s.layout.appendRow(rows.Values, y, int(place))
 		}
-		return shard.Put(ctx, s.store, out.Object(block), &rows)
+		return shard.Put(ctx, s.runner.Store, out.Object(block), &rows)
 	})
 }
 
@@ -177,16 +178,16 @@ func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) erro
 func (s *descend) load(ctx context.Context) ([]float32, error) {
 	in, width := s.result(), s.layout.width()
 	y := make([]float32, in.Rows*width)
-	return y, concurrently(in.Blocks(), func(block int) error {
+	return y, graph.Concurrently(in.Blocks(), func(block int) error {
 		var rows shard.Points
-		err := shard.Get(ctx, s.store, in.Object(block), &rows)
+		err := shard.Get(ctx, s.runner.Store, in.Object(block), &rows)
 		copy(y[in.First(block)*width:], rows.Values)
 		return err
 	})
 }
 
 // planRestarts gives g a descent for each of its seeds, in place of any that it has.
-func (r *run) planRestarts(g *graph, from func(job.Options) start) {
+func (r *run) planRestarts(g *mapPlan, from func(job.Options) start) {
 	o := g.options
 	g.descents = nil
 	for range o.Restarts {
@@ -196,10 +197,10 @@ func (r *run) planRestarts(g *graph, from func(job.Options) start) {
 }
 
 // descendAll makes g's descents ready, and picks the best.
-func (r *run) descendAll(ctx context.Context, g *graph) error {
+func (r *run) descendAll(ctx context.Context, g *mapPlan) error {
 	g.best = g.descents[0]
 	for _, d := range g.descents {
-		if err := r.ensure(ctx, &d.stage); err != nil {
+		if err := r.runner.Ensure(ctx, &d.stage); err != nil {
 			return err
 		}
 		if d.KL < g.best.KL {

@@ -17,8 +17,7 @@ func (unchanged) Delete(context.Context, string) error      { return nil }
 // Where Run would refuse the job for its memory, it returns that error with the plan.
 func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 	c.Store, c.StoreLimit = unchanged{c.Store}, 0
-	r := newRun(c, j)
-	r.dry = true
+	r := newRun(c, j, true)
 	defer r.close(ctx)
 	options, err := r.prepare(ctx, j.Options)
 	if err != nil {
@@ -31,25 +30,15 @@ func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
 	r.plan(o)
 	r.maps = []job.Options{o}
 	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: o}
-	planned := map[string]bool{}
-	var (
-		scratch int64
-		built   []string
-	)
-	for i, s := range r.stages {
-		if i >= r.inputs {
-			if _, err := r.look(ctx, s); err != nil {
-				return nil, err
-			}
-		}
-		stage := job.PlannedStage{Name: s.recipe.Stage, Cached: s.cost.Cached || planned[s.entry]}
-		if planned[s.entry] = true; !stage.Cached {
-			stage.Reason, stage.DiskBytes = s.cost.Reason, s.disk
-			scratch, built = max(scratch, s.scratchDisk), append(built, stage.Name)
-		}
-		plan.Stages, plan.DiskBytes = append(plan.Stages, stage), plan.DiskBytes+stage.DiskBytes
+	if err := r.runner.Estimate(ctx, plan); err != nil {
+		return nil, err
 	}
-	plan.DiskBytes += scratch
+	var built []string
+	for _, s := range plan.Stages {
+		if !s.Cached {
+			built = append(built, s.Name)
+		}
+	}
 	plan.MemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.unbounded)
 	plan.LeastMemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.least)
 	return plan, r.tooLittleMemory(built)

@@ -28,7 +28,7 @@ type gaussian struct {
 func newGaussian(s *descend) gaussian {
 	g := gaussian{descend: s}
 	if s.options.Repulsion == "mesh" {
-		g.mesh = force.NewGaussianMesh(s.kernels, s.Pool, s.layout.axes())
+		g.mesh = force.NewGaussianMesh(s.runner.Kernels, s.Pool, s.layout.axes())
 	}
 	return g
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -108,8 +109,8 @@ func (r *run) planGiven(o job.Options) *neighbors {
 			t.IDs = new(r.given.ids.values())
 		}
 		s.Budget, s.Recall = r.given.neighbors, 1
-		results, err := r.each(ctx, "choosing", t.Out.Blocks(), &t)
-		if err == nil && 2*oddRows(results) > r.table.Rows {
+		results, err := r.env.Each(ctx, "choosing", t.Out.Blocks(), &t)
+		if err == nil && 2*graph.OddRows(results) > r.table.Rows {
 			return invalid.Errorf("most rows have their largest value on the diagonal, as similarities do; give distances, such as 1 - similarity")
 		}
 		return err

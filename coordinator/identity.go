@@ -14,7 +14,7 @@ func (s *Session) InputKey(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// A later version may judge the same values otherwise.
-	_, _ = fmt.Fprintf(hash, "%d %s %t %q", r.table.recipe.Version, r.table.Values, r.table.SingleCell, r.table.names.features)
+	_, _ = fmt.Fprintf(hash, "%d %s %t %q", r.table.Spec().Version, r.table.Values, r.table.SingleCell, r.table.names.features)
 	for _, other := range []Input{r.job.Start, r.job.NeighborIDs} {
 		if other == nil {
 			continue

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -90,28 +91,27 @@ func (r *run) provenance() job.Provenance {
 func (r *run) ingest(ctx context.Context, input Input) (*ingest, error) {
 	s := &ingest{run: r, input: input}
 	var fingerprint string
-	err := r.charge(&s.stage, func() (err error) {
+	err := r.runner.Charge(&s.stage, func(*graph.Env) (err error) {
 		fingerprint, err = input.Fingerprint(ctx)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	hashing := s.cost.Seconds
 	r.add(&s.stage, "ingest", 2, map[string]string{"fingerprint": fingerprint})
-	s.cost.Seconds, s.build, s.facts = hashing, s.read, &s.ingestFacts
+	s.build, s.facts = s.read, &s.ingestFacts
 	s.reason = func() string { return "the store does not have this input, read in this way" }
-	s.announce = func() { s.key, s.cost.Key = s.Values, s.Values }
-	return s, r.mending(ctx, func() error {
-		if err := r.ensure(ctx, &s.stage); err != nil || s.names != nil {
+	s.contentKey = &s.Values
+	return s, r.runner.WithRepair(ctx, func() error {
+		if err := r.runner.Ensure(ctx, &s.stage); err != nil || s.names != nil {
 			return err
 		}
-		return r.charge(&s.stage, func() error { return s.loadNames(ctx) })
+		return r.runner.Charge(&s.stage, func(*graph.Env) error { return s.loadNames(ctx) })
 	})
 }
 
 func (s *ingest) values() task.Stored {
-	values := task.Stored{Table: task.Table{Prefix: s.object("values"), Rows: s.Rows, BlockRows: s.BlockRows}}
+	values := task.Stored{Table: task.Table{Prefix: s.Object("values"), Rows: s.Rows, BlockRows: s.BlockRows}}
 	if s.Sparse {
 		values.SparseWidth = s.Columns
 	}
@@ -120,7 +120,7 @@ func (s *ingest) values() task.Stored {
 
 // blocks has the rows in the blocks that later stages use.
 func (s *ingest) blocks(prefix string) task.Table {
-	return task.Table{Prefix: prefix, Rows: s.Rows, BlockRows: s.blocking.BlockRows(s.Rows)}
+	return task.Table{Prefix: prefix, Rows: s.Rows, BlockRows: s.Blocking.BlockRows(s.Rows)}
 }
 
 func (s *ingest) shape() job.Table {
@@ -128,16 +128,16 @@ func (s *ingest) shape() job.Table {
 }
 
 func (s *ingest) read(ctx context.Context) error {
-	w := newBlockWriter(ctx, s.store, s.blocking, s.values().Table, min(s.Pool.Threads(), inFlight))
+	w := newBlockWriter(ctx, s.runner.Store, s.Blocking, s.values().Table, min(s.Pool.Threads(), graph.InFlight))
 	var sample survey.Sample
 	add := func(row matrix.Row) error {
 		sample.Add(row)
 		return w.add(row)
 	}
-	table, err := s.input.Read(w.ctx, add, func(done, total int64) { s.progress("reading", int(done), int(total)) })
+	table, err := s.input.Read(w.ctx, add, func(done, total int64) { s.env.Progress("reading", int(done), int(total)) })
 	if err = cmp.Or(w.close(err == nil), err); err != nil {
 		if errors.Is(err, invalid.Err) {
-			s.discard(ctx, s.object(""))
+			s.env.Discard(ctx, s.Object(""))
 		}
 		return err
 	}
@@ -153,7 +153,7 @@ func (s *ingest) read(ctx context.Context) error {
 	s.names = &names{table.Annotations, table.Features, table.Aliases}
 	s.judge(&sample, table)
 	for name, part := range s.nameShards(s.names) {
-		if err := shard.Put(ctx, s.store, name, part); err != nil {
+		if err := shard.Put(ctx, s.runner.Store, name, part); err != nil {
 			return err
 		}
 	}
@@ -164,20 +164,20 @@ func (s *ingest) read(ctx context.Context) error {
 func (s *ingest) nameShards(n *names) map[string]shard.Shard {
 	shards := map[string]shard.Shard{}
 	if s.HasFeatures {
-		shards[s.object("features.arrow")] = (*shard.Text)(&n.features)
+		shards[s.Object("features.arrow")] = (*shard.Text)(&n.features)
 	}
 	if s.HasAliases {
-		shards[s.object("aliases.arrow")] = (*shard.Text)(&n.aliases)
+		shards[s.Object("aliases.arrow")] = (*shard.Text)(&n.aliases)
 	}
 	if s.HasIDs {
-		shards[s.object("ids.arrow")] = (*shard.Text)(&n.IDs)
+		shards[s.Object("ids.arrow")] = (*shard.Text)(&n.IDs)
 	}
 	if s.FilteredOut > 0 && s.Rows > 0 {
-		shards[s.object("kept.arrow")] = (*shard.Codes)(&n.Kept)
+		shards[s.Object("kept.arrow")] = (*shard.Codes)(&n.Kept)
 	}
 	for i := range n.Labels {
-		shards[s.object(fmt.Sprintf("label-%d-levels.arrow", i))] = (*shard.Text)(&n.Labels[i].Levels)
-		shards[s.object(fmt.Sprintf("label-%d-codes.arrow", i))] = (*shard.Codes)(&n.Labels[i].Codes)
+		shards[s.Object(fmt.Sprintf("label-%d-levels.arrow", i))] = (*shard.Text)(&n.Labels[i].Levels)
+		shards[s.Object(fmt.Sprintf("label-%d-codes.arrow", i))] = (*shard.Codes)(&n.Labels[i].Codes)
 	}
 	return shards
 }
@@ -188,7 +188,7 @@ func (s *ingest) loadNames(ctx context.Context) error {
 		n.Labels = append(n.Labels, dataset.Label{Name: label.Name, Numeric: label.Numeric})
 	}
 	for name, part := range s.nameShards(n) {
-		if err := shard.Get(ctx, s.store, name, part); err != nil {
+		if err := shard.Get(ctx, s.runner.Store, name, part); err != nil {
 			return err
 		}
 	}

@@ -59,17 +59,17 @@ func (r *run) planLimits(p *project) *limits {
 
 // sampleOf runs a task for each block of out, and returns what they wrote for an even sample of the rows.
 func (r *run) sampleOf(ctx context.Context, step string, t task.Work, out task.Table, rows []int) ([]float32, error) {
-	if _, err := r.each(ctx, step, out.Blocks(), t); err != nil {
+	if _, err := r.env.Each(ctx, step, out.Blocks(), t); err != nil {
 		return nil, err
 	}
-	picked, err := out.Pick(ctx, r.store, r.Pool, rows)
+	picked, err := out.Pick(ctx, r.runner.Store, r.Pool, rows)
 	return picked.Values, err
 }
 
 func (r *run) limitSample() []int { return random.Sample(6, r.table.Rows, limitRows) }
 
 func (r *run) measureScale(ctx context.Context, raw task.Raw) (novelty.Scale, error) {
-	t := task.Sizes{Raw: raw, Out: r.table.blocks(r.scratch("sizes"))}
+	t := task.Sizes{Raw: raw, Out: r.table.blocks(r.env.Scratch("sizes"))}
 	sizes, err := r.sampleOf(ctx, "measuring the scale", &t, t.Out, r.limitSample())
 	return novelty.NewScale(sizes, !r.table.Fractions), err
 }
@@ -84,7 +84,7 @@ func (s *limits) limitCells(ctx context.Context, raw task.Raw) error {
 	if err := s.sumProfiles(ctx, task.Profile{Raw: raw, Members: members, Clusters: clusters}); err != nil {
 		return err
 	}
-	t := task.Compare{Raw: raw, Profiles: s.object(model.Profiles), Members: &members, Out: members.At(s.scratch("scores"))}
+	t := task.Compare{Raw: raw, Profiles: s.Object(model.Profiles), Members: &members, Out: members.At(s.env.Scratch("scores"))}
 	scores, err := s.sampleOf(ctx, "scoring cells", &t, t.Out, s.limitSample())
 	if err != nil {
 		return err
@@ -97,43 +97,43 @@ func (s *limits) limitCells(ctx context.Context, raw task.Raw) error {
 // cluster runs k-means on the projected rows, and returns the table of each one's cluster.
 func (s *limits) cluster(ctx context.Context, clusters int) (task.Table, error) {
 	rows := s.project.rows()
-	t := task.Assign{Rows: rows, Centres: s.scratch("centres.arrow"), Out: rows.At(s.scratch("nearest"))}
-	sample, err := rows.Pick(ctx, s.store, s.Pool, random.Sample(7, rows.Rows, clusterRows))
+	t := task.Assign{Rows: rows, Centres: s.env.Scratch("centres.arrow"), Out: rows.At(s.env.Scratch("nearest"))}
+	sample, err := rows.Pick(ctx, s.runner.Store, s.Pool, random.Sample(7, rows.Rows, clusterRows))
 	if err != nil {
 		return t.Out, err
 	}
 	centres := knn.Seed(sample.Values, sample.Width, clusters)
 	for range knn.Rounds {
-		nearest, err := knn.Assign(ctx, s.kernels, s.Pool, sample.Values, centres, sample.Width)
+		nearest, err := knn.Assign(ctx, s.runner.Kernels, s.Pool, sample.Values, centres, sample.Width)
 		if err != nil {
 			return t.Out, err
 		}
 		knn.Improve(centres, sample.Values, sample.Width, nearest)
 	}
-	if err := shard.Put(ctx, s.store, t.Centres, &shard.Points{Width: sample.Width, Values: centres}); err != nil {
+	if err := shard.Put(ctx, s.runner.Store, t.Centres, &shard.Points{Width: sample.Width, Values: centres}); err != nil {
 		return t.Out, err
 	}
-	_, err = s.each(ctx, "clustering", rows.Blocks(), &t)
+	_, err = s.env.Each(ctx, "clustering", rows.Blocks(), &t)
 	return t.Out, err
 }
 
 func (s *limits) sumProfiles(ctx context.Context, t task.Profile) error {
-	t.Out = t.Members.At(s.scratch("profiles"))
+	t.Out = t.Members.At(s.env.Scratch("profiles"))
 	for t.Out.Blocks() > maxPartialSums {
 		t.Out.BlockRows *= 2
 	}
-	if _, err := s.each(ctx, "summing profiles", t.Out.Blocks(), &t); err != nil {
+	if _, err := s.env.Each(ctx, "summing profiles", t.Out.Blocks(), &t); err != nil {
 		return err
 	}
 	total := novelty.NewProfiles(t.Clusters, s.table.Columns)
 	for block := range t.Out.Blocks() {
 		var part shard.Profiles
-		if err := shard.Get(ctx, s.store, t.Out.Object(block), &part); err != nil {
+		if err := shard.Get(ctx, s.runner.Store, t.Out.Object(block), &part); err != nil {
 			return err
 		}
 		total.Merge(novelty.Profiles(part))
 	}
-	return shard.Put(ctx, s.store, s.object(model.Profiles), (*shard.Profiles)(&total))
+	return shard.Put(ctx, s.runner.Store, s.Object(model.Profiles), (*shard.Profiles)(&total))
 }
 
 // limitResiduals takes the limit from rows that axes were not fitted to. Axes lean towards their own rows,
@@ -150,7 +150,7 @@ func (s *limits) limitResiduals(ctx context.Context) error {
 			return err
 		}
 		residuals = append(residuals, more...)
-		s.removeScratch(ctx)
+		s.env.RemoveScratch(ctx)
 	}
 	limit := novelty.Quantile(residuals, 1-novelty.ResidualShare)
 	s.Residual = &limit
@@ -160,7 +160,7 @@ func (s *limits) limitResiduals(ctx context.Context) error {
 func (s *limits) heldOutResiduals(ctx context.Context, fold int, rows []int) ([]float32, error) {
 	refit := *s.project
 	t := task.Residuals{
-		Input: refit.fittedInput(), Frame: refit.frame(), Axes: s.scratch("axes.arrow"), Out: s.table.blocks(s.scratch("scores")),
+		Input: refit.fittedInput(), Frame: refit.frame(), Axes: s.env.Scratch("axes.arrow"), Out: s.table.blocks(s.env.Scratch("scores")),
 	}
 	refit.input = t.Input
 	refit.input.HeldOut = fold
@@ -172,7 +172,7 @@ func (s *limits) heldOutResiduals(ctx context.Context, fold int, rows []int) ([]
 	if err != nil {
 		return nil, err
 	}
-	if err := shard.Put(ctx, s.store, t.Axes, &shard.Numbers{Width: refit.Width, Values: axes.Directions}); err != nil {
+	if err := shard.Put(ctx, s.runner.Store, t.Axes, &shard.Numbers{Width: refit.Width, Values: axes.Directions}); err != nil {
 		return nil, err
 	}
 	return s.sampleOf(ctx, "trying held-out rows", &t, t.Out, rows)
@@ -182,7 +182,7 @@ func (s *limits) heldOutResiduals(ctx context.Context, fold int, rows []int) ([]
 func (s *project) fittedInput() task.Input {
 	in := task.Input{Values: s.table.values(), Recipe: s.Recipe, Sparse: s.Sparse, Normalise: s.Normalise}
 	if s.Recipe.Kind == recipe.Scale {
-		in.Selection = s.object(model.Selection)
+		in.Selection = s.Object(model.Selection)
 	}
 	return in
 }

@@ -20,9 +20,9 @@ func (r *run) planLookup(queries *source, reference *stage, index func() (task.I
 	s.build = func(ctx context.Context) error {
 		t := task.Search{Queries: queries.rows(), K: k, Out: s.lists()}
 		t.Index, t.Budget = index()
-		return r.fill(ctx, "searching", t.Out, &t)
+		return r.env.Fill(ctx, "searching", t.Out, &t)
 	}
 	return s
 }
 
-func (s *lookup) lists() task.Table { return s.queries.rows().At(s.object("lists")) }
+func (s *lookup) lists() task.Table { return s.queries.rows().At(s.Object("lists")) }

@@ -77,21 +77,16 @@ func (r *run) peak(stages []string, threads int, measure func(need) int64) (byte
 	return (bytes + unit - 1) / unit * unit
 }
 
-// checkMemory refuses a job that cannot keep to its limit, before it builds the first stage after those that read its inputs.
-func (r *run) checkMemory(first *stage) error {
-	at := slices.Index(r.stages, first)
-	if r.Memory.Limit == 0 || r.fits || r.maps == nil || r.inputs == 0 || at < r.inputs {
-		return nil
-	}
-	var stages []string
-	for i, s := range r.stages {
-		if i >= at || !s.cost.Cached {
-			stages = append(stages, s.recipe.Stage)
+// beforeBuild refuses a job that cannot keep to its limit, before it builds the first stage after those that read its inputs.
+func (r *run) beforeBuild(stage string, unstored []string) error {
+	if !r.fits && r.Memory.Limit != 0 && r.maps != nil && unstored != nil {
+		if err := r.tooLittleMemory(unstored); err != nil {
+			return err
 		}
+		r.fits = true
 	}
-	err := r.tooLittleMemory(stages)
-	r.fits = err == nil
-	return err
+	r.makeWay(stage)
+	return nil
 }
 
 func (r *run) tooLittleMemory(stages []string) error {
@@ -114,14 +109,14 @@ func (r *run) tooLittleMemory(stages []string) error {
 type cachingExecutor interface{ CapCache(bytes int64) }
 
 // makeWay leaves the shard cache only the memory that a stage's own work does not need.
-func (r *run) makeWay(s *stage) {
+func (r *run) makeWay(stage string) {
 	executor, caches := r.Executor.(cachingExecutor)
 	if !caches || r.Memory.Limit == 0 || r.maps == nil {
 		return
 	}
 	var busy int64
 	for _, o := range r.maps {
-		busy = max(busy, r.Memory.least(r.needs(o, r.Pool.Threads())[s.recipe.Stage]))
+		busy = max(busy, r.Memory.least(r.needs(o, r.Pool.Threads())[stage]))
 	}
 	executor.CapCache(max(r.Memory.Limit-busy, 0) * 85 / 110)
 }

@@ -28,7 +28,7 @@ var methods = map[string]method{
 // attracting returns the P that a phase names.
 func (s *descend) attracting(phase descent.Phase) *affinities {
 	for _, a := range s.affinities {
-		if a.key == phase.Affinities {
+		if a.Key() == phase.Affinities {
 			return a
 		}
 	}
@@ -39,14 +39,12 @@ func (s *descend) attracting(phase descent.Phase) *affinities {
 func (s *descend) forces(phase descent.Phase, round string) task.Forces {
 	p := s.attracting(phase).p()
 	return task.Forces{
-		Kernels: s.kernels.Name(), P: p, End: p.Blocks(), Dims: s.layout.axes(), Round: round,
+		Kernels: s.runner.Kernels.Name(), P: p, End: p.Blocks(), Dims: s.layout.axes(), Round: round,
 		Tail: s.options.TailWeight, Exact: s.options.Repulsion == "exact", Thinning: phase.Thinning,
 	}
 }
 
 // sum runs a round, and meanwhile some work of the coordinator's own.
 func (s *descend) sum(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
-	err := s.Executor.Forces(ctx, f, y, sums, meanwhile)
-	s.meter(sums.Traffic)
-	return err
+	return s.env.Forces(ctx, f, y, sums, meanwhile)
 }

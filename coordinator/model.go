@@ -31,7 +31,7 @@ func CheckModel(o job.Options) error {
 
 // WriteModel writes the model of a map that Embed returned.
 func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error {
-	r, g := s.run, m.graph
+	r, g := s.run, m.mapPlan
 	if err := CheckModel(g.options); err != nil {
 		return err
 	}
@@ -50,11 +50,11 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 	}
 	limits := r.planLimits(g.project)
 	whole := func(work func() error) error {
-		return r.mending(ctx, func() error {
-			if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+		return r.runner.WithRepair(ctx, func() error {
+			if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
 				return err
 			}
-			if err := r.ensure(ctx, &limits.stage); err != nil {
+			if err := r.runner.Ensure(ctx, &limits.stage); err != nil {
 				return err
 			}
 			return work()
@@ -86,7 +86,7 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 		case model.Profiles:
 			from = &limits.stage
 		}
-		return member, whole(func() error { return shard.Get(ctx, r.store, from.object(name), member) })
+		return member, whole(func() error { return shard.Get(ctx, r.runner.Store, from.Object(name), member) })
 	})
 }
 
@@ -94,14 +94,14 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 // which sways no component, or a zero where the mean is that of scaled rows.
 func (s *project) selection(ctx context.Context, dst *shard.Selection) error {
 	if s.Recipe.Kind == recipe.Counts || s.Recipe.Kind == recipe.Scale {
-		return shard.Get(ctx, s.store, s.object(model.Selection), dst)
+		return shard.Get(ctx, s.runner.Store, s.Object(model.Selection), dst)
 	}
 	*dst = shard.Selection{Sources: make([]int32, s.Width), Means: make([]float64, s.Width), Deviations: make([]float64, s.Width)}
 	for column := range dst.Sources {
 		dst.Sources[column] = int32(column)
 	}
 	var mean shard.Numbers
-	err := shard.Get(ctx, s.store, s.frame().Mean, &mean)
+	err := shard.Get(ctx, s.runner.Store, s.frame().Mean, &mean)
 	if !s.Normalise {
 		copy(dst.Means, mean.Values)
 	}
@@ -110,7 +110,7 @@ func (s *project) selection(ctx context.Context, dst *shard.Selection) error {
 
 // know fills known with a map's rows in the order of its index, and returns the limit of their strangeness.
 func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (float32, error) {
-	places, err := m.graph.places(ctx)
+	places, err := m.mapPlan.places(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -118,11 +118,11 @@ func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (f
 	if r.label.Codes != nil {
 		known.Codes = scatter(r.label.Codes, 1, places)
 	}
-	lists, sample := m.graph.neighbors.lists(), r.limitSample()
+	lists, sample := m.mapPlan.neighbors.lists(), r.limitSample()
 	nearest := make([]uint32, len(sample)*k)
 	err = r.Pool.Try(lists.Blocks(), func(block int) error {
 		var l shard.Neighbors
-		if err := shard.Get(ctx, r.store, lists.Object(block), &l); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &l); err != nil {
 			return err
 		}
 		first := lists.First(block)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/knn"
 	"github.com/sneq/sneq/internal/numeric/pca"
@@ -112,7 +113,7 @@ func (s *ingest) valuesPerRow() int64 {
 func (w workload) ingest(table *ingest) need {
 	values := w.rows * table.valuesPerRow()
 	// Each writer has a block and its encoding, and the reader has another with its own buffers.
-	writers := min(w.threads, inFlight)
+	writers := min(w.threads, graph.InFlight)
 	return need{coordinator: 20*min(values, writers*blockValues) + 36*min(values, blockValues)}
 }
 

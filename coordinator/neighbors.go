@@ -8,6 +8,7 @@ import (
 
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 
@@ -84,13 +85,12 @@ func (r *run) planNeighbors(p *partition, o job.Options) *neighbors {
 }
 
 func (s *neighbors) lists() task.Table {
-	return task.Table{Prefix: s.object("lists"), Rows: s.rows, BlockRows: s.blocking.BlockRows(s.rows)}
+	return task.Table{Prefix: s.Object("lists"), Rows: s.rows, BlockRows: s.Blocking.BlockRows(s.rows)}
 }
 
 // findLongEnough picks the complete entry with the shortest lists that serve, or else names a new one.
-func (s *neighbors) findLongEnough(ctx context.Context) error {
-	prefix := "neighbors/" + s.key + "-"
-	objects, err := s.store.List(ctx, prefix)
+func (s *neighbors) findLongEnough(ctx context.Context, in store.Store, prefix string) (string, error) {
+	objects, err := in.List(ctx, prefix)
 	s.Length, s.shorter = s.fresh, 0
 	for _, object := range objects {
 		if path.Base(object.Name) != shard.ManifestName {
@@ -103,8 +103,7 @@ func (s *neighbors) findLongEnough(ctx context.Context) error {
 		}
 		s.shorter = length
 	}
-	s.entry = fmt.Sprintf("%s%05d", prefix, s.Length)
-	return err
+	return fmt.Sprintf("%05d", s.Length), err
 }
 
 func (s *neighbors) search(ctx context.Context, index task.Index) error {
@@ -115,16 +114,16 @@ func (s *neighbors) search(ctx context.Context, index task.Index) error {
 		}
 	}
 	search := task.Search{Index: index, Queries: index.Rows, K: s.Length, Budget: s.Budget, Out: s.lists()}
-	return s.fill(ctx, "searching", search.Out, &search)
+	return s.env.Fill(ctx, "searching", search.Out, &search)
 }
 
 // tune chooses the budget on one sample, and measures its recall on another. The two exact searches run side by side.
 func (s *neighbors) tune(ctx context.Context, index task.Index) error {
-	tune := task.Tune{Index: index, K: min(s.options.TunedAt, index.Rows.Rows-1), Exact: s.scratch("exact.arrow")}
-	results, err := s.each(ctx, "choosing a budget", 2, &tune)
+	tune := task.Tune{Index: index, K: min(s.options.TunedAt, index.Rows.Rows-1), Exact: s.env.Scratch("exact.arrow")}
+	results, err := s.env.Each(ctx, "choosing a budget", 2, &tune)
 	if err != nil {
 		return err
 	}
 	s.Budget, tune.Budget = results[0].Budget, results[0].Budget
-	return s.submit(ctx, "measuring recall", []task.Task{{Work: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
+	return s.env.Submit(ctx, "measuring recall", []task.Task{{Work: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
 }

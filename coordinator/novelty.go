@@ -20,28 +20,28 @@ func (p *placing) score(ctx context.Context, out task.Table) error {
 		if err != nil {
 			return err
 		}
-		t := task.Compare{Raw: raw, Profiles: p.imported.object(model.Profiles), Out: out}
-		return p.fill(ctx, "comparing with profiles", out, &t)
+		t := task.Compare{Raw: raw, Profiles: p.imported.Object(model.Profiles), Out: out}
+		return p.env.Fill(ctx, "comparing with profiles", out, &t)
 	case p.model.Limits.Residual != nil:
-		t := task.Residuals{Input: p.input(), Frame: p.frame(), Axes: p.imported.object(model.Axes), Out: out}
+		t := task.Residuals{Input: p.input(), Frame: p.frame(), Axes: p.imported.Object(model.Axes), Out: out}
 		if err := p.cutMissing(ctx, &t); err != nil {
 			return err
 		}
-		return p.fill(ctx, "measuring residuals", out, &t)
+		return p.env.Fill(ctx, "measuring residuals", out, &t)
 	}
 	return nil
 }
 
 // raw returns the new rows as they were read, with the model's column for each of theirs.
 func (p *placing) raw(ctx context.Context) (task.Raw, error) {
-	raw := task.Raw{Values: p.table.values(), Columns: p.scratch("columns.arrow"), Logs: p.logs()}
+	raw := task.Raw{Values: p.table.values(), Columns: p.env.Scratch("columns.arrow"), Logs: p.logs()}
 	columns := shard.Codes(slices.Repeat([]int32{recipe.Missing}, p.table.Columns))
 	for column, place := range p.match.Places {
 		if place != recipe.Missing {
 			columns[place] = int32(column)
 		}
 	}
-	return raw, shard.Put(ctx, p.store, raw.Columns, &columns)
+	return raw, shard.Put(ctx, p.runner.Store, raw.Columns, &columns)
 }
 
 // logs reports whether new cells are logarithms: as the model's were, or else by what the user says is left to do.
@@ -75,11 +75,11 @@ func (p *placing) cutMissing(ctx context.Context, t *task.Residuals) error {
 	if err != nil {
 		return err
 	}
-	t.Frame.Mean, t.Axes = p.scratch("mean.arrow"), p.scratch("axes.arrow")
-	if err := shard.Put(ctx, p.store, t.Frame.Mean, &mean); err != nil {
+	t.Frame.Mean, t.Axes = p.env.Scratch("mean.arrow"), p.env.Scratch("axes.arrow")
+	if err := shard.Put(ctx, p.runner.Store, t.Frame.Mean, &mean); err != nil {
 		return err
 	}
-	return shard.Put(ctx, p.store, t.Axes, &shard.Numbers{Width: axes.Width, Values: cut})
+	return shard.Put(ctx, p.runner.Store, t.Axes, &shard.Numbers{Width: axes.Width, Values: cut})
 }
 
 // judge returns which rows of a block are unfamiliar.
@@ -87,7 +87,7 @@ func (p *placing) judge(ctx context.Context, scores task.Table, block int, stran
 	m, unfamiliar := p.model, make([]bool, len(strangeness))
 	var part shard.Points
 	if m.Limits.Cells != nil || m.Limits.Residual != nil {
-		if err := scores.Get(ctx, p.store, block, &part); err != nil {
+		if err := scores.Get(ctx, p.runner.Store, block, &part); err != nil {
 			return nil, err
 		}
 	}

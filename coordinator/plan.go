@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 )
 
-// A graph is the stages of one map. Each knows those that it needs.
-type graph struct {
+// A mapPlan is the stages of one map. Each knows those that it needs.
+type mapPlan struct {
 	options job.Options
 	// project and partition are nil when the input holds distances.
 	project    *project
@@ -79,18 +79,18 @@ func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.
 			return nil, err
 		}
 	}
-	r.inputs = len(r.stages)
-	r.kernels, err = job.Kernels(maps[0].Kernels)
+	r.runner.EndInputs()
+	r.runner.Kernels, err = job.Kernels(maps[0].Kernels)
 	return resolved, err
 }
 
 // plan keys the stages for resolved options, in place of any earlier map's. It does no work.
-func (r *run) plan(o job.Options) *graph {
-	r.stages = r.stages[:r.inputs]
+func (r *run) plan(o job.Options) *mapPlan {
+	r.runner.NewMap()
 	r.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
 		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
-	g := &graph{options: o}
-	var sample *graph
+	g := &mapPlan{options: o}
+	var sample *mapPlan
 	steps := o.Annealing(cmp.Or(r.given.neighbors, r.table.Rows-1))
 	if o.Given() {
 		g.neighbors = r.planGiven(steps[0])
@@ -116,12 +116,12 @@ func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 	if err := r.checkEarlier(ctx, g); err != nil {
 		return nil, err
 	}
-	result := &Result{Dims: o.Dims, graph: g}
-	err := r.mending(ctx, func() error {
+	result := &Result{Dims: o.Dims, mapPlan: g}
+	err := r.runner.WithRepair(ctx, func() error {
 		if err := r.descendAll(ctx, g); err != nil {
 			return err
 		}
-		return r.charge(&g.best.stage, func() (err error) {
+		return r.runner.Charge(&g.best.stage, func(*graph.Env) (err error) {
 			result.Y, err = g.best.load(ctx)
 			return err
 		})
@@ -139,12 +139,12 @@ func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 	return result, nil
 }
 
-func (r *run) report(g *graph) job.Report {
+func (r *run) report(g *mapPlan) job.Report {
 	report := job.Report{
 		Provenance: r.provenance(),
 		Rows:       r.table.Rows, Columns: r.table.Columns, KL: g.best.KL, Seconds: time.Since(r.began).Seconds(),
 		NeighborRecall: g.neighbors.Recall, SearchBudget: g.neighbors.Budget, TiedRows: g.affinities.TiedRows,
-		ResumedFrom: g.best.resumedFrom, Options: g.options, Stages: r.costs(), Notes: slices.Clone(r.notes),
+		ResumedFrom: g.best.resumedFrom, Options: g.options, Stages: r.runner.Costs(), Notes: r.runner.Notes.List(),
 	}
 	if g.project != nil {
 		report.ZeroRows = g.project.ZeroRows
@@ -155,11 +155,4 @@ func (r *run) report(g *graph) job.Report {
 		}
 	}
 	return report
-}
-
-func (r *run) costs() (costs []job.Stage) {
-	for _, s := range r.stages {
-		costs = append(costs, s.cost)
-	}
-	return costs
 }

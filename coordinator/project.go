@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/pca"
@@ -31,10 +32,10 @@ type source struct {
 }
 
 func (s *source) rows() task.Table {
-	return task.Table{Prefix: s.object("rows"), Rows: s.count, BlockRows: s.blocking.BlockRows(s.count)}
+	return task.Table{Prefix: s.Object("rows"), Rows: s.count, BlockRows: s.run.Blocking.BlockRows(s.count)}
 }
 
-func (s *source) leading() task.Table { return s.rows().At(s.object("leading")) }
+func (s *source) leading() task.Table { return s.rows().At(s.Object("leading")) }
 
 // The project stage applies the recipe, centres and scales the rows, and reduces them by PCA.
 // With no reduction it still finds three components, which are the map's start.
@@ -101,7 +102,7 @@ func (r *run) warnOfZeros(rows int, p model.Projection) {
 	}
 }
 
-func (s *project) frame() task.Frame { return task.Frame{Mean: s.object(model.Mean), Scale: s.Scale} }
+func (s *project) frame() task.Frame { return task.Frame{Mean: s.Object(model.Mean), Scale: s.Scale} }
 
 func (s *project) fitAndApply(ctx context.Context) error {
 	s.projectFacts = projectFacts{Projection: model.Projection{
@@ -128,36 +129,36 @@ func (s *project) fitAndApply(ctx context.Context) error {
 	}
 	s.Spread = math.Sqrt(axes.Squares[0] / float64(s.count))
 	s.Sparse = s.input.Sparse && s.Components > 0
-	t := task.Project{Input: s.input, Frame: s.frame(), Axes: s.object(model.Axes), Reduce: s.Components > 0, Leading: s.leading(), Out: s.rows()}
+	t := task.Project{Input: s.input, Frame: s.frame(), Axes: s.Object(model.Axes), Reduce: s.Components > 0, Leading: s.leading(), Out: s.rows()}
 	t.Input.Sparse = s.Sparse
-	if err := shard.Put(ctx, s.store, t.Axes, &shard.Numbers{Width: s.Width, Values: axes.Directions}); err != nil {
+	if err := shard.Put(ctx, s.runner.Store, t.Axes, &shard.Numbers{Width: s.Width, Values: axes.Directions}); err != nil {
 		return err
 	}
 	// A block is done only if both of its shards are there, so none is skipped.
-	_, err = s.each(ctx, "projecting", t.Out.Blocks(), &t)
+	_, err = s.env.Each(ctx, "projecting", t.Out.Blocks(), &t)
 	return err
 }
 
 // sum runs a round of tasks over a few large blocks, and reduces what they write in block order.
 // It returns their count of odd rows.
 func (s *project) sum(ctx context.Context, step, name string, t func(out task.Table) task.Work, reduce func([]float64)) (odd int, err error) {
-	out := s.rows().At(s.scratch(name))
+	out := s.rows().At(s.env.Scratch(name))
 	for out.Blocks() > maxPartialSums {
 		out.BlockRows *= 2
 	}
-	results, err := s.each(ctx, step, out.Blocks(), t(out))
+	results, err := s.env.Each(ctx, step, out.Blocks(), t(out))
 	if err != nil {
 		return 0, err
 	}
 	for block := range results {
 		var part shard.Numbers
-		if err := shard.Get(ctx, s.store, out.Object(block), &part); err != nil {
+		if err := shard.Get(ctx, s.runner.Store, out.Object(block), &part); err != nil {
 			return 0, err
 		}
 		reduce(part.Values)
 	}
-	s.discard(ctx, out.Prefix)
-	return oddRows(results), nil
+	s.env.Discard(ctx, out.Prefix)
+	return graph.OddRows(results), nil
 }
 
 // addTo returns a reduction that adds its parts into total.
@@ -189,14 +190,14 @@ func (s *project) fitFrame(ctx context.Context) error {
 	}
 	frame := moments.Frame()
 	s.Scale, s.ZeroRows = frame.Scale, max(s.ZeroRows, zeros)
-	return shard.Put(ctx, s.store, s.frame().Mean, &shard.Numbers{Width: width, Values: frame.Mean})
+	return shard.Put(ctx, s.runner.Store, s.frame().Mean, &shard.Numbers{Width: width, Values: frame.Mean})
 }
 
 func (s *project) scatter(ctx context.Context, pass int, directions []float64) (total []float64, err error) {
 	t := task.Scatter{Input: s.input, Frame: s.frame()}
 	if directions != nil {
-		t.Directions = s.scratch(fmt.Sprintf("directions-%d.arrow", pass))
-		if err := shard.Put(ctx, s.store, t.Directions, &shard.Numbers{Width: s.Width, Values: directions}); err != nil {
+		t.Directions = s.env.Scratch(fmt.Sprintf("directions-%d.arrow", pass))
+		if err := shard.Put(ctx, s.runner.Store, t.Directions, &shard.Numbers{Width: s.Width, Values: directions}); err != nil {
 			return nil, err
 		}
 	}

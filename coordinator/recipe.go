@@ -36,8 +36,8 @@ func (s *project) standardise(ctx context.Context) error {
 	if s.Width == 0 {
 		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.count)
 	}
-	s.input.Selection, s.input.Sparse = s.object(model.Selection), s.input.Sparse && s.Width > pca.GramWidth
-	return shard.Put(ctx, s.store, s.input.Selection, &columns)
+	s.input.Selection, s.input.Sparse = s.Object(model.Selection), s.input.Sparse && s.Width > pca.GramWidth
+	return shard.Put(ctx, s.runner.Store, s.input.Selection, &columns)
 }
 
 // chooseGenes fits the counts recipe, and makes the scaled genes the input of the passes that follow.
@@ -53,15 +53,15 @@ func (s *project) chooseGenes(ctx context.Context) (err error) {
 	if s.Width = len(genes.Sources); s.Width == 0 {
 		return invalid.Errorf("all %d rows are the same once their totals are normalised, so there is nothing to map; try --recipe none", s.count)
 	}
-	t := task.Prepare{Input: s.input, Out: s.rows().At(s.scratch("genes"))}
-	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.object(model.Selection), s.Width > pca.GramWidth, s.blocking.BlockRows(0)
-	if err := shard.Put(ctx, s.store, t.Input.Selection, &genes); err != nil {
+	t := task.Prepare{Input: s.input, Out: s.rows().At(s.env.Scratch("genes"))}
+	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.Object(model.Selection), s.Width > pca.GramWidth, s.Blocking.BlockRows(0)
+	if err := shard.Put(ctx, s.runner.Store, t.Input.Selection, &genes); err != nil {
 		return err
 	}
 	s.input = task.Input{Values: task.Stored{Table: t.Out}, Recipe: recipe.Recipe{Kind: recipe.None}, Sparse: t.Input.Sparse}
 	if s.input.Sparse {
 		s.input.Values.SparseWidth = s.Width
 	}
-	_, err = s.each(ctx, "scaling genes", t.Out.Blocks(), &t)
+	_, err = s.env.Each(ctx, "scaling genes", t.Out.Blocks(), &t)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/random"
@@ -34,9 +35,9 @@ func sampleOptions(whole job.Options, rows int) job.Options {
 }
 
 // planSample plans the stages of a sample's map, short of the descent.
-func (r *run) planSample(whole *graph) *graph {
+func (r *run) planSample(whole *mapPlan) *mapPlan {
 	rows, from := min(whole.project.count, sampleRows), &whole.project.source
-	g := &graph{partition: whole.partition, options: sampleOptions(whole.options, rows)}
+	g := &mapPlan{partition: whole.partition, options: sampleOptions(whole.options, rows)}
 	r.note(fmt.Sprintf("starting from a map of %d of the rows, at perplexity %v", rows, g.options.Perplexity))
 	if rows < from.count {
 		s := &source{count: rows, width: from.width, spread: from.spread}
@@ -57,17 +58,17 @@ func (r *run) planSample(whole *graph) *graph {
 
 // copyRows writes the sampled rows of a table.
 func (r *run) copyRows(ctx context.Context, to, from task.Table) error {
-	all, err := from.Pick(ctx, r.store, r.Pool, sampled(from.Rows))
+	all, err := from.Pick(ctx, r.runner.Store, r.Pool, sampled(from.Rows))
 	if err != nil {
 		return err
 	}
-	return concurrently(to.Blocks(), func(block int) error {
+	return graph.Concurrently(to.Blocks(), func(block int) error {
 		part := shard.Points{Width: all.Width, Values: all.Values[to.First(block)*all.Width : to.First(block+1)*all.Width]}
-		return shard.Put(ctx, r.store, to.Object(block), &part)
+		return shard.Put(ctx, r.runner.Store, to.Object(block), &part)
 	})
 }
 
-func (r *run) planSampleStart(whole, sample *graph, seed int64) start {
+func (r *run) planSampleStart(whole, sample *mapPlan, seed int64) start {
 	o := sample.options
 	o.Seed = seed
 	small := r.planDescent(sample, o, r.planStart(sample, nil, o))
@@ -97,15 +98,15 @@ func (r *run) planSampleStart(whole, sample *graph, seed int64) start {
 
 // anchor puts each row at the median of its nearest rows on the sample's map.
 func (r *run) anchor(ctx context.Context, y, own []float32, small *descend, lists task.Table) error {
-	places, err := small.graph.places(ctx)
+	places, err := small.mapPlan.places(ctx)
 	if err != nil {
 		return err
 	}
 	dims := small.options.Dims
 	still := descent.ReferenceMap{Y: scatter(own, dims, places), Dims: dims}
-	return concurrently(lists.Blocks(), func(block int) error {
+	return graph.Concurrently(lists.Blocks(), func(block int) error {
 		var nearest shard.Neighbors
-		if err := shard.Get(ctx, r.store, lists.Object(block), &nearest); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &nearest); err != nil {
 			return err
 		}
 		row := lists.First(block)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -36,7 +37,7 @@ type start struct {
 	earlier func(places []uint32) *descent.Earlier
 }
 
-func (r *run) planStart(g, sample *graph, o job.Options) start {
+func (r *run) planStart(g, sample *mapPlan, o job.Options) start {
 	switch o.Init {
 	case job.InitRandom:
 		return start{name: fmt.Sprint("random ", o.RandomSpread()), fill: func(_ context.Context, y []float32) error {
@@ -63,9 +64,9 @@ func (r *run) planStart(g, sample *graph, o job.Options) start {
 // fillLeading puts each row at its first principal components, scaled down.
 func (r *run) fillLeading(ctx context.Context, from *source, y []float32, dims int) error {
 	leading, scale := from.leading(), float32(startSpread / *from.spread)
-	return concurrently(leading.Blocks(), func(block int) error {
+	return graph.Concurrently(leading.Blocks(), func(block int) error {
 		var rows shard.Points
-		if err := shard.Get(ctx, r.store, leading.Object(block), &rows); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, leading.Object(block), &rows); err != nil {
 			return err
 		}
 		for i := range leading.Len(block) {

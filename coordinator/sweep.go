@@ -53,8 +53,8 @@ func (s *Session) Sweep(ctx context.Context, perplexities []float64, seeds []int
 	for _, o := range maps {
 		result, err := r.embed(ctx, o)
 		if err == nil && judge == nil {
-			err = r.mending(ctx, func() (err error) {
-				judge, err = r.newJudge(ctx, result.graph)
+			err = r.runner.WithRepair(ctx, func() (err error) {
+				judge, err = r.newJudge(ctx, result.mapPlan)
 				return err
 			})
 		}
@@ -63,9 +63,7 @@ func (s *Session) Sweep(ctx context.Context, perplexities []float64, seeds []int
 		}
 		result.Report.Quality = judge.score(result)
 		results, r.began = append(results, result), time.Now()
-		for _, input := range r.stages[:r.inputs] {
-			input.cost = job.Stage{Name: input.cost.Name, Key: input.cost.Key, Cached: true}
-		}
+		r.runner.ClearInputCosts()
 	}
 	return results, nil
 }
@@ -78,8 +76,8 @@ type judge struct {
 	ranks          []float64
 }
 
-func (r *run) newJudge(ctx context.Context, g *graph) (*judge, error) {
-	if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+func (r *run) newJudge(ctx context.Context, g *mapPlan) (*judge, error) {
+	if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
 		return nil, err
 	}
 	places, err := g.places(ctx)
@@ -95,7 +93,7 @@ func (r *run) newJudge(ctx context.Context, g *graph) (*judge, error) {
 	j.scored, j.nearest = make([]int, len(chosen)), make([][]uint32, len(chosen))
 	err = r.Pool.Try(lists.Blocks(), func(block int) error {
 		var l shard.Neighbors
-		if err := shard.Get(ctx, r.store, lists.Object(block), &l); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &l); err != nil {
 			return err
 		}
 		for i := sort.SearchInts(chosen, lists.First(block)); i < len(chosen) && chosen[i] < lists.First(block+1); i++ {
@@ -111,7 +109,7 @@ func (r *run) newJudge(ctx context.Context, g *graph) (*judge, error) {
 	if err != nil || g.project == nil {
 		return j, err
 	}
-	rows, err := g.project.rows().Pick(ctx, r.store, r.Pool, j.ranked)
+	rows, err := g.project.rows().Pick(ctx, r.runner.Store, r.Pool, j.ranked)
 	if err != nil {
 		return nil, err
 	}

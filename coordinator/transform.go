@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/invalid"
@@ -101,28 +102,28 @@ func (p *placing) matchColumns(maxMissing float64) (err error) {
 func (p *placing) place(ctx context.Context) (placed *Placed, err error) {
 	m := p.model
 	p.planImport()
-	p.kernels, err = job.Kernels(p.job.Options.Kernels)
+	p.runner.Kernels, err = job.Kernels(p.job.Options.Kernels)
 	if err != nil {
 		return nil, err
 	}
 	p.planApply()
-	index := func() (task.Index, int) { return m.Index(p.imported.object("")), m.Budget }
+	index := func() (task.Index, int) { return m.Index(p.imported.Object("")), m.Budget }
 	nearest := p.planLookup(p.projected, p.imported, index, m.Neighbors)
 	place := &stage{}
 	p.add(place, "place", 2, nil, &nearest.stage)
-	out, scores := p.table.blocks(place.object("placed")), p.table.blocks(place.object("scores"))
+	out, scores := p.table.blocks(place.Object("placed")), p.table.blocks(place.Object("scores"))
 	place.build = func(ctx context.Context) error {
-		t := task.Place{Neighbors: nearest.lists(), Known: p.imported.object(model.Known), Tail: m.Options.TailWeight, Out: out}
-		if err := p.fill(ctx, "placing", out, &t); err != nil {
+		t := task.Place{Neighbors: nearest.lists(), Known: p.imported.Object(model.Known), Tail: m.Options.TailWeight, Out: out}
+		if err := p.env.Fill(ctx, "placing", out, &t); err != nil {
 			return err
 		}
 		return p.score(ctx, scores)
 	}
-	err = p.mending(ctx, func() error {
-		if err := p.ensure(ctx, place); err != nil {
+	err = p.runner.WithRepair(ctx, func() error {
+		if err := p.runner.Ensure(ctx, place); err != nil {
 			return err
 		}
-		return p.charge(place, func() (err error) {
+		return p.runner.Charge(place, func(*graph.Env) (err error) {
 			placed, err = p.load(ctx, out, scores)
 			return err
 		})
@@ -145,7 +146,7 @@ func (p *placing) describe(report *job.TransformReport) {
 	report.Provenance = p.provenance()
 	report.Label, report.Options, report.MissingColumns = m.Label, m.Options, p.match.Missing
 	report.Rows, report.Columns = p.table.Rows, p.table.Columns
-	report.Seconds, report.Stages, report.Notes = time.Since(p.began).Seconds(), p.costs(), p.notes
+	report.Seconds, report.Stages, report.Notes = time.Since(p.began).Seconds(), p.runner.Costs(), p.runner.Notes.List()
 }
 
 // planImport adds the stage that copies the model into the store, where the workers can read it.
@@ -159,7 +160,7 @@ func (p *placing) planImport() {
 			if err := m.Get(names[i], member); err != nil {
 				return err
 			}
-			return shard.Put(ctx, p.store, s.object(names[i]), member)
+			return shard.Put(ctx, p.runner.Store, s.Object(names[i]), member)
 		})
 	}
 	p.imported = s
@@ -180,14 +181,14 @@ func (p *placing) planApply() {
 			return err
 		}
 		t := task.Project{
-			Input: p.input(), Frame: p.frame(), Axes: p.imported.object(model.Axes), Reduce: projection.Components > 0,
+			Input: p.input(), Frame: p.frame(), Axes: p.imported.Object(model.Axes), Reduce: projection.Components > 0,
 			Leading: s.leading(), Out: s.rows(),
 		}
-		if err := shard.Put(ctx, p.store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
+		if err := shard.Put(ctx, p.runner.Store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
 			return err
 		}
-		results, err := p.each(ctx, "projecting", t.Out.Blocks(), &t)
-		p.facts.ZeroRows = oddRows(results)
+		results, err := p.env.Each(ctx, "projecting", t.Out.Blocks(), &t)
+		p.facts.ZeroRows = graph.OddRows(results)
 		return err
 	}
 	p.projected = s
@@ -196,13 +197,13 @@ func (p *placing) planApply() {
 // input is the new rows as they go into the model's projection.
 func (p *placing) input() task.Input {
 	return task.Input{
-		Values: p.table.values(), Recipe: p.recipe, Selection: p.projected.object(model.Selection),
+		Values: p.table.values(), Recipe: p.recipe, Selection: p.projected.Object(model.Selection),
 		Sparse: p.model.Projection.Sparse, Normalise: p.model.Projection.Normalise,
 	}
 }
 
 func (p *placing) frame() task.Frame {
-	return task.Frame{Mean: p.imported.object(model.Mean), Scale: p.model.Projection.Scale}
+	return task.Frame{Mean: p.imported.Object(model.Mean), Scale: p.model.Projection.Scale}
 }
 
 func (p *placing) load(ctx context.Context, from, scores task.Table) (*Placed, error) {
@@ -213,7 +214,7 @@ func (p *placing) load(ctx context.Context, from, scores task.Table) (*Placed, e
 	}
 	for block := range from.Blocks() {
 		var part shard.Placed
-		if err := shard.Get(ctx, p.store, from.Object(block), &part); err != nil {
+		if err := shard.Get(ctx, p.runner.Store, from.Object(block), &part); err != nil {
 			return nil, err
 		}
 		unfamiliar, err := p.judge(ctx, scores, block, part.Strangeness)

@@ -21,7 +21,7 @@ type tsne struct {
 }
 
 func newTSNE(s *descend) descent.Objective {
-	t, kernels := &tsne{descend: s}, force.WithTail(s.kernels, s.options.TailWeight)
+	t, kernels := &tsne{descend: s}, force.WithTail(s.runner.Kernels, s.options.TailWeight)
 	switch s.options.Repulsion {
 	case "mesh":
 		t.repulsion = force.NewMesh(kernels, s.Pool, s.layout.axes())
@@ -60,7 +60,7 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 		} else {
 			copy(gradient, attraction)
 		}
-		t.kernels.Blend(gradient, float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
+		t.runner.Kernels.Blend(gradient, float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
 	})
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -137,7 +138,7 @@ func inPlaces(e *descent.Earlier, places []uint32) *descent.Earlier {
 	return &descent.Earlier{ReferenceMap: still, Known: scatter(e.Known, 1, places)}
 }
 
-func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) start {
+func (r *run) planWarmStart(g *mapPlan, o job.Options, earlier *descent.Earlier) start {
 	hash := sha256.New()
 	hash.Write(arrow.GetBytes(earlier.Y))
 	for part := range slices.Chunk(earlier.Known, 1<<16) {
@@ -168,16 +169,16 @@ func (r *run) planWarmStart(g *graph, o job.Options, earlier *descent.Earlier) s
 }
 
 // placeNew puts each new row among its known neighbours, and returns those that have none.
-func (r *run) placeNew(ctx context.Context, g *graph, e *descent.Earlier) ([]descent.IsolatedRow, error) {
+func (r *run) placeNew(ctx context.Context, g *mapPlan, e *descent.Earlier) ([]descent.IsolatedRow, error) {
 	// A third of a list is about its perplexity: the neighbours that do the attracting.
 	lists, near := g.neighbors.lists(), (g.options.Neighbors+2)/3
 	strangers := make([][]descent.IsolatedRow, lists.Blocks())
-	err := concurrently(lists.Blocks(), func(block int) error {
+	err := graph.Concurrently(lists.Blocks(), func(block int) error {
 		if !slices.Contains(e.Known[lists.First(block):lists.First(block+1)], false) {
 			return nil
 		}
 		var nearest shard.Neighbors
-		if err := shard.Get(ctx, r.store, lists.Object(block), &nearest); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &nearest); err != nil {
 			return err
 		}
 		for i := range lists.Len(block) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -22,7 +23,7 @@ const WarmVersion = 2
 
 // A warmMap is the result of a warm start.
 type warmMap struct {
-	*graph
+	*mapPlan
 	// from knows the rows that began where they were.
 	from  *descent.Earlier
 	drift float64
@@ -30,11 +31,13 @@ type warmMap struct {
 
 // checkEarlier leaves a warm start's graph with descents from those known rows that are still in place.
 // It makes them cold if too few are, or if the warm map proves much worse than the cold one.
-func (r *run) checkEarlier(ctx context.Context, g *graph) error {
+func (r *run) checkEarlier(ctx context.Context, g *mapPlan) error {
 	if g.options.Init != job.InitWarm {
 		return nil
 	}
-	r.stages = r.stages[:len(r.stages)-len(g.descents)]
+	for _, d := range g.descents {
+		r.runner.Remove(d)
+	}
 	from, err := r.narrowEarlier(ctx, g, r.earlier, func(e *descent.Earlier, _ []uint32, passing descent.RowFilter) ([]bool, error) {
 		return descent.FindFitting(e, g.options.Neighbors, passing)
 	})
@@ -59,7 +62,7 @@ func (r *run) checkEarlier(ctx context.Context, g *graph) error {
 }
 
 // compareWithCold draws the cold map too, and leaves g with that one unless a warm one is nearly as good.
-func (r *run) compareWithCold(ctx context.Context, g *graph, warm warmMap) error {
+func (r *run) compareWithCold(ctx context.Context, g *mapPlan, warm warmMap) error {
 	r.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
 	cold := r.planCold(g)
 	y, err := r.draw(ctx, cold)
@@ -85,7 +88,7 @@ func (r *run) compareWithCold(ctx context.Context, g *graph, warm warmMap) error
 // drawSoundRegions draws a warm map again, from only the regions of its start that are about as good as in a cold map.
 // It returns the same map if those are all of it, or too little.
 func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32) (warmMap, error) {
-	from, err := r.narrowEarlier(ctx, warm.graph, warm.from, func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
+	from, err := r.narrowEarlier(ctx, warm.mapPlan, warm.from, func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
 		return descent.FindSoundRegions(e, scatter(cold, e.Dims, places), passing)
 	})
 	if err != nil {
@@ -95,14 +98,14 @@ func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32
 	if sound == descent.Count(warm.from.Known) || !r.knowsEnough(sound) {
 		return warm, nil
 	}
-	return r.drawWarm(ctx, warm.graph, from)
+	return r.drawWarm(ctx, warm.mapPlan, from)
 }
 
 // A rowFinder picks among the known rows of an earlier map, whose rows have been moved to their places.
 type rowFinder func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error)
 
 // narrowEarlier returns an earlier map that knows only the rows that are found.
-func (r *run) narrowEarlier(ctx context.Context, g *graph, earlier *descent.Earlier, find rowFinder) (*descent.Earlier, error) {
+func (r *run) narrowEarlier(ctx context.Context, g *mapPlan, earlier *descent.Earlier, find rowFinder) (*descent.Earlier, error) {
 	narrowed := &descent.Earlier{ReferenceMap: earlier.ReferenceMap, Known: make([]bool, len(earlier.Known))}
 	narrow := func() error {
 		places, err := g.places(ctx)
@@ -119,20 +122,20 @@ func (r *run) narrowEarlier(ctx context.Context, g *graph, earlier *descent.Earl
 		}
 		return nil
 	}
-	return narrowed, r.mending(ctx, func() error {
-		if err := r.ensure(ctx, &g.neighbors.stage); err != nil {
+	return narrowed, r.runner.WithRepair(ctx, func() error {
+		if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
 			return err
 		}
-		return r.charge(&g.neighbors.stage, narrow)
+		return r.runner.Charge(&g.neighbors.stage, func(*graph.Env) error { return narrow() })
 	})
 }
 
 // testKnown says which rows are known and pass a test of their neighbours. Each thread holds one block of lists.
-func (r *run) testKnown(ctx context.Context, g *graph, e *descent.Earlier, test descent.RowTest) ([]bool, error) {
+func (r *run) testKnown(ctx context.Context, g *mapPlan, e *descent.Earlier, test descent.RowTest) ([]bool, error) {
 	lists, passed := g.neighbors.lists(), make([]bool, len(e.Known))
 	return passed, r.Pool.Try(lists.Blocks(), func(block int) error {
 		var nearest shard.Neighbors
-		if err := shard.Get(ctx, r.store, lists.Object(block), &nearest); err != nil {
+		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &nearest); err != nil {
 			return err
 		}
 		for i := range lists.Len(block) {
@@ -144,8 +147,8 @@ func (r *run) testKnown(ctx context.Context, g *graph, e *descent.Earlier, test 
 }
 
 // draw runs g's descents, and returns the best one's map.
-func (r *run) draw(ctx context.Context, g *graph) (y []float32, err error) {
-	err = r.mending(ctx, func() error {
+func (r *run) draw(ctx context.Context, g *mapPlan) (y []float32, err error) {
+	err = r.runner.WithRepair(ctx, func() error {
 		if err := r.descendAll(ctx, g); err != nil {
 			return err
 		}
@@ -156,11 +159,11 @@ func (r *run) draw(ctx context.Context, g *graph) (y []float32, err error) {
 }
 
 // drawWarm draws a copy of g from an earlier map.
-func (r *run) drawWarm(ctx context.Context, g *graph, from *descent.Earlier) (warmMap, error) {
-	w, rows := warmMap{graph: new(*g), from: from}, r.table.Rows
+func (r *run) drawWarm(ctx context.Context, g *mapPlan, from *descent.Earlier) (warmMap, error) {
+	w, rows := warmMap{mapPlan: new(*g), from: from}, r.table.Rows
 	w.options.Iterations = r.job.Options.Warm(float64(rows-descent.Count(from.Known)) / float64(rows)).Iterations
-	r.planRestarts(w.graph, func(o job.Options) start { return r.planWarmStart(w.graph, o, from) })
-	y, err := r.draw(ctx, w.graph)
+	r.planRestarts(w.mapPlan, func(o job.Options) start { return r.planWarmStart(w.mapPlan, o, from) })
+	y, err := r.draw(ctx, w.mapPlan)
 	if err != nil {
 		return w, err
 	}
@@ -169,13 +172,13 @@ func (r *run) drawWarm(ctx context.Context, g *graph, from *descent.Earlier) (wa
 }
 
 // keepWarm makes a warm map g's own, and says how it began.
-func (r *run) keepWarm(g *graph, w warmMap) {
+func (r *run) keepWarm(g *mapPlan, w warmMap) {
 	fitting := descent.Count(w.from.Known)
 	if fitting < descent.Count(r.earlier.Known) {
 		r.note(r.misfits(w.from) + ", and count as new")
 	}
 	r.noteWarm(fitting, w.options)
-	*g = *w.graph
+	*g = *w.mapPlan
 }
 
 func (r *run) misfits(fitting *descent.Earlier) string {
@@ -184,10 +187,10 @@ func (r *run) misfits(fitting *descent.Earlier) string {
 }
 
 // planCold returns a warm start's graph with the descents that the job would have without an earlier map.
-func (r *run) planCold(warm *graph) *graph {
+func (r *run) planCold(warm *mapPlan) *mapPlan {
 	g := *warm
 	g.options.Iterations, g.options.Init = r.job.Options.Iterations, r.job.Options.ColdInit()
-	var sample *graph
+	var sample *mapPlan
 	if g.options.Init == job.InitSample {
 		sample = r.planSample(&g)
 	}

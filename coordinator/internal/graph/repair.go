@@ -1,4 +1,4 @@
-package coordinator
+package graph
 
 import (
 	"context"
@@ -14,13 +14,18 @@ import (
 // maxRepairs is how many times one object may turn out damaged before the job gives up.
 const maxRepairs = 2
 
-// mending does some work again each time that it meets a damaged object,
+// A markingExecutor's workers open the store themselves, and can check that it has an object of the job's.
+type markingExecutor interface {
+	SetMarker(s store.Store, name string)
+}
+
+// WithRepair does some work again each time that it meets a damaged object,
 // having deleted the object and marked its producer as not done.
-func (r *run) mending(ctx context.Context, work func() error) error {
+func (r *Runner) WithRepair(ctx context.Context, work func() error) error {
 	repairs := map[string]int{}
 	for {
-		if executor, ok := r.Executor.(interface{ SetMarker(store.Store, string) }); ok {
-			executor.SetMarker(r.Store, r.pin.Name())
+		if executor, ok := r.config.Executor.(markingExecutor); ok {
+			executor.SetMarker(r.config.Store, r.pin.Name())
 		}
 		err := work()
 		damaged, ok := errors.AsType[*shard.Damaged](err)
@@ -31,13 +36,14 @@ func (r *run) mending(ctx context.Context, work func() error) error {
 		if strings.HasPrefix(name, "scratch/") {
 			name = path.Base(name) // each attempt has a folder of its own
 		}
-		if repairs[name]++; repairs[name] > maxRepairs {
+		repairs[name]++
+		if repairs[name] > maxRepairs {
 			return fmt.Errorf("%w, even when made again; check the store's disk, and that nothing else deletes from it", err)
 		}
-		r.Log.Warn("making a store object again", "object", damaged.Object, "reason", damaged.Reason)
-		for _, s := range r.stages {
-			if path.Dir(damaged.Object) == s.entry {
-				if err := r.reopen(ctx, s, damaged.Object); err != nil {
+		r.config.Log.Warn("making a store object again", "object", damaged.Object, "reason", damaged.Reason)
+		for _, n := range r.nodes {
+			if path.Dir(damaged.Object) == n.entry {
+				if err := r.reopen(ctx, n, damaged.Object); err != nil {
 					return err
 				}
 			}
@@ -47,14 +53,14 @@ func (r *run) mending(ctx context.Context, work func() error) error {
 
 // reopen deletes a damaged object and its entry's manifest. An object that the coordinator can
 // read is left alone: the fault then lies with a worker's view of the store.
-func (r *run) reopen(ctx context.Context, s *stage, object string) error {
-	err := shard.Verify(ctx, r.store, object)
+func (r *Runner) reopen(ctx context.Context, n *Node, object string) error {
+	err := shard.Verify(ctx, r.Store, object)
 	if _, damaged := errors.AsType[*shard.Damaged](err); !damaged {
 		return err
 	}
-	s.ready = false
-	if err := r.store.Delete(ctx, s.object(shard.ManifestName)); err != nil {
+	n.ready = false
+	if err := r.Store.Delete(ctx, n.Object(shard.ManifestName)); err != nil {
 		return err
 	}
-	return r.store.Delete(ctx, object)
+	return r.Store.Delete(ctx, object)
 }

@@ -1,4 +1,4 @@
-package coordinator
+package graph
 
 import (
 	"context"
@@ -17,14 +17,13 @@ import (
 const maxSiblings = 16
 
 // whyNot says why the store cannot serve a stage. It is only advice, so it passes over what it cannot read.
-func (r *run) whyNot(ctx context.Context, s *stage) string {
-	if s.reason != nil {
-		if reason := s.reason(); reason != "" {
-			return reason
-		}
+func (r *Runner) whyNot(ctx context.Context, n *Node) string {
+	spec := n.stage.Spec()
+	if spec.Reason != "" {
+		return spec.Reason
 	}
-	objects, _ := r.store.List(ctx, s.recipe.Stage+"/"+s.recipe.Lineage())
-	if slices.ContainsFunc(objects, func(o store.Object) bool { return path.Dir(o.Name) == s.entry }) {
+	objects, _ := r.Store.List(ctx, n.recipe.Stage+"/"+n.recipe.Lineage())
+	if slices.ContainsFunc(objects, func(o store.Object) bool { return path.Dir(o.Name) == n.entry }) {
 		return "the store has only part of it"
 	}
 	objects = slices.DeleteFunc(objects, func(o store.Object) bool { return path.Base(o.Name) != shard.ManifestName })
@@ -32,8 +31,8 @@ func (r *run) whyNot(ctx context.Context, s *stage) string {
 	var fewest []string
 	for _, object := range objects[:min(len(objects), maxSiblings)] {
 		var sibling shard.Manifest
-		if shard.GetJSON(ctx, r.store, object.Name, &sibling) == nil && slices.Equal(sibling.Recipe.Inputs, s.recipe.Inputs) {
-			if found := differences(sibling.Recipe, s.recipe); fewest == nil || len(found) < len(fewest) {
+		if shard.GetJSON(ctx, r.Store, object.Name, &sibling) == nil && slices.Equal(sibling.Recipe.Inputs, n.recipe.Inputs) {
+			if found := differences(sibling.Recipe, n.recipe); fewest == nil || len(found) < len(fewest) {
 				fewest = found
 			}
 		}
@@ -41,9 +40,9 @@ func (r *run) whyNot(ctx context.Context, s *stage) string {
 	if fewest != nil {
 		return "the store has it with " + strings.Join(fewest, "; ")
 	}
-	for _, need := range slices.Backward(s.needs) {
-		if !need.cost.Cached {
-			return "it follows " + need.recipe.Stage + ", which is new"
+	for _, need := range slices.Backward(spec.Needs) {
+		if !need.node().cost.Cached {
+			return "it follows " + need.node().recipe.Stage + ", which is new"
 		}
 	}
 	return "the store does not have it for this input"

@@ -1,4 +1,4 @@
-package coordinator
+package graph
 
 import (
 	"context"
@@ -7,15 +7,17 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// gather finishes a shuffle whose dealers wrote to scratch. It fills out with a task for each block,
+// Gather finishes a shuffle whose dealers wrote to scratch. It fills out with a task for each block,
 // and deletes each band of scratch as soon as its blocks are written.
-func (r *run) gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table, t func(block int, b task.Batches) task.Work) error {
-	tasks, err := r.unwritten(ctx, out, func(block int) task.Work {
+func (e *Env) Gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table,
+	work func(block int, b task.Batches) task.Work,
+) error {
+	tasks, err := e.unwritten(ctx, out, func(block int) task.Work {
 		batches := task.Batches{From: scratch.Band(block), Spans: make([]shard.Span, len(dealt))}
 		for source, result := range dealt {
 			batches.Spans[source] = result.Batches[block]
 		}
-		return t(block, batches)
+		return work(block, batches)
 	})
 	if err != nil {
 		return err
@@ -29,13 +31,14 @@ func (r *run) gather(ctx context.Context, step string, scratch task.Table, dealt
 		band := scratch.Band(block)
 		if _, seen := waiting[band]; !seen {
 			waiting[band] = 0
-			r.discard(ctx, band.Prefix)
+			e.Discard(ctx, band.Prefix)
 		}
 	}
-	return r.submit(ctx, step, tasks, func(i int, _ task.Result) {
+	return e.Submit(ctx, step, tasks, func(i int, _ task.Result) {
 		band := scratch.Band(tasks[i].Block)
-		if waiting[band]--; waiting[band] == 0 {
-			r.discard(ctx, band.Prefix)
+		waiting[band]--
+		if waiting[band] == 0 {
+			e.Discard(ctx, band.Prefix)
 		}
 	})
 }

@@ -1,0 +1,197 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"slices"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/numeric/simd"
+	"github.com/sneq/sneq/internal/storage/cache"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// Config says where a Runner's stages run.
+type Config struct {
+	Store    store.Store
+	Executor task.Executor
+	Pool     *par.Pool
+	Log      *slog.Logger
+	Progress func(job.Progress)
+	// Source names the job to those who list the store.
+	Source string
+	// Quiet leaves out the line that is logged for each stage.
+	Quiet bool
+	// BeforeBuild, if set, may refuse to build a stage. unstored names the stages that are new to the store or are
+	// yet to come, that one among them. It is nil until the inputs have been read.
+	BeforeBuild func(name string, unstored []string) error
+}
+
+// A Runner holds the stages of one job, and keeps their entries from being pruned until it is closed.
+type Runner struct {
+	// Store counts its traffic, for the costs of the stages.
+	Store *store.Meter
+	Pool  *par.Pool
+	Notes *Notes
+	// Kernels go into the key of each stage that is added once they are set.
+	Kernels simd.Kernels
+
+	config Config
+	pin    *cache.Pin
+	// nodes are the current map's stages, of which the first few read the inputs.
+	nodes  []*Node
+	inputs int
+	// complete lists the entries that have been made ready.
+	complete     []string
+	warnedOfDisk bool
+}
+
+// NewRunner returns a runner with no stages. It must be closed.
+func NewRunner(c Config) *Runner {
+	return &Runner{
+		Store: store.NewMeter(c.Store), Pool: c.Pool, Notes: &Notes{log: c.Log, list: []string{}},
+		config: c, pin: cache.NewPin(c.Store, c.Source, c.Log),
+	}
+}
+
+// Close marks the job's entries as used, and lets go of them.
+func (r *Runner) Close(ctx context.Context) {
+	ctx, cancel := Outlast(ctx, graceTime)
+	defer cancel()
+	r.pin.Release(ctx, r.complete)
+}
+
+// Add keys a stage, makes it part of the job and returns it. It does no work.
+func Add[S Stage](r *Runner, s S) S {
+	n, spec := s.node(), s.Spec()
+	if !slices.Contains(cache.Stages, spec.Name) {
+		panic("add " + spec.Name + " to cache.Stages, or its entries would never be pruned")
+	}
+	n.recipe = shard.Recipe{Stage: spec.Name, Version: spec.Version, Inputs: []string{}, Options: spec.Options}
+	if r.Kernels != nil {
+		n.recipe.Kernels = simd.ID(r.Kernels)
+	}
+	for _, need := range spec.Needs {
+		n.recipe.Inputs = append(n.recipe.Inputs, need.node().key)
+	}
+	n.stage, n.key = s, n.recipe.Key()
+	n.entry, n.cost.Name, n.cost.Cached = spec.Name+"/"+n.key, spec.Name, true
+	r.nodes = append(r.nodes, n)
+	return s
+}
+
+// Remove takes a stage out of the job.
+func (r *Runner) Remove(s Ref) {
+	r.nodes = slices.DeleteFunc(r.nodes, func(n *Node) bool { return n == s.node() })
+}
+
+// EndInputs says that the stages so far read the job's inputs, and so belong to all its maps.
+func (r *Runner) EndInputs() { r.inputs = len(r.nodes) }
+
+// NewMap removes all stages but those that read the inputs.
+func (r *Runner) NewMap() { r.nodes = r.nodes[:r.inputs] }
+
+// Ensure makes stages ready, and those that they need, from the store where it can.
+func (r *Runner) Ensure(ctx context.Context, stages ...Ref) error {
+	for _, s := range stages {
+		if err := r.ensure(ctx, s.node()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Runner) ensure(ctx context.Context, n *Node) error {
+	if err := r.Ensure(ctx, n.stage.Spec().Needs...); err != nil || n.ready {
+		return err
+	}
+	if err := r.Charge(n, func(env *Env) error { return r.reuseOrBuild(ctx, n, env) }); err != nil {
+		return err
+	}
+	spec, cost := n.stage.Spec(), &n.cost
+	n.ready, n.key = true, cmp.Or(spec.ContentKey, n.key)
+	cost.Key = n.key
+	first := !slices.Contains(r.complete, n.entry)
+	if first {
+		r.complete = append(r.complete, n.entry)
+	}
+	switch {
+	case r.config.Quiet:
+	case !cost.Cached:
+		seconds := math.Round(1000*cost.Seconds) / 1000
+		r.config.Log.Info(spec.Name+" done", "seconds", seconds, "store_bytes", cost.StoreBytes, "not_reused", cost.Reason)
+	case first:
+		r.config.Log.Info(spec.Name + " reused from the store")
+	}
+	if spec.Announce != nil {
+		spec.Announce(r.Notes)
+	}
+	return nil
+}
+
+// look pins a stage's entry and reads its facts, or else notes why the store cannot serve it.
+func (r *Runner) look(ctx context.Context, n *Node) (found bool, err error) {
+	spec := n.stage.Spec()
+	if spec.Variant != nil {
+		prefix := spec.Name + "/" + n.key + "-"
+		variant, err := spec.Variant(ctx, r.Store, prefix)
+		if err != nil {
+			return false, err
+		}
+		n.entry = prefix + variant
+	}
+	r.pin.Add(ctx, n.entry)
+	err = shard.GetJSON(ctx, r.Store, n.Object(shard.ManifestName), &shard.Manifest{Facts: spec.Facts})
+	if _, absent := errors.AsType[*shard.Damaged](err); !absent {
+		return err == nil, err
+	}
+	n.cost.Cached, n.cost.Reason = false, r.whyNot(ctx, n)
+	return false, nil
+}
+
+func (r *Runner) reuseOrBuild(ctx context.Context, n *Node, env *Env) error {
+	if found, err := r.look(ctx, n); found || err != nil {
+		return err
+	}
+	spec := n.stage.Spec()
+	if r.config.BeforeBuild != nil {
+		if err := r.config.BeforeBuild(spec.Name, r.unstored(n)); err != nil {
+			return err
+		}
+	}
+	r.sweepScratch(ctx)
+	r.CheckDisk(n)
+	defer env.RemoveScratch(ctx)
+	if err := n.stage.Build(ctx, env); err != nil {
+		return err
+	}
+	// An interrupt at this point must not throw the whole stage away.
+	lasting, cancel := Outlast(ctx, graceTime)
+	defer cancel()
+	if err := shard.PutJSON(lasting, r.Store, n.Object(shard.ManifestName), shard.Manifest{Recipe: n.recipe, Facts: spec.Facts}); err != nil {
+		return err
+	}
+	if spec.Interim != "" {
+		env.Discard(ctx, n.Object(spec.Interim))
+	}
+	return nil
+}
+
+func (r *Runner) unstored(next *Node) (names []string) {
+	at := slices.Index(r.nodes, next)
+	if r.inputs == 0 || at < r.inputs {
+		return nil
+	}
+	for i, n := range r.nodes {
+		if i >= at || !n.cost.Cached {
+			names = append(names, n.recipe.Stage)
+		}
+	}
+	return names
+}

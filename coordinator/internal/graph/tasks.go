@@ -1,0 +1,90 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// InFlight is how many small store requests the coordinator makes at once.
+const InFlight = 8
+
+func (e *Env) meter(t store.Traffic) {
+	e.cost.StoreBytes += t.Bytes
+	e.cost.StoreRequests += t.Requests
+}
+
+// Each runs a task once for each block of a table, and returns the results in block order.
+func (e *Env) Each(ctx context.Context, step string, blocks int, work task.Work) ([]task.Result, error) {
+	tasks := make([]task.Task, blocks)
+	for block := range tasks {
+		tasks[block] = task.Task{Block: block, Work: work}
+	}
+	results := make([]task.Result, blocks)
+	return results, e.Submit(ctx, step, tasks, func(i int, result task.Result) { results[i] = result })
+}
+
+// Fill runs a task for each block of out that an interrupted run has not already written.
+func (e *Env) Fill(ctx context.Context, step string, out task.Table, work task.Work) error {
+	tasks, err := e.unwritten(ctx, out, func(int) task.Work { return work })
+	if err != nil {
+		return err
+	}
+	return e.Submit(ctx, step, tasks, func(int, task.Result) {})
+}
+
+func (e *Env) unwritten(ctx context.Context, out task.Table, work func(block int) task.Work) (tasks []task.Task, err error) {
+	present, err := e.Store.List(ctx, out.Prefix)
+	written := map[string]bool{}
+	for _, object := range present {
+		written[object.Name] = true
+	}
+	for block := range out.Blocks() {
+		if !written[out.Object(block)] {
+			tasks = append(tasks, task.Task{Block: block, Work: work(block)})
+		}
+	}
+	return tasks, err
+}
+
+// Submit runs tasks, and calls finished for each, one call at a time.
+func (e *Env) Submit(ctx context.Context, step string, tasks []task.Task, finished func(i int, result task.Result)) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	for i := range tasks {
+		tasks[i].Kernels = e.Kernels.Name()
+	}
+	done := 0
+	e.Progress(step, done, len(tasks))
+	return e.executor.Run(ctx, tasks, func(i int, result task.Result) {
+		finished(i, result)
+		e.meter(result.Traffic)
+		e.cost.Tasks++
+		done++
+		e.Progress(step, done, len(tasks))
+	})
+}
+
+// Forces runs a round of force sums, and meanwhile some work of the coordinator's own.
+func (e *Env) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
+	f.Kernels = e.Kernels.Name()
+	err := e.executor.Forces(ctx, f, y, sums, meanwhile)
+	e.meter(sums.Traffic)
+	return err
+}
+
+// OddRows adds up the results' counts of odd rows.
+func OddRows(results []task.Result) (total int) {
+	for _, result := range results {
+		total += result.OddRows
+	}
+	return total
+}
+
+// Concurrently makes n store requests, a few at a time.
+func Concurrently(n int, request func(i int) error) error {
+	return par.NewPool(InFlight).Try(n, request)
+}
