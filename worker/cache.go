@@ -14,14 +14,14 @@ import (
 var (
 	searchRows = &class{idle: 15 * time.Second}
 	blocksOfP  = &class{idle: 2 * time.Minute}
-	// guides say how to use the rest: an index's cells, the rows that blocks read, a model's map.
-	guides = &class{idle: 2 * time.Minute, vital: true}
-	trails = &class{idle: 15 * time.Second, vital: true}
+	// lookupTables say how to use the rest: an index's cells, the rows that blocks read, a model's map.
+	lookupTables = &class{idle: 2 * time.Minute, pinned: true}
+	deltaStreams = &class{idle: 15 * time.Second, pinned: true}
 )
 
 // A cache keeps in memory the values that are costly to load, as far as they fit.
 type cache struct {
-	*ledger
+	*boundedCache
 	pool *par.Pool
 	// full is called when a value does not fit.
 	full func()

@@ -21,7 +21,7 @@ func (s size) Bytes() int { return int(s) }
 // letter in turn, and returns the letters that had to be loaded.
 func withCache(t *testing.T, test func(c *cache, use func(kind *class, letters string) string)) {
 	synctest.Test(t, func(t *testing.T) {
-		c := &cache{ledger: newLedger(30), pool: par.NewPool(1), full: func() {}}
+		c := &cache{boundedCache: newBoundedCache(30), pool: par.NewPool(1), full: func() {}}
 		defer c.close()
 		test(c, func(kind *class, letters string) (loaded string) {
 			for _, letter := range letters {
@@ -51,9 +51,9 @@ func TestCacheKeepsWhatFitsOfACycleAndFollowsANewOne(t *testing.T) {
 	withCache(t, func(_ *cache, use func(*class, string) string) {
 		wantLoads(t, use(blocksOfP, strings.Repeat("abcde", 4)), "abcde"+"dedede")
 		wantLoads(t, use(blocksOfP, strings.Repeat("xyz", 4)), "xyzxyz")
-		wantLoads(t, use(guides, "gg"), "g")
+		wantLoads(t, use(lookupTables, "gg"), "g")
 		time.Sleep(3 * time.Minute)
-		wantLoads(t, use(guides, "g"), "g")
+		wantLoads(t, use(lookupTables, "g"), "g")
 	})
 }
 

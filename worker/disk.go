@@ -21,7 +21,7 @@ var diskCopies = &class{idle: 10 * time.Minute}
 // A disk keeps copies of the shards that a worker reads from its store more than once. Only sound
 // shards are copied, and a name always stands for the same bytes, so a copy is never out of date.
 type disk struct {
-	*ledger
+	*boundedCache
 	folder string
 	log    *slog.Logger
 	failed atomic.Pointer[time.Time]

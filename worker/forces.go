@@ -71,7 +71,7 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 type blockSum func(ctx context.Context, block int, part task.Sums) error
 
 var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
-	force.StudentRound: (*work).student, force.PullRound: (*work).pull, force.BackgroundPullRound: (*work).tether, force.GaussianSumRound: (*work).crowd, force.MixtureRound: (*work).mix,
+	force.StudentRound: (*work).student, force.PullRound: (*work).pull, force.BackgroundPullRound: (*work).backgroundPull, force.GaussianSumRound: (*work).gaussianSum, force.MixtureRound: (*work).mix,
 }
 
 func (w *work) overEdges(f task.Forces, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
@@ -112,7 +112,7 @@ func (w *work) pull(f task.Forces, y []float32) blockSum {
 	})
 }
 
-func (w *work) tether(f task.Forces, y []float32) blockSum {
+func (w *work) backgroundPull(f task.Forces, y []float32) blockSum {
 	return w.overEdges(f, func(_ int, edges *force.Edges, part task.Sums) {
 		if f.Cost {
 			part.Cost[0] = edges.BackgroundPullCost(w.pool, y, f.Dims, f.Background)
@@ -122,10 +122,10 @@ func (w *work) tether(f task.Forces, y []float32) blockSum {
 	})
 }
 
-func (w *work) crowd(f task.Forces, points []float32) blockSum {
-	bells := force.GaussianSources(nil, points, f.Dims, f.Images)
+func (w *work) gaussianSum(f task.Forces, points []float32) blockSum {
+	sources := force.GaussianSources(nil, points, f.Dims, f.Images)
 	return func(_ context.Context, block int, part task.Sums) error {
-		force.ExactGaussianSums(w.kernels, w.pool, part.Repulsion, bells[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], bells, f.Dims)
+		force.ExactGaussianSums(w.kernels, w.pool, part.Repulsion, sources[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], sources, f.Dims)
 		return nil
 	}
 }

@@ -61,7 +61,7 @@ func (l *Local) Limit(limits Limits, log *slog.Logger) error {
 	if limits.CacheSize == 0 || !store.IsS3(l.store) {
 		return nil
 	}
-	l.disk = &disk{ledger: newLedger(limits.CacheSize), folder: cmp.Or(limits.CacheDir, os.TempDir()), log: log}
+	l.disk = &disk{boundedCache: newBoundedCache(limits.CacheSize), folder: cmp.Or(limits.CacheDir, os.TempDir()), log: log}
 	if limits.CacheDir == "" {
 		return nil
 	}

@@ -27,7 +27,7 @@ type Local struct {
 
 // NewLocal returns an executor over a store, with the default Limits. It must be closed.
 func NewLocal(objects store.Store, pool *par.Pool) *Local {
-	return &Local{store: objects, pool: pool, cache: &cache{ledger: newLedger(cacheShare(0)), pool: pool, full: func() {}}}
+	return &Local{store: objects, pool: pool, cache: &cache{boundedCache: newBoundedCache(cacheShare(0)), pool: pool, full: func() {}}}
 }
 
 // Close lets go of the cached shards.

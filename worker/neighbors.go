@@ -15,7 +15,7 @@ import (
 const tuneRows = 1024
 
 func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
-	cells, err := cached(ctx, w.cache, guides, fmt.Sprint(t), func() (*knn.Cells, error) {
+	cells, err := cached(ctx, w.cache, lookupTables, fmt.Sprint(t), func() (*knn.Cells, error) {
 		var stored shard.Cells
 		if err := shard.Get(ctx, w.store, t.Cells, &stored); err != nil {
 			return nil, err

@@ -13,17 +13,17 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// A stillMap is a model's map, ready for rows to be placed on.
-type stillMap struct {
+// A loadedMap is a model's map, ready for rows to be placed on.
+type loadedMap struct {
 	shard.Known
 	field *force.Field
 }
 
-func (m *stillMap) Bytes() int { return 4*(len(m.Y)+len(m.Reach)+len(m.Codes)) + m.field.Bytes() }
+func (m *loadedMap) Bytes() int { return 4*(len(m.Y)+len(m.Reach)+len(m.Codes)) + m.field.Bytes() }
 
 func (w *work) place(ctx context.Context, t *task.Place, block int) error {
-	m, err := cached(ctx, w.cache, guides, fmt.Sprint(t.Known, w.kernels.Name(), t.Tail), func() (*stillMap, error) {
-		m := &stillMap{}
+	m, err := cached(ctx, w.cache, lookupTables, fmt.Sprint(t.Known, w.kernels.Name(), t.Tail), func() (*loadedMap, error) {
+		m := &loadedMap{}
 		if err := shard.Get(ctx, w.store, t.Known, &m.Known); err != nil {
 			return nil, err
 		}
@@ -44,13 +44,13 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 	p := make([]float32, n*k)
 	affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, k, []float64{max(min(descent.PlacePerplexity, float64(k)/3), 1)})
 
-	still := descent.ReferenceMap{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
+	reference := descent.ReferenceMap{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
 	out := shard.Placed{Dims: m.Dims, Y: make([]float32, n*m.Dims), Codes: make([]int32, n), Shares: make([]float32, n), Strangeness: make([]float32, n)}
 	const chunk = 64
 	err = w.pool.Try(par.Count(n, chunk), func(c int) error {
 		for i := c * chunk; i < min((c+1)*chunk, n); i++ {
 			ids, weights := lists.IDs[i*k:][:k], p[i*k:][:k]
-			still.Place(out.Y[i*m.Dims:][:m.Dims], ids, weights)
+			reference.Place(out.Y[i*m.Dims:][:m.Dims], ids, weights)
 			out.Codes[i], out.Shares[i] = knn.Vote(m.Codes, ids, weights)
 			out.Strangeness[i] = knn.Strangeness(knn.MeanDistance(lists.Distances[i*k:][:k]), ids, m.Reach)
 		}

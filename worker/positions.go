@@ -8,8 +8,8 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// A trail is locked while a call moves or reads it.
-type trail struct {
+// A lockedStream is locked while a call moves or reads it.
+type lockedStream struct {
 	sync.Mutex
 	*task.DeltaStream
 }
@@ -18,9 +18,9 @@ type trail struct {
 func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows []uint32, body []byte) error {
 	f := call.Forces
 	if call.Stream != "" {
-		t, err := cached(ctx, w.cache, trails, fmt.Sprintf("trail %s %d %s", call.Stream, f.Width(), f.Blocks()), func() (*trail, error) {
+		t, err := cached(ctx, w.cache, deltaStreams, fmt.Sprintf("stream %s %d %s", call.Stream, f.Width(), f.Blocks()), func() (*lockedStream, error) {
 			far, err := task.NewDeltaStream(call, f.Width()*len(rows), body)
-			return &trail{DeltaStream: far}, err
+			return &lockedStream{DeltaStream: far}, err
 		})
 		if err != nil {
 			return err
@@ -43,7 +43,7 @@ type readSet struct {
 func (r *readSet) Bytes() int { return len(r.set) + 4*cap(r.rows) }
 
 func (w *work) reads(ctx context.Context, f task.Forces) (*readSet, error) {
-	return cached(ctx, w.cache, guides, f.Blocks(), func() (*readSet, error) {
+	return cached(ctx, w.cache, lookupTables, f.Blocks(), func() (*readSet, error) {
 		var (
 			set    task.RowSet
 			serial sync.Mutex

@@ -33,9 +33,9 @@ func (s RowSet) Rows() (rows []uint32) {
 	return rows
 }
 
-func encodePositions(room []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
+func encodePositions(buffer []byte, f Forces, y []float32, rows []uint32) ([]byte, error) {
 	header, err := Encode(nil, Call{Forces: f})
-	message := par.Resize(room, len(header)+4*f.Width()*len(rows))
+	message := par.Resize(buffer, len(header)+4*f.Width()*len(rows))
 	movePositions(message[copy(message, header):], arrow.GetBytes(y), 4*f.Width(), rows, true)
 	return message, err
 }

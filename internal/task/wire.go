@@ -40,7 +40,7 @@ type Call struct {
 	Forces Forces `json:"forces"`
 	// Reads asks which rows those are, and has a witness for its body, as a Task does. The reply's body is a RowSet.
 	Reads bool `json:"reads,omitempty"`
-	// Stream names the DeltaStream that this call is on, if any, and Number counts that trail's calls from 1.
+	// Stream names the DeltaStream that this call is on, if any, and Number counts that stream's calls from 1.
 	Stream string `json:"trail,omitempty"`
 	Number int    `json:"number,omitempty"`
 	// Steps says that the body has each coordinate's change since the last call, as a simd.Short, and then patches.
@@ -55,10 +55,10 @@ type Reply struct {
 }
 
 // Encode returns a message: a line of JSON, and then the body.
-// It uses room if that is large enough.
-func Encode(room []byte, header any, body ...[]byte) ([]byte, error) {
+// It uses buffer if that is large enough.
+func Encode(buffer []byte, header any, body ...[]byte) ([]byte, error) {
 	line, err := json.Marshal(header)
-	message := append(append(room[:0], line...), '\n')
+	message := append(append(buffer[:0], line...), '\n')
 	for _, part := range body {
 		message = append(message, part...)
 	}
@@ -77,17 +77,17 @@ func Decode(message []byte, header any) ([]byte, error) {
 }
 
 // EncodeReply encodes the outcome of a task. Damage and ErrStreamGap travel in the reply, so that they keep their types.
-func EncodeReply(room []byte, r Result, failure error, body ...[]byte) ([]byte, error) {
+func EncodeReply(buffer []byte, r Result, failure error, body ...[]byte) ([]byte, error) {
 	if damaged, ok := errors.AsType[*shard.Damaged](failure); ok {
-		return Encode(room, Reply{Damaged: damaged})
+		return Encode(buffer, Reply{Damaged: damaged})
 	}
 	if errors.Is(failure, ErrStreamGap) {
-		return Encode(room, Reply{StreamGap: true})
+		return Encode(buffer, Reply{StreamGap: true})
 	}
 	if failure != nil {
 		return nil, failure
 	}
-	return Encode(room, Reply{Result: r}, body...)
+	return Encode(buffer, Reply{Result: r}, body...)
 }
 
 // DecodeReply undoes EncodeReply.

@@ -110,7 +110,7 @@ func TestPositionsRoundTrip(t *testing.T) {
 			set.Add(uint32(row))
 		}
 	}
-	room := make([]byte, 10_000)
+	buffer := make([]byte, 10_000)
 	for dims := 1; dims <= 3; dims++ {
 		y, want, got := make([]float32, n*dims), make([]float32, n*dims), make([]float32, n*dims)
 		for i := range y {
@@ -118,7 +118,7 @@ func TestPositionsRoundTrip(t *testing.T) {
 				want[i] = y[i]
 			}
 		}
-		message, err := new(task.DeltaStream).Encode(room, task.Forces{Dims: dims}, y, set.Rows(), false)
+		message, err := new(task.DeltaStream).Encode(buffer, task.Forces{Dims: dims}, y, set.Rows(), false)
 		var call task.Call
 		body, decoding := task.Decode(message, &call)
 		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {

@@ -5,7 +5,7 @@
 // Edges gives the first sum, the attraction. Exact, Mesh and Tree give the second, the
 // repulsion, with Z. Positions and forces are row-major, in 1, 2 or 3 dimensions.
 //
-// The methods with a Gaussian kernel split alike: Pull, BackgroundPull and Mixture attract, and a GaussianSum repels.
+// The methods with a Gaussian kernel split alike: Pull, BackgroundPull and Mixture attract, and the Gaussian sums repel.
 // No result depends on the number of threads.
 package force
 

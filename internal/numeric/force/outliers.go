@@ -38,8 +38,8 @@ func fence(y []float32) box {
 		slices.Sort(sample[:count])
 		b.low[axis], b.high[axis] = sample[count/32], sample[count-1-count/32]
 	}
-	room := float32(max(b.side(0), b.side(1)))
-	return box{[2]float32{b.low[0] - room, b.low[1] - room}, [2]float32{b.high[0] + room, b.high[1] + room}}
+	margin := float32(max(b.side(0), b.side(1)))
+	return box{[2]float32{b.low[0] - margin, b.low[1] - margin}, [2]float32{b.high[0] + margin, b.high[1] + margin}}
 }
 
 func (b box) holds(p [2]float32) bool {

@@ -17,9 +17,9 @@ type best struct {
 }
 
 // reset empties b, and makes room for this many candidates.
-func (b *best) reset(room int) {
-	room += simd.Lanes
-	*b = best{distances: par.Resize(b.distances, room), ids: par.Resize(b.ids, room), limit: math.MaxFloat32}
+func (b *best) reset(capacity int) {
+	capacity += simd.Lanes
+	*b = best{distances: par.Resize(b.distances, capacity), ids: par.Resize(b.ids, capacity), limit: math.MaxFloat32}
 }
 
 func (b *best) offer(kernels simd.Kernels, distances []float32, first int) {

@@ -48,11 +48,11 @@ type Block struct {
 func (c *Cells) Pack(first int, rows []float32) *Block {
 	end := first + len(rows)/c.width
 	b := &Block{firstCell: c.of(first)}
-	room := make([]float32, len(rows)+(c.of(end-1)-b.firstCell+1)*simd.Panel*c.width)
+	buffer := make([]float32, len(rows)+(c.of(end-1)-b.firstCell+1)*simd.Panel*c.width)
 	for cell := b.firstCell; c.starts[cell] < end; cell++ {
 		lo, hi := max(c.starts[cell], first)-first, min(c.starts[cell+1], end)-first
-		part := simd.Pack(room, rows[lo*c.width:hi*c.width], c.width, infinity)
-		b.parts, room = append(b.parts, part), room[len(part):]
+		part := simd.Pack(buffer, rows[lo*c.width:hi*c.width], c.width, infinity)
+		b.parts, buffer = append(b.parts, part), buffer[len(part):]
 	}
 	return b
 }

@@ -69,8 +69,8 @@ func (t *Tile) parts(dst, y []float32, dims int) (sums, own []float32, groups *[
 type edgeKernel func(dst, y, own []float32, ends []uint32, groups *[Lanes]uint32, setting float32)
 
 var (
-	attractKernels = [...]edgeKernel{1: attract1AVX2, attract2AVX2, attract3AVX2}
-	strainKernels  = [...]edgeKernel{1: strain1AVX2, strain2AVX2, strain3AVX2}
+	attractKernels    = [...]edgeKernel{1: attract1AVX2, attract2AVX2, attract3AVX2}
+	divergenceKernels = [...]edgeKernel{1: divergence1AVX2, divergence2AVX2, divergence3AVX2}
 )
 
 func (k edgeKernel) sum(dst, y []float32, dims int, t *Tile, setting float32) {
@@ -85,7 +85,7 @@ func (avx2) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
 }
 
 func (avx2) Divergence(dst, y []float32, dims int, t *Tile, scale float32) {
-	strainKernels[dims].sum(dst, y, dims, t, scale)
+	divergenceKernels[dims].sum(dst, y, dims, t, scale)
 }
 
 func (avx2) Repel(t *Targets, dims int, sources []Source, self int) {

@@ -686,9 +686,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func strain1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// func divergence1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·strain1AVX2(SB), NOSPLIT, $0-108
+TEXT ·divergence1AVX2(SB), NOSPLIT, $0-108
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
 	MOVQ    own_base+48(FP), DX
@@ -905,9 +905,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func strain2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// func divergence2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·strain2AVX2(SB), NOSPLIT, $0-108
+TEXT ·divergence2AVX2(SB), NOSPLIT, $0-108
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
 	MOVQ    own_base+48(FP), DX
@@ -1185,9 +1185,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func strain3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+// func divergence3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·strain3AVX2(SB), NOSPLIT, $0-108
+TEXT ·divergence3AVX2(SB), NOSPLIT, $0-108
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
 	MOVQ    own_base+48(FP), DX
@@ -3325,15 +3325,15 @@ DATA lowest<>+24(SB)/4, $0xff7fffff
 DATA lowest<>+28(SB)/4, $0xff7fffff
 GLOBL lowest<>(SB), RODATA|NOPTR, $32
 
-DATA ringFloor<>+0(SB)/4, $(-80.0)
-DATA ringFloor<>+4(SB)/4, $(-80.0)
-DATA ringFloor<>+8(SB)/4, $(-80.0)
-DATA ringFloor<>+12(SB)/4, $(-80.0)
-DATA ringFloor<>+16(SB)/4, $(-80.0)
-DATA ringFloor<>+20(SB)/4, $(-80.0)
-DATA ringFloor<>+24(SB)/4, $(-80.0)
-DATA ringFloor<>+28(SB)/4, $(-80.0)
-GLOBL ringFloor<>(SB), RODATA|NOPTR, $32
+DATA gaussianFloor<>+0(SB)/4, $(-80.0)
+DATA gaussianFloor<>+4(SB)/4, $(-80.0)
+DATA gaussianFloor<>+8(SB)/4, $(-80.0)
+DATA gaussianFloor<>+12(SB)/4, $(-80.0)
+DATA gaussianFloor<>+16(SB)/4, $(-80.0)
+DATA gaussianFloor<>+20(SB)/4, $(-80.0)
+DATA gaussianFloor<>+24(SB)/4, $(-80.0)
+DATA gaussianFloor<>+28(SB)/4, $(-80.0)
+GLOBL gaussianFloor<>(SB), RODATA|NOPTR, $32
 
 DATA leastPower<>+0(SB)/4, $(-60.0)
 DATA leastPower<>+4(SB)/4, $(-60.0)
@@ -3365,15 +3365,15 @@ DATA log2e<>+24(SB)/4, $(1.442695)
 DATA log2e<>+28(SB)/4, $(1.442695)
 GLOBL log2e<>(SB), RODATA|NOPTR, $32
 
-DATA tetherBias<>+0(SB)/4, $0x30000000
-DATA tetherBias<>+4(SB)/4, $0x30000000
-DATA tetherBias<>+8(SB)/4, $0x30000000
-DATA tetherBias<>+12(SB)/4, $0x30000000
-DATA tetherBias<>+16(SB)/4, $0x30000000
-DATA tetherBias<>+20(SB)/4, $0x30000000
-DATA tetherBias<>+24(SB)/4, $0x30000000
-DATA tetherBias<>+28(SB)/4, $0x30000000
-GLOBL tetherBias<>(SB), RODATA|NOPTR, $32
+DATA backgroundPullBias<>+0(SB)/4, $0x30000000
+DATA backgroundPullBias<>+4(SB)/4, $0x30000000
+DATA backgroundPullBias<>+8(SB)/4, $0x30000000
+DATA backgroundPullBias<>+12(SB)/4, $0x30000000
+DATA backgroundPullBias<>+16(SB)/4, $0x30000000
+DATA backgroundPullBias<>+20(SB)/4, $0x30000000
+DATA backgroundPullBias<>+24(SB)/4, $0x30000000
+DATA backgroundPullBias<>+28(SB)/4, $0x30000000
+GLOBL backgroundPullBias<>(SB), RODATA|NOPTR, $32
 
 DATA exp2Term0<>+0(SB)/4, $(1.0)
 DATA exp2Term0<>+4(SB)/4, $(1.0)
@@ -3468,20 +3468,20 @@ vector_end:
 	VZEROUPPER
 	RET
 
-// func ring1AVX2(listeners *float32, bells *[3]float32, n int)
+// func gaussian1AVX2(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·ring1AVX2(SB), NOSPLIT, $0-24
-	MOVQ    listeners+0(FP), AX
-	MOVQ    bells+8(FP), CX
+TEXT ·gaussian1AVX2(SB), NOSPLIT, $0-24
+	MOVQ    targets+0(FP), AX
+	MOVQ    sources+8(FP), CX
 	VMOVUPS (AX), Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VMOVUPS lowest<>+0(SB), Y3
 	MOVQ    n+16(FP), DX
 	TESTQ   DX, DX
-	JZ      bell_end
+	JZ      source_end
 
-bell:
+source:
 	VBROADCASTSS (CX), Y4
 	VBROADCASTSS 12(CX), Y5
 	VSUBPS       Y4, Y0, Y4
@@ -3491,7 +3491,7 @@ bell:
 	VPOR         Y6, Y5, Y5
 	VMAXPS       Y3, Y5, Y3
 	VADDPS       256(AX), Y5, Y5
-	VMAXPS       ringFloor<>+0(SB), Y5, Y5
+	VMAXPS       gaussianFloor<>+0(SB), Y5, Y5
 	VADDPS       shifter<>+0(SB), Y5, Y6
 	VSUBPS       shifter<>+0(SB), Y6, Y7
 	VSUBPS       Y7, Y5, Y5
@@ -3507,9 +3507,9 @@ bell:
 	VFMADD231PS  Y7, Y4, Y1
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Y1, 320(AX)
 	VMOVUPS Y2, 512(AX)
 	VMOVUPS Y3, 576(AX)
@@ -3525,7 +3525,7 @@ TEXT ·pull1AVX2(SB), NOSPLIT, $0-104
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y0
+	VMOVUPS backgroundPullBias<>+0(SB), Y0
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end
@@ -3589,9 +3589,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func tether1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// func backgroundPull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·tether1AVX2(SB), NOSPLIT, $0-116
+TEXT ·backgroundPull1AVX2(SB), NOSPLIT, $0-116
 	VXORPS  Y0, Y0, Y0
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
@@ -3599,7 +3599,7 @@ TEXT ·tether1AVX2(SB), NOSPLIT, $0-116
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y1
+	VMOVUPS backgroundPullBias<>+0(SB), Y1
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end
@@ -3691,11 +3691,11 @@ row_end:
 	MOVSS      X0, ret+112(FP)
 	RET
 
-// func ring2AVX2(listeners *float32, bells *[3]float32, n int)
+// func gaussian2AVX2(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·ring2AVX2(SB), NOSPLIT, $0-24
-	MOVQ    listeners+0(FP), AX
-	MOVQ    bells+8(FP), CX
+TEXT ·gaussian2AVX2(SB), NOSPLIT, $0-24
+	MOVQ    targets+0(FP), AX
+	MOVQ    sources+8(FP), CX
 	VMOVUPS (AX), Y0
 	VMOVUPS 64(AX), Y1
 	VXORPS  Y2, Y2, Y2
@@ -3704,9 +3704,9 @@ TEXT ·ring2AVX2(SB), NOSPLIT, $0-24
 	VMOVUPS lowest<>+0(SB), Y5
 	MOVQ    n+16(FP), DX
 	TESTQ   DX, DX
-	JZ      bell_end
+	JZ      source_end
 
-bell:
+source:
 	VBROADCASTSS (CX), Y6
 	VBROADCASTSS 4(CX), Y7
 	VBROADCASTSS 12(CX), Y8
@@ -3719,7 +3719,7 @@ bell:
 	VPOR         Y9, Y8, Y8
 	VMAXPS       Y5, Y8, Y5
 	VADDPS       256(AX), Y8, Y8
-	VMAXPS       ringFloor<>+0(SB), Y8, Y8
+	VMAXPS       gaussianFloor<>+0(SB), Y8, Y8
 	VADDPS       shifter<>+0(SB), Y8, Y9
 	VSUBPS       shifter<>+0(SB), Y9, Y10
 	VSUBPS       Y10, Y8, Y8
@@ -3736,9 +3736,9 @@ bell:
 	VFMADD231PS  Y10, Y7, Y3
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Y2, 320(AX)
 	VMOVUPS Y3, 384(AX)
 	VMOVUPS Y4, 512(AX)
@@ -3755,7 +3755,7 @@ TEXT ·pull2AVX2(SB), NOSPLIT, $0-104
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y0
+	VMOVUPS backgroundPullBias<>+0(SB), Y0
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end
@@ -3824,9 +3824,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func tether2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// func backgroundPull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·tether2AVX2(SB), NOSPLIT, $0-116
+TEXT ·backgroundPull2AVX2(SB), NOSPLIT, $0-116
 	VXORPS  Y0, Y0, Y0
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
@@ -3834,7 +3834,7 @@ TEXT ·tether2AVX2(SB), NOSPLIT, $0-116
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y1
+	VMOVUPS backgroundPullBias<>+0(SB), Y1
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end
@@ -3932,11 +3932,11 @@ row_end:
 	MOVSS      X0, ret+112(FP)
 	RET
 
-// func ring3AVX2(listeners *float32, bells *[3]float32, n int)
+// func gaussian3AVX2(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·ring3AVX2(SB), NOSPLIT, $0-24
-	MOVQ    listeners+0(FP), AX
-	MOVQ    bells+8(FP), CX
+TEXT ·gaussian3AVX2(SB), NOSPLIT, $0-24
+	MOVQ    targets+0(FP), AX
+	MOVQ    sources+8(FP), CX
 	VMOVUPS (AX), Y0
 	VMOVUPS 64(AX), Y1
 	VMOVUPS 128(AX), Y2
@@ -3947,9 +3947,9 @@ TEXT ·ring3AVX2(SB), NOSPLIT, $0-24
 	VMOVUPS lowest<>+0(SB), Y7
 	MOVQ    n+16(FP), DX
 	TESTQ   DX, DX
-	JZ      bell_end
+	JZ      source_end
 
-bell:
+source:
 	VBROADCASTSS (CX), Y8
 	VBROADCASTSS 4(CX), Y9
 	VBROADCASTSS 8(CX), Y10
@@ -3965,7 +3965,7 @@ bell:
 	VPOR         Y12, Y11, Y11
 	VMAXPS       Y7, Y11, Y7
 	VADDPS       256(AX), Y11, Y11
-	VMAXPS       ringFloor<>+0(SB), Y11, Y11
+	VMAXPS       gaussianFloor<>+0(SB), Y11, Y11
 	VADDPS       shifter<>+0(SB), Y11, Y12
 	VSUBPS       shifter<>+0(SB), Y12, Y13
 	VSUBPS       Y13, Y11, Y11
@@ -3983,9 +3983,9 @@ bell:
 	VFMADD231PS  Y13, Y10, Y5
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Y3, 320(AX)
 	VMOVUPS Y4, 384(AX)
 	VMOVUPS Y5, 448(AX)
@@ -4003,7 +4003,7 @@ TEXT ·pull3AVX2(SB), NOSPLIT, $0-104
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y0
+	VMOVUPS backgroundPullBias<>+0(SB), Y0
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end
@@ -4119,9 +4119,9 @@ row_end:
 	VZEROUPPER
 	RET
 
-// func tether3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+// func backgroundPull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 // Requires: AVX, AVX2, FMA3, MMX+, SSE
-TEXT ·tether3AVX2(SB), NOSPLIT, $0-116
+TEXT ·backgroundPull3AVX2(SB), NOSPLIT, $0-116
 	VXORPS  Y0, Y0, Y0
 	MOVQ    dst_base+0(FP), AX
 	MOVQ    y_base+24(FP), CX
@@ -4129,7 +4129,7 @@ TEXT ·tether3AVX2(SB), NOSPLIT, $0-116
 	MOVQ    ends_base+72(FP), BX
 	MOVQ    groups+96(FP), SI
 	MOVQ    SI, DI
-	VMOVUPS tetherBias<>+0(SB), Y1
+	VMOVUPS backgroundPullBias<>+0(SB), Y1
 	MOVQ    ends_len+80(FP), R8
 	TESTQ   R8, R8
 	JZ      row_end

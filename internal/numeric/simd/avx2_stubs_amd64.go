@@ -29,7 +29,7 @@ func decayAVX2(dst []float64, values []float64, factor float64)
 func attract1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
-func strain1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+func divergence1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 
 //go:noescape
 func repel1AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
@@ -38,7 +38,7 @@ func repel1AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sou
 func attract2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
-func strain2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+func divergence2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 
 //go:noescape
 func repel2AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
@@ -47,7 +47,7 @@ func repel2AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sou
 func attract3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
-func strain3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
+func divergence3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, scale float32)
 
 //go:noescape
 func repel3AVX2(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)
@@ -125,31 +125,31 @@ func shiftAVX2(y []float32, by *[24]float32, periods int)
 func expAVX2(values []float32)
 
 //go:noescape
-func ring1AVX2(listeners *float32, bells *[3]float32, n int)
+func gaussian1AVX2(targets *float32, sources *[3]float32, n int)
 
 //go:noescape
 func pull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
 
 //go:noescape
-func tether1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+func backgroundPull1AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 
 //go:noescape
-func ring2AVX2(listeners *float32, bells *[3]float32, n int)
+func gaussian2AVX2(targets *float32, sources *[3]float32, n int)
 
 //go:noescape
 func pull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
 
 //go:noescape
-func tether2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+func backgroundPull2AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 
 //go:noescape
-func ring3AVX2(listeners *float32, bells *[3]float32, n int)
+func gaussian3AVX2(targets *float32, sources *[3]float32, n int)
 
 //go:noescape
 func pull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32)
 
 //go:noescape
-func tether3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
+func backgroundPull3AVX2(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32
 
 //go:noescape
 func differAVX2(steps *uint16, to []float32, from []float32, stride int)

@@ -31,8 +31,8 @@ func (avx512) Attract(dst, y []float32, dims int, t *Tile, floor float32) {
 	kernel.sum(dst, y, dims, t, floor)
 }
 
-var wideRingKernels = [...]ringKernel{1: ring1AVX512, ring2AVX512, ring3AVX512}
+var wideGaussianKernels = [...]gaussianKernel{1: gaussian1AVX512, gaussian2AVX512, gaussian3AVX512}
 
-func (avx512) SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource) {
-	wideRingKernels[dims].ring(l, dims, bells, GaussianBatch)
+func (avx512) SumGaussians(l *GaussianTargets, dims int, sources []GaussianSource) {
+	wideGaussianKernels[dims].sumBatch(l, dims, sources, GaussianBatch)
 }

@@ -395,31 +395,31 @@ row_end:
 	VZEROUPPER
 	RET
 
-DATA wideRing<>+0(SB)/4, $(1.0)
-DATA wideRing<>+4(SB)/4, $(0.6931472)
-DATA wideRing<>+8(SB)/4, $(0.2402265)
-DATA wideRing<>+12(SB)/4, $(0.05550411)
-DATA wideRing<>+16(SB)/4, $(0.009618129)
-DATA wideRing<>+20(SB)/4, $(0.0013333558)
-DATA wideRing<>+24(SB)/4, $(12582912.0)
-DATA wideRing<>+28(SB)/4, $(-80.0)
-DATA wideRing<>+32(SB)/4, $(-340282350000000000000000000000000000000.0)
-GLOBL wideRing<>(SB), RODATA|NOPTR, $36
+DATA wideGaussian<>+0(SB)/4, $(1.0)
+DATA wideGaussian<>+4(SB)/4, $(0.6931472)
+DATA wideGaussian<>+8(SB)/4, $(0.2402265)
+DATA wideGaussian<>+12(SB)/4, $(0.05550411)
+DATA wideGaussian<>+16(SB)/4, $(0.009618129)
+DATA wideGaussian<>+20(SB)/4, $(0.0013333558)
+DATA wideGaussian<>+24(SB)/4, $(12582912.0)
+DATA wideGaussian<>+28(SB)/4, $(-80.0)
+DATA wideGaussian<>+32(SB)/4, $(-340282350000000000000000000000000000000.0)
+GLOBL wideGaussian<>(SB), RODATA|NOPTR, $36
 
-// func ring1AVX512(listeners *float32, bells *[3]float32, n int)
+// func gaussian1AVX512(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX512F
-TEXT ·ring1AVX512(SB), NOSPLIT, $0-24
-	MOVQ         listeners+0(FP), AX
-	MOVQ         bells+8(FP), CX
-	VBROADCASTSS wideRing<>+0(SB), Z0
-	VBROADCASTSS wideRing<>+4(SB), Z1
-	VBROADCASTSS wideRing<>+8(SB), Z2
-	VBROADCASTSS wideRing<>+12(SB), Z3
-	VBROADCASTSS wideRing<>+16(SB), Z4
-	VBROADCASTSS wideRing<>+20(SB), Z5
-	VBROADCASTSS wideRing<>+24(SB), Z6
-	VBROADCASTSS wideRing<>+28(SB), Z7
-	VBROADCASTSS wideRing<>+32(SB), Z8
+TEXT ·gaussian1AVX512(SB), NOSPLIT, $0-24
+	MOVQ         targets+0(FP), AX
+	MOVQ         sources+8(FP), CX
+	VBROADCASTSS wideGaussian<>+0(SB), Z0
+	VBROADCASTSS wideGaussian<>+4(SB), Z1
+	VBROADCASTSS wideGaussian<>+8(SB), Z2
+	VBROADCASTSS wideGaussian<>+12(SB), Z3
+	VBROADCASTSS wideGaussian<>+16(SB), Z4
+	VBROADCASTSS wideGaussian<>+20(SB), Z5
+	VBROADCASTSS wideGaussian<>+24(SB), Z6
+	VBROADCASTSS wideGaussian<>+28(SB), Z7
+	VBROADCASTSS wideGaussian<>+32(SB), Z8
 	VMOVUPS      (AX), Z9
 	VPXORD       Z7, Z7, Z10
 	VMOVUPS      192(AX), Z11
@@ -427,9 +427,9 @@ TEXT ·ring1AVX512(SB), NOSPLIT, $0-24
 	VPXORD       Z7, Z7, Z13
 	MOVQ         n+16(FP), DX
 	TESTQ        DX, DX
-	JZ           bell_end
+	JZ           source_end
 
-bell:
+source:
 	VBROADCASTSS 12(CX), Z14
 	VBROADCASTSS (CX), Z15
 	VSUBPS       Z15, Z9, Z15
@@ -455,29 +455,29 @@ bell:
 	VFMADD231PS  Z17, Z15, Z10
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Z10, 320(AX)
 	VMOVUPS Z13, 512(AX)
 	VMOVUPS Z8, 576(AX)
 	VZEROUPPER
 	RET
 
-// func ring2AVX512(listeners *float32, bells *[3]float32, n int)
+// func gaussian2AVX512(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX512F
-TEXT ·ring2AVX512(SB), NOSPLIT, $0-24
-	MOVQ         listeners+0(FP), AX
-	MOVQ         bells+8(FP), CX
-	VBROADCASTSS wideRing<>+0(SB), Z0
-	VBROADCASTSS wideRing<>+4(SB), Z1
-	VBROADCASTSS wideRing<>+8(SB), Z2
-	VBROADCASTSS wideRing<>+12(SB), Z3
-	VBROADCASTSS wideRing<>+16(SB), Z4
-	VBROADCASTSS wideRing<>+20(SB), Z5
-	VBROADCASTSS wideRing<>+24(SB), Z6
-	VBROADCASTSS wideRing<>+28(SB), Z7
-	VBROADCASTSS wideRing<>+32(SB), Z8
+TEXT ·gaussian2AVX512(SB), NOSPLIT, $0-24
+	MOVQ         targets+0(FP), AX
+	MOVQ         sources+8(FP), CX
+	VBROADCASTSS wideGaussian<>+0(SB), Z0
+	VBROADCASTSS wideGaussian<>+4(SB), Z1
+	VBROADCASTSS wideGaussian<>+8(SB), Z2
+	VBROADCASTSS wideGaussian<>+12(SB), Z3
+	VBROADCASTSS wideGaussian<>+16(SB), Z4
+	VBROADCASTSS wideGaussian<>+20(SB), Z5
+	VBROADCASTSS wideGaussian<>+24(SB), Z6
+	VBROADCASTSS wideGaussian<>+28(SB), Z7
+	VBROADCASTSS wideGaussian<>+32(SB), Z8
 	VMOVUPS      (AX), Z9
 	VPXORD       Z7, Z7, Z10
 	VMOVUPS      64(AX), Z11
@@ -487,9 +487,9 @@ TEXT ·ring2AVX512(SB), NOSPLIT, $0-24
 	VPXORD       Z7, Z7, Z15
 	MOVQ         n+16(FP), DX
 	TESTQ        DX, DX
-	JZ           bell_end
+	JZ           source_end
 
-bell:
+source:
 	VBROADCASTSS 12(CX), Z16
 	VBROADCASTSS (CX), Z17
 	VSUBPS       Z17, Z9, Z17
@@ -519,9 +519,9 @@ bell:
 	VFMADD231PS  Z20, Z18, Z12
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Z10, 320(AX)
 	VMOVUPS Z12, 384(AX)
 	VMOVUPS Z15, 512(AX)
@@ -529,20 +529,20 @@ bell_end:
 	VZEROUPPER
 	RET
 
-// func ring3AVX512(listeners *float32, bells *[3]float32, n int)
+// func gaussian3AVX512(targets *float32, sources *[3]float32, n int)
 // Requires: AVX, AVX512F
-TEXT ·ring3AVX512(SB), NOSPLIT, $0-24
-	MOVQ         listeners+0(FP), AX
-	MOVQ         bells+8(FP), CX
-	VBROADCASTSS wideRing<>+0(SB), Z0
-	VBROADCASTSS wideRing<>+4(SB), Z1
-	VBROADCASTSS wideRing<>+8(SB), Z2
-	VBROADCASTSS wideRing<>+12(SB), Z3
-	VBROADCASTSS wideRing<>+16(SB), Z4
-	VBROADCASTSS wideRing<>+20(SB), Z5
-	VBROADCASTSS wideRing<>+24(SB), Z6
-	VBROADCASTSS wideRing<>+28(SB), Z7
-	VBROADCASTSS wideRing<>+32(SB), Z8
+TEXT ·gaussian3AVX512(SB), NOSPLIT, $0-24
+	MOVQ         targets+0(FP), AX
+	MOVQ         sources+8(FP), CX
+	VBROADCASTSS wideGaussian<>+0(SB), Z0
+	VBROADCASTSS wideGaussian<>+4(SB), Z1
+	VBROADCASTSS wideGaussian<>+8(SB), Z2
+	VBROADCASTSS wideGaussian<>+12(SB), Z3
+	VBROADCASTSS wideGaussian<>+16(SB), Z4
+	VBROADCASTSS wideGaussian<>+20(SB), Z5
+	VBROADCASTSS wideGaussian<>+24(SB), Z6
+	VBROADCASTSS wideGaussian<>+28(SB), Z7
+	VBROADCASTSS wideGaussian<>+32(SB), Z8
 	VMOVUPS      (AX), Z9
 	VPXORD       Z7, Z7, Z10
 	VMOVUPS      64(AX), Z11
@@ -554,9 +554,9 @@ TEXT ·ring3AVX512(SB), NOSPLIT, $0-24
 	VPXORD       Z7, Z7, Z17
 	MOVQ         n+16(FP), DX
 	TESTQ        DX, DX
-	JZ           bell_end
+	JZ           source_end
 
-bell:
+source:
 	VBROADCASTSS 12(CX), Z18
 	VBROADCASTSS (CX), Z19
 	VSUBPS       Z19, Z9, Z19
@@ -590,9 +590,9 @@ bell:
 	VFMADD231PS  Z23, Z21, Z14
 	ADDQ         $0x14, CX
 	DECQ         DX
-	JNZ          bell
+	JNZ          source
 
-bell_end:
+source_end:
 	VMOVUPS Z10, 320(AX)
 	VMOVUPS Z12, 384(AX)
 	VMOVUPS Z14, 448(AX)

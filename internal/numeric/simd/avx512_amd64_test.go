@@ -25,15 +25,15 @@ func TestAVX512GivesTheBytesOfAVX2(t *testing.T) {
 			}
 		}
 		for dims := 1; dims <= 3; dims++ {
-			l, bells := &guarded[GaussianTargets](tr, 1)[0], guarded[GaussianSource](tr, 50)
-			for j := range bells {
-				bells[j] = GaussianSource{[3]float32(tr.normals(3)), -float32(j * j % 90), uint32(j / 2)}
+			l, sources := &guarded[GaussianTargets](tr, 1)[0], guarded[GaussianSource](tr, 50)
+			for j := range sources {
+				sources[j] = GaussianSource{[3]float32(tr.normals(3)), -float32(j * j % 90), uint32(j / 2)}
 			}
 			for i := range GaussianBatch {
 				l.At[0][i], l.At[1][i], l.At[2][i] = tr.rng.Float32(), tr.rng.Float32(), tr.rng.Float32()
 				l.Row[i], l.Shift[i] = uint32(i), float32(i%3)
 			}
-			k.SumGaussians(l, dims, bells)
+			k.SumGaussians(l, dims, sources)
 			values = slices.Concat(values, l.Force[0][:], l.Force[1][:], l.Force[2][:], l.Z[:], l.Peak[:])
 		}
 		tile, y, pulls := tr.tile(40, 70000), tr.normals(2*70000), tr.normals(2*40)

@@ -17,10 +17,10 @@ func keepAVX512(kept []float32, ids []uint32, values []float32, first uint32, li
 func attract2AVX512(dst []float32, y []float32, own []float32, ends []uint32, groups *[8]uint32, floor float32)
 
 //go:noescape
-func ring1AVX512(listeners *float32, bells *[3]float32, n int)
+func gaussian1AVX512(targets *float32, sources *[3]float32, n int)
 
 //go:noescape
-func ring2AVX512(listeners *float32, bells *[3]float32, n int)
+func gaussian2AVX512(targets *float32, sources *[3]float32, n int)
 
 //go:noescape
-func ring3AVX512(listeners *float32, bells *[3]float32, n int)
+func gaussian3AVX512(targets *float32, sources *[3]float32, n int)

@@ -6,14 +6,14 @@ import "math"
 type GaussianSource struct {
 	At     [3]float32
 	Height float32
-	// Row tells whose it is. A row does not feel its own bells.
+	// Row tells whose it is. A row does not feel its own sources.
 	Row uint32
 }
 
 // GaussianBatch is the number of points that SumGaussians sums for at once.
 const GaussianBatch = 2 * Lanes
 
-// GaussianTargets are an GaussianBatch, axis by axis, with the sums that SumGaussians finds for them.
+// GaussianTargets are a batch of points, axis by axis, with the sums that SumGaussians finds for them.
 type GaussianTargets struct {
 	At    [3][GaussianBatch]float32
 	Row   [GaussianBatch]uint32
@@ -26,10 +26,10 @@ type GaussianTargets struct {
 // GaussianKernels are the loops of the methods whose map has a Gaussian kernel.
 // Their powers of two are exact to 4 parts in a million, and never denormal.
 type GaussianKernels interface {
-	// SumGaussians sums over the bells of other rows, on the first dims axes. With x = Height - d² and
+	// SumGaussians sums over the sources of other rows, on the first dims axes. With x = Height - d² and
 	// w = 2^max(x + Shift, -80), it sets Peak to the largest x, Z to Σ w and Force to Σ w (y - At).
 	// Those two are undefined if Peak + Shift is over 80.
-	SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource)
+	SumGaussians(l *GaussianTargets, dims int, sources []GaussianSource)
 	// Exp sets each value x, which is at most 0, to e^x or else to 2^-60, whichever is more.
 	// There is a whole number of vectors of them.
 	Exp(values []float32)
@@ -56,12 +56,12 @@ func (portable) Exp(values []float32) {
 	}
 }
 
-func (portable) SumGaussians(l *GaussianTargets, dims int, bells []GaussianSource) {
+func (portable) SumGaussians(l *GaussianTargets, dims int, sources []GaussianSource) {
 	for i := range GaussianBatch {
 		var fx, fy, fz, sum float32
 		x, y, z, peak := l.At[0][i], l.At[1][i], l.At[2][i], float32(-math.MaxFloat32)
-		for j := range bells {
-			b := &bells[j]
+		for j := range sources {
+			b := &sources[j]
 			if b.Row == l.Row[i] {
 				continue
 			}
@@ -93,7 +93,7 @@ func (portable) BackgroundPull(dst, y []float32, dims int, t *Tile, offset float
 	return t.pull(dst, y, dims, true, offset)
 }
 
-func (t *Tile) pull(dst, y []float32, dims int, tethered bool, offset float32) (total float32) {
+func (t *Tile) pull(dst, y []float32, dims int, withBackground bool, offset float32) (total float32) {
 	start := uint32(0)
 	for i, end := range t.Ends {
 		var (
@@ -107,7 +107,7 @@ func (t *Tile) pull(dst, y []float32, dims int, tethered bool, offset float32) (
 					d[axis] = v - y[dims*int(j)+axis]
 				}
 				p := groups[g].Weights[e].Value()
-				if tethered {
+				if withBackground {
 					p /= 1 + exp2(min(max(math.Log2E*(d[0]*d[0]+d[1]*d[1]+d[2]*d[2])+offset, -60), 60))
 				}
 				sum[0], sum[1], sum[2], held = sum[0]+p*d[0], sum[1]+p*d[1], sum[2]+p*d[2], held+p

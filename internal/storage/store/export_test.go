@@ -11,5 +11,5 @@ var Failure = failure
 
 // OpenImpatient opens BUCKET/PREFIX with timeouts short enough to wait for in a test.
 func OpenImpatient(ctx context.Context, location string) (Store, error) {
-	return openS3(ctx, location, patience{open: time.Second, stall: 300 * time.Millisecond, pause: time.Millisecond, attempts: 4})
+	return openS3(ctx, location, retryPolicy{open: time.Second, stall: 300 * time.Millisecond, pause: time.Millisecond, attempts: 4})
 }

@@ -26,11 +26,11 @@ import (
 // An account is what the AWS settings come to: a server, a region and credentials.
 // Stores and inputs share it, and so share its credentials and connections.
 type account struct {
-	endpoint  *url.URL
-	region    string                // empty if the settings name none
-	keys      *aws.CredentialsCache // nil if there are no credentials
-	transport *http.Transport
-	patience  patience
+	endpoint    *url.URL
+	region      string                // empty if the settings name none
+	keys        *aws.CredentialsCache // nil if there are no credentials
+	transport   *http.Transport
+	retryPolicy retryPolicy
 
 	variables []string // those that it was loaded with
 	files     []string // those that it was loaded from
@@ -46,13 +46,13 @@ var shared struct {
 }
 
 // sharedAccount returns the account that the settings name now. It asks nothing of any server.
-func sharedAccount(ctx context.Context, p patience) (*account, error) {
+func sharedAccount(ctx context.Context, p retryPolicy) (*account, error) {
 	variables := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return !strings.HasPrefix(entry, "AWS_") && !strings.HasPrefix(entry, "SNEQ_S3_ROLE=")
 	})
 	shared.Lock()
 	defer shared.Unlock()
-	if a := shared.account; a != nil && a.patience == p && slices.Equal(a.variables, variables) && !a.outdated() {
+	if a := shared.account; a != nil && a.retryPolicy == p && slices.Equal(a.variables, variables) && !a.outdated() {
 		return a, nil
 	}
 	files := []string{
@@ -60,7 +60,7 @@ func sharedAccount(ctx context.Context, p patience) (*account, error) {
 		cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), config.DefaultSharedCredentialsFilename()),
 		os.Getenv("AWS_CA_BUNDLE"),
 	}
-	a := &account{patience: p, variables: variables, files: files, stamp: stamp(files), buckets: map[string]*bucket{}}
+	a := &account{retryPolicy: p, variables: variables, files: files, stamp: stamp(files), buckets: map[string]*bucket{}}
 	if err := a.load(ctx); err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func (a *account) load(ctx context.Context) error {
 	if err := checkBundle(); err != nil {
 		return err
 	}
-	settings, err := loadSettings(ctx, a.patience, role, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
+	settings, err := loadSettings(ctx, a.retryPolicy, role, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
 	if err != nil {
 		return badSettings(err)
 	}
@@ -102,19 +102,19 @@ func (a *account) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.transport, err = a.patience.transport(a.endpoint.Scheme == "https")
+	a.transport, err = a.retryPolicy.transport(a.endpoint.Scheme == "https")
 	if err != nil {
 		return err
 	}
 	if roots := settings.HTTPClient.(*awshttp.BuildableClient).GetTransport().TLSClientConfig.RootCAs; roots != nil {
 		a.transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	a.keys, err = findCredentials(ctx, settings, a.patience, role)
+	a.keys, err = findCredentials(ctx, settings, a.retryPolicy, role)
 	return err
 }
 
 // loadSettings reads the variables and the shared files. The metadata client is off unless a role is wanted.
-func loadSettings(ctx context.Context, p patience, role bool, more ...func(*config.LoadOptions) error) (aws.Config, error) {
+func loadSettings(ctx context.Context, p retryPolicy, role bool, more ...func(*config.LoadOptions) error) (aws.Config, error) {
 	client := awshttp.NewBuildableClient().
 		WithTimeout(p.open).
 		WithDialerOptions(func(d *net.Dialer) { *d = p.dialer() }).
@@ -123,7 +123,7 @@ func loadSettings(ctx context.Context, p patience, role bool, more ...func(*conf
 		config.WithHTTPClient(client),
 		config.WithLogger(logging.Nop{}),
 		config.WithDefaultsMode(aws.DefaultsModeLegacy),                    // "auto" would ask the metadata service
-		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }), // patience.retry does that
+		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }), // retryPolicy.retry does that
 	}
 	if !role {
 		options = append(options, config.WithEC2IMDSClientEnableState(imds.ClientDisabled))

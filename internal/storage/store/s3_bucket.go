@@ -46,7 +46,7 @@ func (b *bucket) moveTo(region string) error {
 		Secure:     b.endpoint.Scheme == "https",
 		Transport:  versionWatcher{b},
 		Region:     region,
-		MaxRetries: 1, // patience.retry does the rest, and also covers a body that breaks off
+		MaxRetries: 1, // retryPolicy.retry does the rest, and also covers a body that breaks off
 	})
 	if err != nil {
 		return invalid.Errorf("AWS_ENDPOINT_URL does not name an S3 server: %w", err)
@@ -55,16 +55,16 @@ func (b *bucket) moveTo(region string) error {
 	return nil
 }
 
-// do makes a request, as often as the account's patience allows.
+// do makes a request, as often as the account's retryPolicy allows.
 func (b *bucket) do(ctx context.Context, request func(*minio.Client) error) error {
-	return b.patience.retry(ctx, func() error { return b.attempt(ctx, request) })
+	return b.retryPolicy.retry(ctx, func() error { return b.attempt(ctx, request) })
 }
 
 // briefly makes a first request, which should fail soon if the server is not there.
 func (b *bucket) briefly(ctx context.Context, request func(context.Context, *minio.Client) error) error {
-	ctx, cancel := context.WithTimeout(ctx, b.patience.open)
+	ctx, cancel := context.WithTimeout(ctx, b.retryPolicy.open)
 	defer cancel()
-	brief := b.patience
+	brief := b.retryPolicy
 	brief.attempts = 3
 	return brief.retry(ctx, func() error {
 		return b.attempt(ctx, func(client *minio.Client) error { return request(ctx, client) })

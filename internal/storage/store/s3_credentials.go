@@ -36,7 +36,7 @@ func roleWanted() (bool, error) {
 
 // findCredentials returns the SDK's source of credentials, or nil if there is none, without asking it yet.
 // The SDK takes a machine's role whenever it finds nothing better. Here it is taken if and only if it is wanted.
-func findCredentials(ctx context.Context, settings aws.Config, p patience, role bool) (*aws.CredentialsCache, error) {
+func findCredentials(ctx context.Context, settings aws.Config, p retryPolicy, role bool) (*aws.CredentialsCache, error) {
 	env, err := config.NewEnvConfig()
 	if err != nil {
 		return nil, badSettings(err)

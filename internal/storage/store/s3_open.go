@@ -16,7 +16,7 @@ import (
 )
 
 // openS3 opens location, which is BUCKET or BUCKET/PREFIX.
-func openS3(ctx context.Context, location string, p patience) (Store, error) {
+func openS3(ctx context.Context, location string, p retryPolicy) (Store, error) {
 	s, err := connectS3(ctx, location, p)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func openS3(ctx context.Context, location string, p patience) (Store, error) {
 }
 
 // connectS3 gets any credentials, but makes no request of the S3 server.
-func connectS3(ctx context.Context, location string, p patience) (*s3, error) {
+func connectS3(ctx context.Context, location string, p retryPolicy) (*s3, error) {
 	name, prefix, err := splitLocation(location)
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (s *s3) explain(err error) error {
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return invalid.Errorf("S3 at %s offers no TLS; turn it on there, or write http:// in AWS_ENDPOINT_URL", server)
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("cannot reach S3 at %s (no answer in %v); check AWS_ENDPOINT_URL and that the server is running", server, s.patience.open)
+		return fmt.Errorf("cannot reach S3 at %s (no answer in %v); check AWS_ENDPOINT_URL and that the server is running", server, s.retryPolicy.open)
 	case transient(err):
 		return fmt.Errorf("cannot reach S3 at %s (%w); check AWS_ENDPOINT_URL and that the server is running", server, err)
 	case answer.Code == minio.NoSuchBucket:

@@ -42,7 +42,7 @@ func connectFor(ctx context.Context, address string) (s *s3, key string, err err
 	if strings.Contains(bucket, ":") {
 		bucket = location // a password may hold a slash, and must not be printed
 	}
-	s, err = connectS3(ctx, bucket, defaultPatience)
+	s, err = connectS3(ctx, bucket, defaultRetryPolicy)
 	return s, key, err
 }
 

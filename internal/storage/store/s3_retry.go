@@ -13,8 +13,8 @@ import (
 	"github.com/minio/minio-go/v7"
 )
 
-// patience says how long to bear with a slow or failing S3 server.
-type patience struct {
+// retryPolicy says how long to bear with a slow or failing S3 server.
+type retryPolicy struct {
 	open     time.Duration // for the whole of Open's check
 	stall    time.Duration // for a request that moves no byte; one that keeps moving may take any time
 	pause    time.Duration // before the second attempt; it doubles up to maxPause
@@ -23,11 +23,11 @@ type patience struct {
 
 const maxPause = 8 * time.Second
 
-// defaultPatience rides out a server's restart of about half a minute.
-var defaultPatience = patience{open: 8 * time.Second, stall: 30 * time.Second, pause: 200 * time.Millisecond, attempts: 10}
+// defaultRetryPolicy rides out a server's restart of about half a minute.
+var defaultRetryPolicy = retryPolicy{open: 8 * time.Second, stall: 30 * time.Second, pause: 200 * time.Millisecond, attempts: 10}
 
 // retry runs op until it succeeds, fails for good, or has used its attempts.
-func (p patience) retry(ctx context.Context, op func() error) error {
+func (p retryPolicy) retry(ctx context.Context, op func() error) error {
 	pause := p.pause
 	for attempt := 1; ; attempt++ {
 		err := op()
@@ -78,14 +78,14 @@ func transient(err error) bool {
 // baseDialer opens every connection, to S3 and for credentials. Tests confine it to loopback.
 var baseDialer net.Dialer
 
-func (p patience) dialer() net.Dialer {
+func (p retryPolicy) dialer() net.Dialer {
 	dialer := baseDialer
 	dialer.Timeout = p.stall
 	return dialer
 }
 
 // transport returns an HTTP transport whose requests fail once they stall.
-func (p patience) transport(secure bool) (*http.Transport, error) {
+func (p retryPolicy) transport(secure bool) (*http.Transport, error) {
 	transport, err := minio.DefaultTransport(secure)
 	if err != nil {
 		return nil, err

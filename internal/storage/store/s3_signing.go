@@ -55,7 +55,7 @@ func (a *account) credentials(ctx context.Context) (aws.Credentials, error) {
 	keys := a.keys
 	// Tools that renew a session rewrite the shared credentials file under a running worker.
 	if a.outdated() {
-		newer, err := sharedAccount(ctx, a.patience)
+		newer, err := sharedAccount(ctx, a.retryPolicy)
 		if err == nil && newer.keys != nil && *newer.endpoint == *a.endpoint {
 			keys = newer.keys
 		}
@@ -77,7 +77,7 @@ func (a *account) signIn(ctx context.Context) error {
 	if a.keys == nil {
 		return nil
 	}
-	return a.patience.retry(ctx, func() error {
+	return a.retryPolicy.retry(ctx, func() error {
 		_, err := a.credentials(ctx)
 		return err
 	})

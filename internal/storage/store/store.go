@@ -62,7 +62,7 @@ func Open(ctx context.Context, location string) (Store, error) {
 	scheme, rest, isURL := strings.Cut(location, "://")
 	switch {
 	case isURL && strings.EqualFold(scheme, "s3"):
-		return openS3(ctx, rest, defaultPatience)
+		return openS3(ctx, rest, defaultRetryPolicy)
 	case isURL:
 		return nil, invalid.Errorf("a store cannot be at a %s:// address; give a folder or s3://BUCKET/PREFIX, and any S3 server's address in AWS_ENDPOINT_URL", scheme)
 	case location == "" || strings.HasPrefix(location, "s3:"):

@@ -30,8 +30,8 @@ func attractBody(dims int, weightBias Mem, positions gather) {
 	finish()
 }
 
-func strain(dims int, weightBias, ones Mem, log func(x VecVirtual)) {
-	function(fmt.Sprint("strain", dims), "func("+tileParameters+", scale float32)")
+func divergence(dims int, weightBias, ones Mem, log func(x VecVirtual)) {
+	function(fmt.Sprint("divergence", dims), "func("+tileParameters+", scale float32)")
 	eachEdge(dims, weightBias, neighbours, func(own, d []VecVirtual, p VecVirtual) {
 		inverse := offsets(own, d, ones)
 		VMULPS(mul(p, splat("scale")), inverse, d[0])

@@ -15,7 +15,7 @@ func forceKernels() {
 	log := logarithm(ones)
 	for dims := 1; dims <= 3; dims++ {
 		attract(dims, bias)
-		strain(dims, bias, ones, log)
+		divergence(dims, bias, ones, log)
 		repel(dims, ones, lanes)
 	}
 }

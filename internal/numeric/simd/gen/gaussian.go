@@ -19,17 +19,17 @@ type gaussian struct {
 func gaussianKernels() {
 	g := gaussian{
 		shifter: repeated("shifter", F32(3<<22)), lowest: repeated("lowest", U32(math.Float32bits(-math.MaxFloat32))),
-		floor: repeated("ringFloor", F32(-80)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
-		log2: repeated("log2e", F32(math.Log2E)), weightBias: repeated("tetherBias", U32(96<<23)),
+		floor: repeated("gaussianFloor", F32(-80)), low: repeated("leastPower", F32(-60)), high: repeated("mostPower", F32(60)),
+		log2: repeated("log2e", F32(math.Log2E)), weightBias: repeated("backgroundPullBias", U32(96<<23)),
 	}
 	for i, term := range exp2Series() {
 		g.series[i] = repeated(fmt.Sprint("exp2Term", i), term)
 	}
 	g.exp()
 	for dims := 1; dims <= 3; dims++ {
-		g.ring(dims)
+		g.sumBatch(dims)
 		g.pull(dims)
-		g.tether(dims)
+		g.backgroundPull(dims)
 	}
 }
 
@@ -65,55 +65,55 @@ func (g gaussian) exp() {
 	finish()
 }
 
-const ringSignature = "func(listeners *float32, bells *[3]float32, n int)"
+const gaussianSignature = "func(targets *float32, sources *[3]float32, n int)"
 
 // The offsets of the fields of GaussianTargets and of GaussianSource, and the distance between a field's axes.
 const (
-	listenerRow, listenerShift, listenerForce, listenerZ, listenerPeak = 192, 256, 320, 512, 576
-	bellHeight, bellRow, bellSize                                      = 12, 16, 20
-	listenerAxis                                                       = 64
+	targetRow, targetShift, targetForce, targetZ, targetPeak = 192, 256, 320, 512, 576
+	sourceHeight, sourceRow, sourceSize                      = 12, 16, 20
+	targetAxis                                               = 64
 )
 
-func (g gaussian) ring(dims int) {
-	function(fmt.Sprint("ring", dims), ringSignature)
-	listeners, bell := word("listeners"), word("bells")
+func (g gaussian) sumBatch(dims int) {
+	function(fmt.Sprint("gaussian", dims), gaussianSignature)
+	targets, source := word("targets"), word("sources")
 	own := make([]VecVirtual, dims)
 	for axis := range own {
-		own[axis] = load(at(listeners, listenerAxis*axis))
+		own[axis] = load(at(targets, targetAxis*axis))
 	}
 	sums, z, peak := zeros(dims), zero(), load(g.lowest)
-	eachBell(listeners, bell, sums, z, peak, func() (VecVirtual, []VecVirtual) {
-		d, x, same := broadcastPoint(bell, dims), broadcast(at(bell, bellHeight)), YMM()
+	eachSource(targets, source, sums, z, peak, func() (VecVirtual, []VecVirtual) {
+		d, x, same := broadcastPoint(source, dims), broadcast(at(source, sourceHeight)), YMM()
 		for axis := range d {
 			VSUBPS(d[axis], own[axis], d[axis])
 			VFNMADD231PS(d[axis], d[axis], x)
 		}
-		// A row's own bell becomes NaN, which a maximum passes over in favour of its other operand.
-		VPBROADCASTD(at(bell, bellRow), same)
-		VPCMPEQD(at(listeners, listenerRow), same, same)
+		// A row's own source becomes NaN, which a maximum passes over in favour of its other operand.
+		VPBROADCASTD(at(source, sourceRow), same)
+		VPCMPEQD(at(targets, targetRow), same, same)
 		VPOR(same, x, x)
 		VMAXPS(peak, x, peak)
-		VADDPS(at(listeners, listenerShift), x, x)
+		VADDPS(at(targets, targetShift), x, x)
 		VMAXPS(g.floor, x, x)
 		return g.exp2(x), d
 	})
 }
 
-// eachBell emits the loop and the end of a ring kernel of either width. weigh returns a bell's w and offsets, and updates peak.
-func eachBell(listeners, bell Register, sums []VecVirtual, z, peak VecVirtual, weigh func() (w VecVirtual, d []VecVirtual)) {
-	repeat("bell", word("n"), func() {
+// eachSource emits the loop and the end of a Gaussian kernel of either width. weigh returns a source's w and offsets, and updates peak.
+func eachSource(targets, source Register, sums []VecVirtual, z, peak VecVirtual, weigh func() (w VecVirtual, d []VecVirtual)) {
+	repeat("source", word("n"), func() {
 		w, d := weigh()
 		VADDPS(w, z, z)
 		for axis, sum := range sums {
 			VFMADD231PS(w, d[axis], sum)
 		}
-		ADDQ(U8(bellSize), bell)
+		ADDQ(U8(sourceSize), source)
 	})
 	for axis, sum := range sums {
-		VMOVUPS(sum, at(listeners, listenerForce+listenerAxis*axis))
+		VMOVUPS(sum, at(targets, targetForce+targetAxis*axis))
 	}
-	VMOVUPS(z, at(listeners, listenerZ))
-	VMOVUPS(peak, at(listeners, listenerPeak))
+	VMOVUPS(z, at(targets, targetZ))
+	VMOVUPS(peak, at(targets, targetPeak))
 	finish()
 }
 
@@ -127,8 +127,8 @@ func (g gaussian) pull(dims int) {
 	finish()
 }
 
-func (g gaussian) tether(dims int) {
-	function(fmt.Sprint("tether", dims), "func("+tileParameters+", offset float32) float32")
+func (g gaussian) backgroundPull(dims int) {
+	function(fmt.Sprint("backgroundPull", dims), "func("+tileParameters+", offset float32) float32")
 	total := zero()
 	eachEdge(dims, g.weightBias, neighbours, func(own, d []VecVirtual, p VecVirtual) {
 		x := offsets(own, d, zero())

@@ -21,9 +21,9 @@ func wideKernels() {
 	wideKeep()
 	wideAttract(weightBias())
 	terms := exp2Series()
-	constants := constant("wideRing", append(terms[:], 3<<22, -80, -math.MaxFloat32)...)
+	constants := constant("wideGaussian", append(terms[:], 3<<22, -80, -math.MaxFloat32)...)
 	for dims := 1; dims <= 3; dims++ {
-		wideRing(dims, constants)
+		wideGaussian(dims, constants)
 	}
 }
 
@@ -141,10 +141,10 @@ func wideAttract(weightBias Mem) {
 	})
 }
 
-// wideRing takes the terms of exp2's series as constants, and then its shifter, the floor and the lowest float.
-func wideRing(dims int, constants Mem) {
-	wideFunction(fmt.Sprint("ring", dims), ringSignature)
-	listeners, bell := word("listeners"), word("bells")
+// wideGaussian takes the terms of exp2's series as constants, and then its shifter, the floor and the lowest float.
+func wideGaussian(dims int, constants Mem) {
+	wideFunction(fmt.Sprint("gaussian", dims), gaussianSignature)
+	targets, source := word("targets"), word("sources")
 	from := func(op func(...Op), operands ...Op) VecVirtual {
 		v := ZMM()
 		op(append(operands, v)...)
@@ -156,17 +156,17 @@ func wideRing(dims int, constants Mem) {
 	}
 	shifter, floor, peak := from(VBROADCASTSS, constants.Offset(24)), from(VBROADCASTSS, constants.Offset(28)), from(VBROADCASTSS, constants.Offset(32))
 	for axis := range dims {
-		own, sums = append(own, from(VMOVUPS, at(listeners, listenerAxis*axis))), append(sums, from(VPXORD, floor, floor))
+		own, sums = append(own, from(VMOVUPS, at(targets, targetAxis*axis))), append(sums, from(VPXORD, floor, floor))
 	}
-	rows, shift, z := from(VMOVUPS, at(listeners, listenerRow)), from(VMOVUPS, at(listeners, listenerShift)), from(VPXORD, floor, floor)
-	eachBell(listeners, bell, sums, z, peak, func() (VecVirtual, []VecVirtual) {
-		d, x, others := make([]VecVirtual, dims), from(VBROADCASTSS, at(bell, bellHeight)), K()
+	rows, shift, z := from(VMOVUPS, at(targets, targetRow)), from(VMOVUPS, at(targets, targetShift)), from(VPXORD, floor, floor)
+	eachSource(targets, source, sums, z, peak, func() (VecVirtual, []VecVirtual) {
+		d, x, others := make([]VecVirtual, dims), from(VBROADCASTSS, at(source, sourceHeight)), K()
 		for axis := range d {
-			d[axis] = from(VSUBPS, from(VBROADCASTSS, at(bell, 4*axis)), own[axis])
+			d[axis] = from(VSUBPS, from(VBROADCASTSS, at(source, 4*axis)), own[axis])
 			VFNMADD231PS(d[axis], d[axis], x)
 		}
 		const notEqual = 4
-		VPCMPD(U8(notEqual), from(VPBROADCASTD, at(bell, bellRow)), rows, others)
+		VPCMPD(U8(notEqual), from(VPBROADCASTD, at(source, sourceRow)), rows, others)
 		VMAXPS(peak, x, others, peak)
 		power := from(VMOVAPS, floor)
 		VMAXPS(floor, from(VADDPS, shift, x), others, power)

@@ -12,7 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// A walk is both ends of a trail over two of every three rows of a map.
+// A walk is both ends of a stream over two of every three rows of a map.
 type walk struct {
 	*testing.T
 	rng       *rand.Rand
@@ -32,7 +32,7 @@ func newWalk(t *testing.T, dims int) *walk {
 	}
 	count := dims * len(w.rows)
 	if _, err := task.NewDeltaStream(task.Call{}, count, nil); err == nil {
-		t.Error("a trail began with no positions")
+		t.Error("a stream began with no positions")
 	}
 	var err error
 	if w.far, err = task.NewDeltaStream(task.Call{}, count, make([]byte, 4*count)); err != nil {

@@ -20,31 +20,31 @@ const (
 	heaviest = 3
 )
 
-// A GaussianMesh finds the sums of a crowd with one point a row, in 1 or 2 dimensions and in linear time.
+// A GaussianMesh finds the Gaussian sums of one point a row, in 1 or 2 dimensions and in linear time.
 // Points that a mesh cannot serve are summed pair by pair: the far, the heavy and the isolated.
 type GaussianMesh struct {
 	mesh *Mesh
 	// rows are on the mesh, at y in the plane, and apart are not.
 	rows, apart          []int
 	y, forces, z, direct []float32
-	bells, few           []simd.GaussianSource
+	sources, few         []simd.GaussianSource
 }
 
-// NewGaussianMesh returns a mesh that does one crowd at a time.
+// NewGaussianMesh returns a mesh that does one map at a time.
 func NewGaussianMesh(kernels simd.Kernels, pool *par.Pool, dims int) *GaussianMesh {
 	c := &GaussianMesh{mesh: NewMesh(WithTail(kernels, gaussianTail), pool, dims)}
 	c.mesh.spacing = crowdSpacing
 	return c
 }
 
-// Sum sets dst to the crowd's sums. If each is true, every point's are close to its own exact ones.
+// Sum sets dst to the points' sums. If each is true, every point's are close to its own exact ones.
 // Otherwise their errors are small only beside the mean of Σⱼ g.
 func (c *GaussianMesh) Sum(dst, points []float32, each bool) {
 	m, dims := c.mesh, c.mesh.dims
 	c.divide(points)
 	if !c.convolve() {
-		c.bells = GaussianSources(c.bells, points, dims, 1)
-		ExactGaussianSums(m.kernels, m.pool, dst, c.bells, c.bells, dims)
+		c.sources = GaussianSources(c.sources, points, dims, 1)
+		ExactGaussianSums(m.kernels, m.pool, dst, c.sources, c.sources, dims)
 		return
 	}
 	var total float64
@@ -159,13 +159,13 @@ func (c *GaussianMesh) addApart(points []float32) {
 // sumDirectly sets direct to the exact sums of some points over others, or over all if those are nil.
 func (c *GaussianMesh) sumDirectly(points []float32, targets, sources []int) {
 	m := c.mesh
-	c.bells, c.few = GaussianSources(c.bells, points, m.dims, 1), c.few[:0]
+	c.sources, c.few = GaussianSources(c.sources, points, m.dims, 1), c.few[:0]
 	for _, row := range slices.Concat(targets, sources) {
-		c.few = append(c.few, c.bells[row])
+		c.few = append(c.few, c.sources[row])
 	}
 	from := c.few[len(targets):]
 	if sources == nil {
-		from = c.bells
+		from = c.sources
 	}
 	c.direct = par.Resize(c.direct, len(targets)*(m.dims+1))
 	ExactGaussianSums(m.kernels, m.pool, c.direct, c.few[:len(targets)], from, m.dims)

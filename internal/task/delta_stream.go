@@ -33,16 +33,16 @@ const patchBytes = 16
 func (t *DeltaStream) Bytes() int { return 4 * cap(t.values) }
 
 // Encode returns a Call with the rows of the map y that a RowSet lists, as steps where that is shorter and
-// whole is not set. It uses room if that is large enough. The rows must be the same every time.
-func (t *DeltaStream) Encode(room []byte, f Forces, y []float32, rows []uint32, whole bool) ([]byte, error) {
+// whole is not set. It uses buffer if that is large enough. The rows must be the same every time.
+func (t *DeltaStream) Encode(buffer []byte, f Forces, y []float32, rows []uint32, whole bool) ([]byte, error) {
 	if !f.Rounded {
-		return encodePositions(room, f, y, rows)
+		return encodePositions(buffer, f, y, rows)
 	}
 	if t.number++; t.name == "" {
 		t.name, t.values, whole = strings.ToLower(rand.Text()), make([]float32, f.Width()*len(rows)), true
 	}
 	call := Call{Forces: f, Stream: t.name, Number: t.number, Steps: true}
-	message, err := Encode(room, call)
+	message, err := Encode(buffer, call)
 	if err != nil {
 		return nil, err
 	}
@@ -55,12 +55,12 @@ func (t *DeltaStream) Encode(room []byte, f Forces, y []float32, rows []uint32, 
 	return Encode(message, call, arrow.GetBytes(t.values))
 }
 
-// step moves the trail to some rows of y. It returns the patches too, if they are few enough to be worth sending.
+// step moves the stream to some rows of y. It returns the patches too, if they are few enough to be worth sending.
 func (t *DeltaStream) step(steps []simd.Short, y []float32, width int, rows []uint32) (patches []uint64, few bool) {
 	const runRows = 1024
-	most, at, room := len(steps)/8, 0, make([]float32, runRows*width)
+	most, at, buffer := len(steps)/8, 0, make([]float32, runRows*width)
 	for run := range slices.Chunk(rows, runRows) {
-		now := room[:len(run)*width]
+		now := buffer[:len(run)*width]
 		movePositions(arrow.GetBytes(now), arrow.GetBytes(y), 4*width, run, true)
 		before, out := t.values[at:][:len(now)], steps[at:][:len(now)]
 		simd.Differ(out, now, before)
@@ -77,24 +77,24 @@ func (t *DeltaStream) step(steps []simd.Short, y []float32, width int, rows []ui
 	return patches, len(patches) <= most
 }
 
-// NewDeltaStream returns a worker's end of a trail of so many coordinates. Only a Call that brings them all can begin one.
+// NewDeltaStream returns a worker's end of a stream of so many coordinates. Only a Call that brings them all can begin one.
 func NewDeltaStream(call Call, count int, body []byte) (*DeltaStream, error) {
 	if call.Steps {
 		return nil, ErrStreamGap
 	}
 	if len(body) != 4*count {
-		return nil, fmt.Errorf("malformed message: %d bytes to begin a trail of %d coordinates", len(body), count)
+		return nil, fmt.Errorf("malformed message: %d bytes to begin a stream of %d coordinates", len(body), count)
 	}
 	return &DeltaStream{number: -1, values: make([]float32, count)}, nil
 }
 
-// Follow moves the trail by a Call, and returns the body that the call would have had without one.
+// Follow moves the stream by a Call, and returns the body that the call would have had without one.
 func (t *DeltaStream) Follow(call Call, body []byte) ([]byte, error) {
 	positions := arrow.GetBytes(t.values)
 	patched := len(body) - 2*len(t.values)
 	switch {
 	case !call.Steps && len(body) != len(positions), call.Steps && (patched < 0 || patched%patchBytes != 0):
-		return nil, fmt.Errorf("malformed message: %d bytes in call %d of a trail of %d coordinates", len(body), call.Number, len(t.values))
+		return nil, fmt.Errorf("malformed message: %d bytes in call %d of a stream of %d coordinates", len(body), call.Number, len(t.values))
 	case !call.Steps:
 		copy(positions, body)
 	case call.Number != t.number+1:

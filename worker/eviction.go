@@ -7,13 +7,13 @@ import (
 	"time"
 )
 
-// A ledger keeps values within a size, in memory or on disk. It lets go of those that lie idle, so a
+// A boundedCache keeps values within a size, in memory or on disk. It lets go of those that lie idle, so a
 // worker between jobs holds nothing.
 //
 // When it is full, a newcomer displaces only values that nobody has wanted since the newcomer itself
 // was last wanted. So a cycle through more than fits keeps a fixed part and streams the rest, where
-// dropping the least recently used would miss every time, and yet the ledger follows work that moves on.
-type ledger struct {
+// dropping the least recently used would miss every time, and yet the boundedCache follows work that moves on.
+type boundedCache struct {
 	stop chan struct{}
 
 	mu           sync.Mutex
@@ -30,8 +30,8 @@ type sized interface{ Bytes() int }
 type class struct {
 	// idle is how long one is kept, or remembered, without use.
 	idle time.Duration
-	// vital values are few and small, and every step needs them. They are kept whatever else must go.
-	vital bool
+	// pinned values are few and small, and every step needs them. They are kept whatever else must go.
+	pinned bool
 }
 
 type entry struct {
@@ -40,8 +40,8 @@ type entry struct {
 	used  time.Time
 }
 
-func newLedger(limit int64) *ledger {
-	l := &ledger{limit: limit, stop: make(chan struct{}), entries: map[string]*entry{}}
+func newBoundedCache(limit int64) *boundedCache {
+	l := &boundedCache{limit: limit, stop: make(chan struct{}), entries: map[string]*entry{}}
 	go func() {
 		for sweeps := time.Tick(5 * time.Second); ; {
 			select {
@@ -55,13 +55,13 @@ func newLedger(limit int64) *ledger {
 	return l
 }
 
-func (l *ledger) close() {
+func (l *boundedCache) close() {
 	close(l.stop)
 	l.forget(func(string, *entry) bool { return true })
 }
 
 // want returns the value of a key if it is kept, and when it was last wanted if that is remembered.
-func (l *ledger) want(key string) (value sized, before time.Time) {
+func (l *boundedCache) want(key string) (value sized, before time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if e := l.entries[key]; e != nil {
@@ -71,7 +71,7 @@ func (l *ledger) want(key string) (value sized, before time.Time) {
 }
 
 // offer remembers a key, and reports whether it keeps the value, which may be nil. before is from want.
-func (l *ledger) offer(key string, c *class, value sized, before time.Time) bool {
+func (l *boundedCache) offer(key string, c *class, value sized, before time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.release(l.entries[key])
@@ -82,11 +82,11 @@ func (l *ledger) offer(key string, c *class, value sized, before time.Time) bool
 	if excess := l.bytes + int64(value.Bytes()) + l.withheld - l.limit; excess > 0 {
 		var stale []*entry
 		for _, e := range l.entries {
-			if e.value != nil && (c.vital || e.used.Before(before)) {
+			if e.value != nil && (c.pinned || e.used.Before(before)) {
 				stale, excess = append(stale, e), excess-int64(e.value.Bytes())
 			}
 		}
-		if excess > 0 && !c.vital {
+		if excess > 0 && !c.pinned {
 			return false
 		}
 		slices.SortFunc(stale, func(a, b *entry) int { return a.used.Compare(b.used) })
@@ -100,19 +100,19 @@ func (l *ledger) offer(key string, c *class, value sized, before time.Time) bool
 }
 
 // capAt keeps to a size, if that is below the limit, until the next call.
-func (l *ledger) capAt(bytes int64) {
+func (l *boundedCache) capAt(bytes int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.withheld = max(l.limit-bytes, 0)
 	for _, e := range l.entries {
-		if l.bytes > bytes && !e.class.vital {
+		if l.bytes > bytes && !e.class.pinned {
 			l.release(e)
 		}
 	}
 }
 
 // forget removes the entries that match.
-func (l *ledger) forget(matches func(key string, e *entry) bool) {
+func (l *boundedCache) forget(matches func(key string, e *entry) bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for key, e := range l.entries {
@@ -124,7 +124,7 @@ func (l *ledger) forget(matches func(key string, e *entry) bool) {
 }
 
 // release drops an entry's value, if there is one. It needs the lock held.
-func (l *ledger) release(e *entry) {
+func (l *boundedCache) release(e *entry) {
 	if e == nil || e.value == nil {
 		return
 	}

@@ -21,8 +21,8 @@ func crowdOf(y []float32, dims int, span float32) (points []float32) {
 }
 
 func exactGaussianSums(k simd.Kernels, points []float32, dims, images int) []float32 {
-	dst, bells := stale(len(points)), GaussianSources(nil, points, dims, images)
-	ExactGaussianSums(k, pool, dst, bells, bells, dims)
+	dst, sources := stale(len(points)), GaussianSources(nil, points, dims, images)
+	ExactGaussianSums(k, pool, dst, sources, sources, dims)
 	return dst
 }
 

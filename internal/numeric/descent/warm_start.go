@@ -39,10 +39,10 @@ func (e *Earlier) PlaceNew(row int, neighbours []uint32) (s IsolatedRow, placed 
 // PlaceIsolated follows PlaceNew. Isolated rows that are each other's neighbours start together, since
 // without exaggeration a cluster that starts in pieces stays so. A group starts among the placed rows
 // that it borders, or else just outside the map. Its rows are set apart as in shape, times scale.
-func (e *Earlier) PlaceIsolated(strangers []IsolatedRow, shape []float32, scale float32, seed uint64) {
-	groups := newGroups(strangers, len(e.Known))
+func (e *Earlier) PlaceIsolated(isolated []IsolatedRow, shape []float32, scale float32, seed uint64) {
+	groups := newGroups(isolated, len(e.Known))
 	borders := map[uint32][]uint32{}
-	for _, s := range strangers {
+	for _, s := range isolated {
 		for _, other := range s.nearest {
 			if leader := groups.leader(s.row); groups[other] == noGroup {
 				borders[leader] = append(borders[leader], other)
@@ -50,7 +50,7 @@ func (e *Earlier) PlaceIsolated(strangers []IsolatedRow, shape []float32, scale 
 		}
 	}
 	centre, radius := e.extent(e.Y)
-	for _, s := range strangers {
+	for _, s := range isolated {
 		if groups.leader(s.row) != s.row {
 			continue
 		}
@@ -70,7 +70,7 @@ func (e *Earlier) PlaceIsolated(strangers []IsolatedRow, shape []float32, scale 
 			y[axis] = float32(centre[axis] + 2*radius*direction[axis]/math.Sqrt(squared))
 		}
 	}
-	for _, s := range strangers {
+	for _, s := range isolated {
 		at, leader := int(s.row)*e.Dims, int(groups.leader(s.row))*e.Dims
 		for axis := range e.Dims {
 			e.Y[at+axis] = e.Y[leader+axis] + scale*(shape[at+axis]-shape[leader+axis])
@@ -83,12 +83,12 @@ type groups []uint32
 
 const noGroup = math.MaxUint32
 
-func newGroups(strangers []IsolatedRow, rows int) groups {
+func newGroups(isolated []IsolatedRow, rows int) groups {
 	g := slices.Repeat(groups{noGroup}, rows)
-	for _, s := range strangers {
+	for _, s := range isolated {
 		g[s.row] = s.row
 	}
-	for _, s := range strangers {
+	for _, s := range isolated {
 		for _, other := range s.nearest {
 			if g[other] != noGroup {
 				a, b := g.leader(s.row), g.leader(other)
