@@ -7,7 +7,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/engine"
-	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/testing/services"
@@ -54,7 +54,7 @@ func start(t *testing.T, s engine.Settings) coordinator.Config {
 // folders need one, since they cannot tell one folder from another.
 func ownBroker(t *testing.T) string {
 	t.Helper()
-	broker, err := queue.StartBroker()
+	broker, err := localnats.Start()
 	if err != nil {
 		t.Fatal(err)
 	}

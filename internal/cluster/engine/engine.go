@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/monitor"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -145,7 +146,7 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 
 // startCluster starts a NATS server on loopback and workers that share the threads. It returns the server's URL.
 func (e *Engine) startCluster(ctx context.Context, s Settings) (string, error) {
-	broker, err := queue.StartBroker()
+	broker, err := localnats.Start()
 	if err != nil {
 		return "", err
 	}

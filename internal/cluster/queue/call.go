@@ -53,15 +53,15 @@ const (
 	connBytes  = 32 << 20  // in flight for one connection
 )
 
-// Call sends request to one worker, and returns its reply in room if that is large enough. room may be
+// Call sends request to one worker, and returns its reply in buffer if that is large enough. buffer may be
 // request itself. Both may have any size, and the handler may take any time. A handler's error comes back as a
 // Declined, or else a plain error with the same text. If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
 // If it is there but its link is too slow for such calls, the error is a *SlowLink.
-func (c *Conn) Call(ctx context.Context, peerID string, request, room []byte) ([]byte, error) {
+func (c *Conn) Call(ctx context.Context, peerID string, request, buffer []byte) ([]byte, error) {
 	if err := checkToken("worker", peerID); err != nil {
 		return nil, err
 	}
-	k := &call{Conn: c, peer: peerID, prefix: callPrefix + peerID + "." + rand.Text() + ".", reply: room[:0]}
+	k := &call{Conn: c, peer: peerID, prefix: callPrefix + peerID + "." + rand.Text() + ".", reply: buffer[:0]}
 	to, from := c.links.begin(peerID, len(request))
 	err := k.checkLink(ctx, to, from)
 	if err == nil {
@@ -89,14 +89,14 @@ type call struct {
 
 func (k *call) exchange(ctx context.Context, request []byte) (err error) {
 	if k.inbox, err = k.nc.SubscribeSync(k.nc.NewInbox()); err != nil {
-		return k.judge(nil, err)
+		return k.failure(nil, err)
 	}
 	defer func() { _ = k.inbox.Unsubscribe() }()
 	sent := 0
 	for ; err == nil && len(request)-sent > batchBytes; sent += batchBytes {
 		err = k.inTurn(ctx, batchBytes, func(ctx context.Context) error {
 			last, piece := k.put(request[:sent+batchBytes], sent)
-			return k.judge(k.nc.RequestWithContext(ctx, k.subject(stepPut, last), piece))
+			return k.failure(k.nc.RequestWithContext(ctx, k.subject(stepPut, last), piece))
 		})
 	}
 	if err == nil {
@@ -148,7 +148,7 @@ func (k *call) run(ctx context.Context, request []byte, offset int) (err error) 
 			}
 			// Any answer shows that the batch has arrived.
 			_, err := k.nc.RequestWithContext(ctx, k.subject(stepPing, 0), nil)
-			return k.judge(nil, err)
+			return k.failure(nil, err)
 		})
 	}
 	if err != nil {
@@ -171,7 +171,7 @@ func (k *call) watch(ctx context.Context) error {
 		// The reply may have overtaken the ping, so a finished handler gets one beat's grace.
 		if err == nil && !finished && answer.Header.Get(statusHeader) == statusGone {
 			finished = true
-		} else if err := k.judge(answer, err); err != nil {
+		} else if err := k.failure(answer, err); err != nil {
 			return err
 		}
 	}
@@ -180,14 +180,14 @@ func (k *call) watch(ctx context.Context) error {
 
 // ask takes a step whose answer is part of the reply.
 func (k *call) ask(step string, offset int, data []byte) error {
-	return k.judge(nil, k.nc.PublishRequest(k.subject(step, offset), k.inbox.Subject, data))
+	return k.failure(nil, k.nc.PublishRequest(k.subject(step, offset), k.inbox.Subject, data))
 }
 
 // collect waits for so many more bytes of the reply, or all that is left.
 func (k *call) collect(ctx context.Context, more int) error {
 	for wanted := len(k.reply) + more; ; {
 		piece, err := k.inbox.NextMsgWithContext(ctx)
-		if err := k.judge(piece, err); err != nil {
+		if err := k.failure(piece, err); err != nil {
 			return err
 		}
 		offset, _ := strconv.Atoi(piece.Header.Get(offsetHeader))
@@ -205,8 +205,8 @@ func (k *call) collect(ctx context.Context, more int) error {
 	}
 }
 
-// judge turns a failed step, or an answer that reports a failure, into the call's error.
-func (k *call) judge(answer *nats.Msg, err error) error {
+// failure turns a failed step, or an answer that reports a failure, into the call's error.
+func (k *call) failure(answer *nats.Msg, err error) error {
 	switch {
 	case err != nil && k.nc.IsClosed():
 		return nats.ErrConnectionClosed

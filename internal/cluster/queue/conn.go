@@ -36,7 +36,7 @@ type Config struct {
 	Dialer Dialer
 }
 
-// A Dialer connects to a server in this process, as a Broker does.
+// A Dialer connects to a server in this process, as a localnats.Broker does.
 type Dialer = nats.InProcessConnProvider
 
 // Conn is a connection to NATS, safe for concurrent use.

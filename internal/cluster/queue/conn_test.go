@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/invalid"
 )
 
 func TestConnectNamesTheMistakeAndHidesCredentials(t *testing.T) {
-	guarded, err := queue.StartBroker()
+	guarded, err := localnats.Start()
 	must(t, err)
 	_, host, _ := strings.Cut(guarded.URL(), "@")
 	check := func(url, want string, incurable bool) {

@@ -5,6 +5,7 @@
 // by core request and reply, and takes messages of any size. A worker answers both in [Conn.Serve].
 //
 // NATS may lose anything at any time, so a task may run twice and a call may fail with [ErrPeerLost].
+// Package retry decides when a task is sent again.
 //
 // The subjects are:
 //

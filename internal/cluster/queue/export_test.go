@@ -5,16 +5,13 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 const (
-	Ahead      = ahead
 	Eager      = eagerBytes
 	BatchBytes = batchBytes
-	MaxDeaths  = maxDeaths
 	StreamName = streamName
 	// Quick is the ackWait, lost and expire of ConnectQuick.
 	Quick = 600 * time.Millisecond
@@ -28,12 +25,7 @@ func ConnectQuick(ctx context.Context, url string) (*Conn, error) {
 	})
 }
 
-func StartBrokerWith(port int, jetStream bool, maxPayload int32) (*Broker, error) {
-	return startBroker(server.Options{Port: port, JetStream: jetStream, MaxPayload: maxPayload, Authorization: "hush"})
-}
-
 func (c *Conn) Limit() int                     { return c.limit() }
 func (c *Conn) Piece() int                     { return c.piece() }
 func (c *Conn) NATS() *nats.Conn               { return c.nc }
 func (c *Conn) JetStream() jetstream.JetStream { return c.js }
-func (b *Broker) DisableJetStream() error      { return b.server.DisableJetStream() }

@@ -9,9 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/testing/services"
 )
 
@@ -47,8 +49,8 @@ func shared(t *testing.T, connect func(context.Context, string) (*queue.Conn, er
 	return newRig(t, services.NATS(t), connect)
 }
 
-func startBroker(t *testing.T, port int, jetStream bool, maxPayload int32) *queue.Broker {
-	broker, err := queue.StartBrokerWith(port, jetStream, maxPayload)
+func startBroker(t *testing.T, port int, jetStream bool, maxPayload int32) *localnats.Broker {
+	broker, err := localnats.StartWith(server.Options{Port: port, JetStream: jetStream, MaxPayload: maxPayload, Authorization: "hush"})
 	must(t, err)
 	t.Cleanup(broker.Close)
 	return broker

@@ -163,6 +163,12 @@ func (w *worker) settle() {
 	sleep(idle, w.timing.beat)
 }
 
+// outcome is what a handler returned.
+type outcome struct {
+	result []byte
+	err    error
+}
+
 // start runs a handler in the background, and turns a panic into an error.
 func (w *worker) start(ctx context.Context, handler Handler, request []byte) <-chan outcome {
 	done := make(chan outcome, 1)

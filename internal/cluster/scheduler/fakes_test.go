@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -136,7 +137,7 @@ func (s *fakeCluster) count(worker string) int {
 
 func ownBroker(t *testing.T) string {
 	t.Helper()
-	broker, err := queue.StartBroker()
+	broker, err := localnats.Start()
 	if err != nil {
 		t.Fatal(err)
 	}

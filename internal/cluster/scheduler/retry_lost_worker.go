@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
 
@@ -56,8 +57,8 @@ func (r *round) retryOrFail(ctx context.Context, a answer) error {
 		if distinct+(losses-distinct)/10 >= maxLosses {
 			return fmt.Errorf("one round of forces lost its workers %d times; look in the workers' logs for a crash or a lack of memory", losses)
 		}
-		if r.failures[block] == queue.MaxFailures {
-			return fmt.Errorf("%w (tried %d times, last by worker %s)", a.err, queue.MaxFailures, a.worker)
+		if r.failures[block] == retry.MaxFailures {
+			return fmt.Errorf("%w (tried %d times, last by worker %s)", a.err, retry.MaxFailures, a.worker)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 	"github.com/sneq/sneq/internal/task"
 )
 
@@ -41,7 +42,7 @@ func TestWorkerThatForgetsItsDeltaStreamIsSentWholePositions(t *testing.T) {
 		}
 		return nil
 	})
-	s.repeat(func() bool { return refused.Load() > queue.MaxFailures })
+	s.repeat(func() bool { return refused.Load() > retry.MaxFailures })
 	if s.count("forgetful") != 12 || s.said("a worker failed") {
 		t.Errorf("it summed %d blocks, or was set aside", s.count("forgetful"))
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 )
 
 // lateBeats is how much lateness a worker may run up, in one round or in many, before it counts as slow.
@@ -66,7 +66,7 @@ func (c *forceScheduler) lateness(clock *clock) (late map[string]time.Duration, 
 		return nil, 0
 	}
 	for worker := range late {
-		late[worker] -= c.beat/20 + time.Duration(queue.SlowFactor*depth[worker]*float64(pace))
+		late[worker] -= c.beat/20 + time.Duration(retry.SlowFactor*depth[worker]*float64(pace))
 		if late[worker] <= 0 && len(late) == 1 && len(paces) == 1 {
 			pace = paces[0]
 		}

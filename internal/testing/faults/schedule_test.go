@@ -13,6 +13,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
@@ -115,14 +116,14 @@ func (s *schedule) run(ctx context.Context) {
 
 // A broker is killed by cutting it off.
 type broker struct {
-	*queue.Broker
+	*localnats.Broker
 	up     context.Context
 	kill   func()
 	former *broker
 }
 
 func (s *schedule) restartBroker() {
-	server, err := queue.StartInProcessBroker()
+	server, err := localnats.StartInProcess()
 	if err != nil {
 		panic(err) // this may be any goroutine
 	}

@@ -3,7 +3,7 @@ package services
 import (
 	"testing"
 
-	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 )
 
 // NATS returns the URL of a server with JetStream. Other tests may be using it too,
@@ -13,7 +13,7 @@ func NATS(t testing.TB) string {
 	if url := address(t, "SNEQ_TEST_NATS_URL"); url != "" {
 		return url
 	}
-	broker, err := queue.StartBroker()
+	broker, err := localnats.Start()
 	if err != nil {
 		t.Fatal(err)
 	}

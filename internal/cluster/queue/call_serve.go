@@ -23,8 +23,8 @@ type transfer struct {
 	run     int                // its number among the worker's transfers
 }
 
-// desk answers the steps of a worker's calls.
-type desk struct {
+// callServer answers the steps of a worker's calls.
+type callServer struct {
 	*worker
 	mu        sync.Mutex
 	transfers map[string]*transfer // nil once the worker is stopping
@@ -34,7 +34,7 @@ type desk struct {
 
 // answerCalls answers the worker's calls, in the background, until ctx ends.
 func (w *worker) answerCalls(ctx context.Context) error {
-	d := &desk{worker: w, transfers: map[string]*transfer{}}
+	d := &callServer{worker: w, transfers: map[string]*transfer{}}
 	steps, err := w.nc.Subscribe(callPrefix+w.id+".*.*.*", func(msg *nats.Msg) {
 		if answer := d.step(ctx, msg); answer != nil {
 			_ = msg.RespondMsg(answer)
@@ -56,7 +56,7 @@ func (w *worker) answerCalls(ctx context.Context) error {
 }
 
 // step takes one step of a call, and returns the answer unless that comes later or never.
-func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
+func (d *callServer) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	tokens := strings.Split(strings.TrimPrefix(msg.Subject, callPrefix), ".")
 	id, step := tokens[1], tokens[2]
 	offset, err := strconv.Atoi(tokens[3])
@@ -104,7 +104,7 @@ func (d *desk) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 }
 
 // run calls the handler and answers msg with the start of its reply.
-func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
+func (d *callServer) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 	var o outcome
 	select {
 	case o = <-d.start(ctx, d.service.Call, *t.request):
@@ -131,7 +131,7 @@ func (d *desk) run(ctx context.Context, id string, t *transfer, msg *nats.Msg) {
 }
 
 // sendReply answers msg with so many bytes of a reply from an offset, or all that is left.
-func (d *desk) sendReply(msg *nats.Msg, t *transfer, offset, count int) {
+func (d *callServer) sendReply(msg *nats.Msg, t *transfer, offset, count int) {
 	reply, size := t.reply, d.piece()
 	if len(reply) <= size {
 		_ = msg.Respond(reply)
@@ -146,7 +146,7 @@ func (d *desk) sendReply(msg *nats.Msg, t *transfer, offset, count int) {
 }
 
 // expire drops the calls whose callers have fallen silent.
-func (d *desk) expire() {
+func (d *callServer) expire() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for id, t := range d.transfers {
@@ -157,7 +157,7 @@ func (d *desk) expire() {
 }
 
 // drop forgets a call and cancels its handler. It needs the lock held.
-func (d *desk) drop(id string) {
+func (d *callServer) drop(id string) {
 	t := d.transfers[id]
 	if t.cancel != nil {
 		t.cancel()

@@ -16,8 +16,8 @@ const (
 	streamName = "SNEQ_TASKS"
 	taskPrefix = "sneq.task." // then POOL.JOB.INDEX
 
-	// litterAge is when the server clears away the tasks and consumers of a pool that nobody serves.
-	litterAge = 24 * time.Hour
+	// abandonedAge is when the server clears away the tasks and consumers of a pool that nobody serves.
+	abandonedAge = 24 * time.Hour
 	// fullReplicas is the fewest that keep a quorum when one node is lost.
 	fullReplicas = 3
 )
@@ -51,7 +51,7 @@ func baseStream() jetstream.StreamConfig {
 		Subjects:  []string{taskPrefix + ">"},
 		Retention: jetstream.WorkQueuePolicy,
 		Storage:   jetstream.MemoryStorage,
-		MaxAge:    litterAge,
+		MaxAge:    abandonedAge,
 		// A task that is published again replaces itself.
 		MaxMsgsPerSubject: 1,
 	}
@@ -60,7 +60,7 @@ func baseStream() jetstream.StreamConfig {
 // streamChoices lists the streams of so many replicas that sneq can use, the best first.
 //
 // Each has a size, since some accounts require one, and since the server then sets that room aside or refuses at once.
-// A full stream drops its oldest tasks, which are mostly running already. The ledger sends any others again.
+// A full stream drops its oldest tasks, which are mostly running already. A job sends any others again.
 func streamChoices(replicas int) (choices []jetstream.StreamConfig) {
 	for _, size := range []int64{16 << 20, 1 << 20, 64 << 10} {
 		for _, storage := range []jetstream.StorageType{jetstream.MemoryStorage, jetstream.FileStorage} {

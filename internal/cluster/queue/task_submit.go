@@ -12,8 +12,12 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 	"github.com/sneq/sneq/internal/invalid"
 )
+
+// jobPrefix begins the subjects of workers' reports, which go on with JOB.INDEX.EVENT.PEER.
+const jobPrefix = "sneq.job."
 
 // A Batch is tasks for the workers of a pool. A task and its result must each fit one message, and a task may run more than once.
 type Batch struct {
@@ -28,7 +32,7 @@ type Batch struct {
 // Submit runs a batch, and calls its functions serially.
 //
 // Submit waits as long as it takes for workers to appear and for NATS to come back. It returns
-// the first error from those functions, a handler's once one task has failed MaxFailures times, or ctx's.
+// the first error from those functions, a handler's once one task has failed retry.MaxFailures times, or ctx's.
 // On return its running handlers are soon cancelled, and workers drop its queued tasks on finding it gone.
 // It does not purge them, because a purge makes the server forget other jobs' redeliveries.
 func (c *Conn) Submit(ctx context.Context, b Batch) error {
@@ -42,7 +46,8 @@ func (c *Conn) Submit(ctx context.Context, b Batch) error {
 		}
 	}
 	id := rand.Text()
-	j := &job{Conn: c, Batch: b, ledger: newLedger(len(b.Tasks), c.timing), prefix: taskPrefix + b.Pool + "." + id + "."}
+	tracker := retry.NewTracker(len(b.Tasks), c.timing.beat, c.timing.lost)
+	j := &job{Conn: c, Batch: b, tracker: tracker, prefix: taskPrefix + b.Pool + "." + id + "."}
 	reports, err := c.nc.Subscribe(jobPrefix+id+".*.*.*", j.hear)
 	if err != nil {
 		return fmt.Errorf("listen for results: %w", err)
@@ -55,7 +60,7 @@ func (c *Conn) Submit(ctx context.Context, b Batch) error {
 type job struct {
 	*Conn
 	Batch
-	ledger  *ledger
+	tracker *retry.Tracker
 	prefix  string    // of its tasks' subjects
 	failing time.Time // since when JetStream has refused its tasks, if it does
 }
@@ -68,15 +73,15 @@ func (j *job) run(ctx context.Context) error {
 			return err
 		}
 		select {
-		case o := <-j.ledger.outcomes:
-			if o.err != nil {
-				return o.err
+		case o := <-j.tracker.Outcomes:
+			if o.Err != nil {
+				return o.Err
 			}
-			if err := j.Done(o.index, o.result); err != nil {
+			if err := j.Done(o.Index, o.Result); err != nil {
 				return err
 			}
 			left--
-		case <-j.ledger.changed:
+		case <-j.tracker.Changed:
 			if err := j.tellRefusals(); err != nil {
 				return err
 			}
@@ -92,11 +97,11 @@ func (j *job) run(ctx context.Context) error {
 }
 
 func (j *job) tellRefusals() error {
-	for _, r := range j.ledger.takeRefusals() {
+	for _, r := range j.tracker.TakeRefusals() {
 		if j.Declined == nil {
 			break
 		}
-		if err := j.Declined(r.worker, r.reason); err != nil {
+		if err := j.Declined(r.Worker, r.Reason); err != nil {
 			return err
 		}
 	}
@@ -106,11 +111,11 @@ func (j *job) tellRefusals() error {
 // hear answers a worker's report.
 func (j *job) hear(msg *nats.Msg) {
 	tokens := strings.Split(strings.TrimPrefix(msg.Subject, jobPrefix), ".")
-	answer := answerDrop
+	answer := retry.AnswerDrop
 	if index, err := strconv.Atoi(tokens[1]); err == nil {
-		answer = j.ledger.record(index, tokens[2], tokens[3], msg.Data)
+		answer = j.tracker.Record(index, tokens[2], tokens[3], msg.Data)
 	}
-	if tokens[2] == eventError && answer != answerDrop {
+	if tokens[2] == retry.EventError && answer != retry.AnswerDrop {
 		j.log.Warn("a task failed; trying again", "worker", tokens[3], "error", string(msg.Data))
 	}
 	_ = msg.Respond([]byte(answer))
@@ -120,9 +125,9 @@ func (j *job) hear(msg *nats.Msg) {
 func (j *job) fill(ctx context.Context) error {
 	for ctx.Err() == nil && j.nc.IsConnected() {
 		if err := j.prepare(ctx, j.Pool); err != nil {
-			return j.bear(ctx, err)
+			return j.tolerate(ctx, err)
 		}
-		index, ok := j.ledger.next()
+		index, ok := j.tracker.Next()
 		if !ok {
 			break
 		}
@@ -133,7 +138,7 @@ func (j *job) fill(ctx context.Context) error {
 			}
 		}
 		if err != nil {
-			return j.bear(ctx, err)
+			return j.tolerate(ctx, err)
 		}
 		j.failing = time.Time{}
 	}
@@ -163,17 +168,17 @@ func (j *job) audit(ctx context.Context) error {
 	}
 	stored, err := j.stored(ctx)
 	if err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
-		return j.bear(ctx, err)
+		return j.tolerate(ctx, err)
 	}
 	if len(stored) > 0 {
 		j.failing = time.Time{}
 	}
 	inStream := func(index int) bool { return stored[j.prefix+strconv.Itoa(index)] > 0 }
-	if lost := j.ledger.reconcile(inStream); lost > 0 {
+	if lost := j.tracker.Reconcile(inStream); lost > 0 {
 		j.log.Warn("NATS lost tasks; sending them again", "tasks", lost)
 	}
-	j.ledger.renew()
-	if late := j.ledger.hurry(); late > 0 {
+	j.tracker.Renew()
+	if late := j.tracker.DuplicateLate(); late > 0 {
 		j.log.Warn("a worker is slow; offering its tasks to the others too", "tasks", late)
 	}
 	return nil
@@ -194,8 +199,8 @@ func (j *job) stored(ctx context.Context) (map[string]uint64, error) {
 	return info.State.Subjects, nil
 }
 
-// bear puts up with a failure of JetStream that may pass, and returns an error once failures have lasted too long.
-func (j *job) bear(ctx context.Context, err error) error {
+// tolerate puts up with a failure of JetStream that may pass, and returns an error once failures have lasted too long.
+func (j *job) tolerate(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -10,13 +10,15 @@ import (
 	"time"
 
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/cluster/queue/localnats"
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 )
 
 func TestWindowGrowsAsWorkersJoin(t *testing.T) {
 	r := shared(t, patient)
 	must(t, <-r.submit(r.ctx, r.conn, 0))
 	job := r.submit(r.ctx, r.conn, 100)
-	const threads = 2 * queue.Ahead
+	const threads = 2 * retry.Window
 	var gates []gate
 	for workers := 1; workers <= 3; workers++ {
 		g := newGate()
@@ -25,7 +27,7 @@ func TestWindowGrowsAsWorkersJoin(t *testing.T) {
 		for range threads {
 			receive(r, g.entered)
 		}
-		r.eventually("the window is full", func() bool { return r.stored() == workers*threads+queue.Ahead })
+		r.eventually("the window is full", func() bool { return r.stored() == workers*threads+retry.Window })
 	}
 	for _, g := range gates {
 		if len(g.entered) > 0 {
@@ -43,8 +45,8 @@ func TestJobsShareAPool(t *testing.T) {
 	r := shared(t, patient)
 	long := r.submit(r.ctx, r.conn, 1000)
 	short := r.submit(r.ctx, r.conn, 2)
-	r.eventually("both jobs are queued", func() bool { return r.stored() == queue.Ahead+2 })
-	turns := make(chan struct{}, queue.Ahead+2)
+	r.eventually("both jobs are queued", func() bool { return r.stored() == retry.Window+2 })
+	turns := make(chan struct{}, retry.Window+2)
 	r.serve(1, func(ctx context.Context, request []byte) ([]byte, error) {
 		select {
 		case turns <- struct{}{}:
@@ -99,7 +101,7 @@ func TestDeadCoordinatorsTasksDoNotRun(t *testing.T) {
 	r := shared(t, patient)
 	doomed := r.dial()
 	job := r.submit(r.ctx, doomed, 50)
-	r.eventually("tasks are queued", func() bool { return r.stored() == queue.Ahead })
+	r.eventually("tasks are queued", func() bool { return r.stored() == retry.Window })
 	doomed.Close()
 	if receive(r, job) == nil {
 		t.Error("the job succeeded on a closed connection")
@@ -129,7 +131,7 @@ func TestSlowTaskIsHeld(t *testing.T) {
 func TestStoppedWorkersHandTasksBack(t *testing.T) {
 	r := shared(t, patient)
 	job := r.submit(r.ctx, r.conn, 1)
-	for range queue.MaxDeaths + 5 { // too many to outwait the acknowledgement timeout
+	for range retry.MaxDeaths + 5 { // too many to outwait the acknowledgement timeout
 		g := newGate()
 		w := r.serve(2, g.handle)
 		receive(r, g.entered)
@@ -141,7 +143,7 @@ func TestStoppedWorkersHandTasksBack(t *testing.T) {
 }
 
 func TestTaskOutlivesSomeWorkersButNotAll(t *testing.T) {
-	for _, deaths := range []int{1, queue.MaxDeaths} {
+	for _, deaths := range []int{1, retry.MaxDeaths} {
 		t.Run(strconv.Itoa(deaths), func(t *testing.T) {
 			r := shared(t, quick)
 			job := r.submit(r.ctx, r.conn, 1)
@@ -152,7 +154,7 @@ func TestTaskOutlivesSomeWorkersButNotAll(t *testing.T) {
 				w.conn.Close()
 			}
 			r.serve(1, echo)
-			if err := receive(r, job); deaths < queue.MaxDeaths {
+			if err := receive(r, job); deaths < retry.MaxDeaths {
 				must(t, err)
 			} else if err == nil || !strings.Contains(err.Error(), "lost its worker") {
 				t.Errorf("got %v", err)
@@ -162,17 +164,17 @@ func TestTaskOutlivesSomeWorkersButNotAll(t *testing.T) {
 }
 
 func TestJobSurvivesLosses(t *testing.T) {
-	for name, lose := range map[string]func(*rig, *queue.Broker){
-		"messages": func(r *rig, _ *queue.Broker) {
+	for name, lose := range map[string]func(*rig, *localnats.Broker){
+		"messages": func(r *rig, _ *localnats.Broker) {
 			stream, err := r.conn.JetStream().Stream(r.ctx, queue.StreamName)
 			must(r, err)
 			must(r, stream.Purge(r.ctx))
 		},
-		"consumer": func(r *rig, _ *queue.Broker) {
+		"consumer": func(r *rig, _ *localnats.Broker) {
 			must(r, r.conn.JetStream().DeleteConsumer(r.ctx, queue.StreamName, "pool-"+r.pool))
 		},
-		"stream": func(r *rig, _ *queue.Broker) { must(r, r.conn.JetStream().DeleteStream(r.ctx, queue.StreamName)) },
-		"server": func(r *rig, broker *queue.Broker) {
+		"stream": func(r *rig, _ *localnats.Broker) { must(r, r.conn.JetStream().DeleteStream(r.ctx, queue.StreamName)) },
+		"server": func(r *rig, broker *localnats.Broker) {
 			address, err := url.Parse(broker.URL())
 			must(r, err)
 			port, err := strconv.Atoi(address.Port())
@@ -187,7 +189,7 @@ func TestJobSurvivesLosses(t *testing.T) {
 			g := newGate()
 			w := r.serve(2, g.handle)
 			job := r.submit(r.ctx, r.conn, 40)
-			r.eventually("the window is full", func() bool { return r.stored() == 2+queue.Ahead })
+			r.eventually("the window is full", func() bool { return r.stored() == 2+retry.Window })
 			lose(r, broker)
 			close(g.open)
 			must(t, receive(r, job))

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/sneq/sneq/internal/cluster/queue/retry"
 )
 
 // fetchTasks takes a pool's tasks until ctx ends, and runs them under work. It asks for one
@@ -76,16 +78,16 @@ func (w *worker) hold(ctx context.Context, msg *nats.Msg) {
 		return
 	}
 	// Asking first means that a dead coordinator's tasks cost a round trip each.
-	answer, err := w.request(ctx, subject(eventStart), nil)
+	answer, err := w.request(ctx, subject(retry.EventStart), nil)
 	switch {
-	case err == nil && string(answer.Data) == answerPass:
+	case err == nil && string(answer.Data) == retry.AnswerPass:
 		_ = msg.NakWithDelay(w.timing.beat / 4)
-	case err == nil && string(answer.Data) == answerDrop, err != nil && ctx.Err() == nil:
+	case err == nil && string(answer.Data) == retry.AnswerDrop, err != nil && ctx.Err() == nil:
 		_ = msg.Ack()
 	case err == nil && w.perform(ctx, msg, subject):
 		_ = msg.Ack()
 	default:
-		_ = w.nc.Publish(subject(eventReturn), nil)
+		_ = w.nc.Publish(subject(retry.EventReturn), nil)
 		_ = msg.Nak()
 	}
 }
@@ -96,7 +98,7 @@ func (w *worker) perform(ctx context.Context, msg *nats.Msg, subject func(event 
 	defer cancel()
 	done := w.start(running, w.service.Task, msg.Data)
 	w.holders.Go(func() {
-		w.keepAlive(running, msg, subject(eventAlive))
+		w.keepAlive(running, msg, subject(retry.EventAlive))
 		cancel()
 	})
 	select {
@@ -123,7 +125,7 @@ func (w *worker) keepAlive(ctx context.Context, msg *nats.Msg, subject string) {
 		answer, err := w.nc.RequestWithContext(brief, subject, nil)
 		cancel()
 		switch {
-		case err == nil && string(answer.Data) != answerDrop:
+		case err == nil && string(answer.Data) != retry.AnswerDrop:
 			heard = time.Now()
 		case err == nil, errors.Is(err, nats.ErrNoResponders), time.Since(heard) > w.timing.expire:
 			return
@@ -136,12 +138,12 @@ func (w *worker) report(ctx context.Context, subject func(event string) string, 
 	if limit := w.limit(); o.err == nil && len(o.result) > limit {
 		o.err = fmt.Errorf("a task's result has %d bytes, and a NATS message holds %d; raise the server's max_payload", len(o.result), limit)
 	}
-	event, data := eventResult, o.result
+	event, data := retry.EventResult, o.result
 	if o.err != nil {
-		event, data = eventError, w.errorText(o.err)
+		event, data = retry.EventError, w.errorText(o.err)
 	}
 	if isDeclined(o.err) {
-		event = eventDecline
+		event = retry.EventDecline
 	}
 	if _, err := w.request(ctx, subject(event), data); err != nil {
 		w.log.Debug("the coordinator did not confirm a result", "error", err)

@@ -1,10 +1,10 @@
-package queue
+// Package localnats runs a NATS server inside this process.
+package localnats
 
 import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,22 +18,23 @@ const brokerFolder = "sneq-nats-start-"
 
 // Broker is a NATS server inside this process.
 type Broker struct {
-	server *server.Server
-	url    string
+	*server.Server
+	url string
 }
 
-// StartBroker starts a silent server with JetStream on a free loopback port.
+// Start starts a silent server with JetStream on a free loopback port.
 // It admits only clients that know its URL, which holds a random token.
-func StartBroker() (*Broker, error) {
-	return startBroker(server.Options{Port: server.RANDOM_PORT, JetStream: true, Authorization: rand.Text()})
+func Start() (*Broker, error) {
+	return StartWith(server.Options{Port: server.RANDOM_PORT, JetStream: true, Authorization: rand.Text()})
 }
 
-// StartInProcessBroker starts a server that listens nowhere. It is its clients' Dialer.
-func StartInProcessBroker() (*Broker, error) {
-	return startBroker(server.Options{DontListen: true, JetStream: true})
+// StartInProcess starts a server that listens nowhere. It is its clients' queue.Dialer.
+func StartInProcess() (*Broker, error) {
+	return StartWith(server.Options{DontListen: true, JetStream: true})
 }
 
-func startBroker(options server.Options) (*Broker, error) {
+// StartWith starts a silent server with the given options. If it listens, that is on loopback.
+func StartWith(options server.Options) (*Broker, error) {
 	sweepBrokerFolders()
 	// The server insists on a folder as it starts. Its stream is in memory, so the folder goes at once, and a kill leaves nothing.
 	dir, err := os.MkdirTemp("", brokerFolder)
@@ -46,7 +47,7 @@ func startBroker(options server.Options) (*Broker, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the embedded NATS server: %w", err)
 	}
-	b := &Broker{server: s}
+	b := &Broker{Server: s}
 	s.Start()
 	if !s.ReadyForConnections(10 * time.Second) {
 		b.Close()
@@ -80,14 +81,11 @@ func removeEmpty(dir string, chain ...string) {
 	_ = os.Remove(dir)
 }
 
-// URL returns the address to give to Connect. It is a secret: keep it out of logs and command lines.
+// URL returns the address to connect to. It is a secret: keep it out of logs and command lines.
 func (b *Broker) URL() string { return b.url }
-
-// InProcessConn implements Dialer.
-func (b *Broker) InProcessConn() (net.Conn, error) { return b.server.InProcessConn() }
 
 // Close stops the server.
 func (b *Broker) Close() {
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	b.Shutdown()
+	b.WaitForShutdown()
 }

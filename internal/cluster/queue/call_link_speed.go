@@ -168,7 +168,7 @@ func (k *call) probe(ctx context.Context, way string, size int) (time.Duration, 
 	defer cancel()
 	answers, err := k.nc.SubscribeSync(k.nc.NewInbox())
 	if err != nil {
-		return 0, k.judge(nil, err)
+		return 0, k.failure(nil, err)
 	}
 	defer func() { _ = answers.Unsubscribe() }()
 	piece := min(size, k.piece())
@@ -182,5 +182,5 @@ func (k *call) probe(ctx context.Context, way string, size int) (time.Duration, 
 	for arrived := 0; arrived < size && err == nil; arrived += piece {
 		_, err = answers.NextMsgWithContext(ctx)
 	}
-	return time.Since(began), k.judge(nil, err)
+	return time.Since(began), k.failure(nil, err)
 }

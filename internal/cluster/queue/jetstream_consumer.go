@@ -58,7 +58,7 @@ func (c *Conn) createConsumer(ctx context.Context, pool string) (info *jetstream
 		AckWait:           c.timing.ackWait,
 		MaxAckPending:     -1,
 		MaxWaiting:        1 << 16, // one for each worker
-		InactiveThreshold: litterAge,
+		InactiveThreshold: abandonedAge,
 	}
 	create := func(ctx context.Context) error {
 		consumer, err := c.js.CreateConsumer(ctx, streamName, config)
