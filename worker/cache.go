@@ -66,16 +66,19 @@ func cached[T sized](ctx context.Context, c *cache, kind *class, key string, loa
 	defer close(own.done)
 	defer c.loads.Delete(key)
 
-	if own.value, _ = c.want(key); own.value != nil { // a load ended just before this one began
+	own.value, _ = c.want(key)
+	if own.value != nil { // a load ended just before this one began
 		return own.value.(T), nil
 	}
 	if kind == blocksOfP && before.IsZero() {
 		c.beginDescent(key)
 	}
-	if value, err = load(); err != nil {
+	value, err = load()
+	if err != nil {
 		return value, err
 	}
-	if own.value = value; !c.offer(key, kind, value, before) {
+	own.value = value
+	if !c.offer(key, kind, value, before) {
 		c.full()
 	}
 	return value, nil

@@ -30,7 +30,8 @@ func withCache(t *testing.T, test func(c *cache, use func(kind *class, letters s
 					loaded += string(letter)
 					return 10, nil
 				})
-				if c.mu.Lock(); c.bytes > 30 {
+				c.mu.Lock()
+				if c.bytes > 30 {
 					t.Errorf("the cache holds %d bytes", c.bytes)
 				}
 				c.mu.Unlock()
@@ -77,7 +78,8 @@ func TestCacheSharesALoadButNotItsFailure(t *testing.T) {
 			callers.Go(func() {
 				value, err := cached(context.Background(), c, searchRows, "a", func() (size, error) {
 					time.Sleep(time.Second)
-					if loads++; loads == 1 {
+					loads++
+					if loads == 1 {
 						return 0, errors.New("its caller was cancelled")
 					}
 					return 70, nil // too large to keep
@@ -87,7 +89,8 @@ func TestCacheSharesALoadButNotItsFailure(t *testing.T) {
 				}
 			})
 		}
-		if callers.Wait(); loads != 2 || len(got) != 4 {
+		callers.Wait()
+		if loads != 2 || len(got) != 4 {
 			t.Errorf("%d loads served %d callers", loads, len(got))
 		}
 	})

@@ -63,7 +63,8 @@ func TestDiskCache(t *testing.T) {
 
 	t.Run("keeps what is read again, within its size", func(t *testing.T) {
 		begin(t)
-		if read(t, "abc", 3); local.disk.bytes != 0 {
+		read(t, "abc", 3)
+		if local.disk.bytes != 0 {
 			t.Error("shards that were read once are on disk")
 		}
 		read(t, "abc", 3)

@@ -76,7 +76,8 @@ func (l *boundedCache) offer(key string, c *class, value sized, before time.Time
 	defer l.mu.Unlock()
 	l.release(l.entries[key])
 	own := &entry{class: c, used: time.Now()}
-	if l.entries[key] = own; value == nil {
+	l.entries[key] = own
+	if value == nil {
 		return false
 	}
 	if excess := l.bytes + int64(value.Bytes()) + l.withheld - l.limit; excess > 0 {

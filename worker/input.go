@@ -74,7 +74,8 @@ func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, blo
 			if in.Selection != "" {
 				rows = recipe.Selection(selection).Apply(in.Recipe, rows, in.Sparse)
 			}
-			if rows = rows.As(in.Sparse); in.Normalise {
+			rows = rows.As(in.Sparse)
+			if in.Normalise {
 				aimless += pca.Normalise(rows)
 			}
 			visit(rows)

@@ -30,7 +30,8 @@ func (c counts) Read(_ context.Context, emit func(matrix.Row) error, _ func(_, _
 	random, row := rand.New(rand.NewPCG(1, 2)), make([]float64, c.columns)
 	for range c.rows {
 		for i := range row {
-			if row[i] = 0; random.IntN(c.every) == 0 {
+			row[i] = 0
+			if random.IntN(c.every) == 0 {
 				row[i] = float64(random.IntN(c.top))
 			}
 		}

@@ -32,7 +32,8 @@ func NewLocal(objects store.Store, pool *par.Pool) *Local {
 
 // Close lets go of the cached shards.
 func (l *Local) Close() {
-	if l.cache.close(); l.disk != nil {
+	l.cache.close()
+	if l.disk != nil {
 		l.disk.close()
 	}
 }
@@ -51,7 +52,8 @@ type work struct {
 func (l *Local) begin(kernels string) (*work, error) {
 	set, err := job.Kernels(kernels)
 	w := &work{Local: l, store: store.NewMeter(l.store), kernels: set}
-	if w.reread = w.store; l.disk != nil {
+	w.reread = w.store
+	if l.disk != nil {
 		w.reread = throughDisk{w.store, l.disk}
 	}
 	return w, err

@@ -27,7 +27,8 @@ func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows 
 		}
 		t.Lock()
 		defer t.Unlock()
-		if body, err = t.Follow(call, body); err != nil {
+		body, err = t.Follow(call, body)
+		if err != nil {
 			return err
 		}
 	}

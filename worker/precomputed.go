@@ -20,7 +20,8 @@ func (w *work) nearest(ctx context.Context, t *task.Nearest, block int) error {
 	err := w.eachStored(ctx, t.Distances, t.Out, block, func(rows matrix.Rows, part int) (err error) {
 		var ids matrix.Rows
 		if t.IDs != nil {
-			if ids, err = w.stored(ctx, *t.IDs, part); err != nil {
+			ids, err = w.stored(ctx, *t.IDs, part)
+			if err != nil {
 				return err
 			}
 			err = same(t.IDs.Table.Object(part), "values", len(ids.Values), len(rows.Values))

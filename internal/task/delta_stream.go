@@ -38,7 +38,8 @@ func (t *DeltaStream) Encode(buffer []byte, f Forces, y []float32, rows []uint32
 	if !f.Rounded {
 		return encodePositions(buffer, f, y, rows)
 	}
-	if t.number++; t.name == "" {
+	t.number++
+	if t.name == "" {
 		t.name, t.values, whole = strings.ToLower(rand.Text()), make([]float32, f.Width()*len(rows)), true
 	}
 	call := Call{Forces: f, Stream: t.name, Number: t.number, Steps: true}

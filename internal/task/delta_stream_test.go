@@ -35,7 +35,8 @@ func newWalk(t *testing.T, dims int) *walk {
 		t.Error("a stream began with no positions")
 	}
 	var err error
-	if w.far, err = task.NewDeltaStream(task.Call{}, count, make([]byte, 4*count)); err != nil {
+	w.far, err = task.NewDeltaStream(task.Call{}, count, make([]byte, 4*count))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return w
@@ -83,7 +84,8 @@ func TestDeltaStreamLosesNothingAndHalvesRoundedMoves(t *testing.T) {
 		for i, c := range []struct{ jumps, mostBytes float64 }{{1, 4}, {0, 2.02}, {0.03, 2.7}, {0, 2.02}, {0.2, 4}, {0, 2.02}} {
 			w.move(c.jumps)
 			call, body := w.send(false)
-			if w.arrives(call, body); float64(len(body)) > c.mostBytes*float64(dims*len(w.rows)) {
+			w.arrives(call, body)
+			if float64(len(body)) > c.mostBytes*float64(dims*len(w.rows)) {
 				t.Errorf("move %d of %d coordinates took %d bytes", i, dims*len(w.rows), len(body))
 			}
 		}

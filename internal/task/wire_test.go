@@ -114,7 +114,8 @@ func TestPositionsRoundTrip(t *testing.T) {
 	for dims := 1; dims <= 3; dims++ {
 		y, want, got := make([]float32, n*dims), make([]float32, n*dims), make([]float32, n*dims)
 		for i := range y {
-			if y[i] = math.Float32frombits(0x0a0a0000 + uint32(i)); sent(i / dims) { // full of newlines
+			y[i] = math.Float32frombits(0x0a0a0000 + uint32(i))
+			if sent(i / dims) { // full of newlines
 				want[i] = y[i]
 			}
 		}
@@ -144,7 +145,8 @@ func TestSumsRoundTrip(t *testing.T) {
 				t.Errorf("block %d does not take its own body alone", block)
 			}
 		}
-		if sent.Attraction = arrives; !reflect.DeepEqual(got, sent) {
+		sent.Attraction = arrives
+		if !reflect.DeepEqual(got, sent) {
 			t.Errorf("got %v, want %v", got, sent)
 		}
 	}

@@ -32,7 +32,8 @@ func (m *Monitor) Job() *Job {
 
 // Progress records how far the job has got.
 func (j *Job) Progress(p job.Progress) {
-	if j.progress.Store(&p); p.Step == "iterations" {
+	j.progress.Store(&p)
+	if p.Step == "iterations" {
 		j.iteration.Set(float64(p.Done))
 	}
 }

@@ -88,7 +88,8 @@ type call struct {
 }
 
 func (k *call) exchange(ctx context.Context, request []byte) (err error) {
-	if k.inbox, err = k.nc.SubscribeSync(k.nc.NewInbox()); err != nil {
+	k.inbox, err = k.nc.SubscribeSync(k.nc.NewInbox())
+	if err != nil {
 		return k.failure(nil, err)
 	}
 	defer func() { _ = k.inbox.Unsubscribe() }()
@@ -157,7 +158,8 @@ func (k *call) run(ctx context.Context, request []byte, offset int) (err error) 
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() { stop(k.watch(waiting)) }()
-	if err = k.collect(waiting, eagerBytes); err != nil && waiting.Err() != nil {
+	err = k.collect(waiting, eagerBytes)
+	if err != nil && waiting.Err() != nil {
 		return context.Cause(waiting)
 	}
 	return err

@@ -154,7 +154,8 @@ func (k *call) measure(ctx context.Context, way string, load int) error {
 		if err != nil {
 			return err
 		}
-		if took = min(took, again); took > allowed && took > 3*latency {
+		took = min(took, again)
+		if took > allowed && took > 3*latency {
 			return &SlowLink{Servers: k.hosts, Way: way, Rate: float64(size) / took.Seconds()}
 		}
 	}

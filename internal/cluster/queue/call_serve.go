@@ -84,7 +84,8 @@ func (d *callServer) step(ctx context.Context, msg *nats.Msg) *nats.Msg {
 	case carries && offset > len(*t.request):
 		d.drop(id)
 	case carries:
-		if *t.request = append(*t.request, msg.Data...); step == stepPut {
+		*t.request = append(*t.request, msg.Data...)
+		if step == stepPut {
 			return &nats.Msg{}
 		}
 		running, cancel := context.WithCancel(ctx)

@@ -110,7 +110,8 @@ func (c *Conn) forbidden(err error) error {
 func hostsOf(list string) (string, error) {
 	var hosts []string
 	for address := range strings.SplitSeq(list, ",") {
-		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
+		address = strings.TrimSpace(address)
+		if !strings.Contains(address, "://") {
 			address = "nats://" + address
 		}
 		u, err := url.Parse(address)
@@ -156,7 +157,8 @@ func dial(ctx context.Context, url string, options []nats.Option) (*nats.Conn, e
 		return nc, err
 	case <-ctx.Done():
 		go func() {
-			if <-done; err == nil {
+			<-done
+			if err == nil {
 				nc.Close()
 			}
 		}()

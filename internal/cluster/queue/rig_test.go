@@ -114,7 +114,8 @@ func (r *rig) submit(ctx context.Context, conn *queue.Conn, n int) <-chan error 
 	}
 	return background(func() error {
 		err := conn.Submit(ctx, queue.Batch{Pool: r.pool, Tasks: tasks, Done: func(i int, result []byte) error {
-			if results[i]++; string(result) != string(tasks[i]) {
+			results[i]++
+			if string(result) != string(tasks[i]) {
 				return fmt.Errorf("task %d gave %q", i, result)
 			}
 			return nil

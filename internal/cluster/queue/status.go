@@ -33,7 +33,8 @@ func (c *Conn) Survey(ctx context.Context) (descriptions [][]byte, err error) {
 	defer cancel()
 	for err = c.nc.PublishRequest(statusSubject, answers.Subject, nil); err == nil; {
 		var msg *nats.Msg
-		if msg, err = answers.NextMsgWithContext(window); err == nil {
+		msg, err = answers.NextMsgWithContext(window)
+		if err == nil {
 			descriptions = append(descriptions, msg.Data)
 		}
 	}

@@ -133,7 +133,8 @@ func (j *job) fill(ctx context.Context) error {
 		}
 		err := j.publish(ctx, index)
 		if errors.Is(err, jetstream.ErrNoStreamResponse) {
-			if _, err = j.ensure(ctx, j.Pool); err == nil {
+			_, err = j.ensure(ctx, j.Pool)
+			if err == nil {
 				err = j.publish(ctx, index)
 			}
 		}

@@ -87,7 +87,8 @@ func standardise(gaps []float64, distances []float32) (ties int) {
 func gaussian(kernels simd.Kernels, weights, gaps []float64, ties int, perplexity float64) (sum float64) {
 	if even := perplexity >= float64(len(gaps)); even || float64(ties) >= perplexity {
 		for j, gap := range gaps {
-			if weights[j] = 0; even || gap == 0 {
+			weights[j] = 0
+			if even || gap == 0 {
 				weights[j] = 1
 				sum++
 			}
@@ -121,7 +122,8 @@ func gaussian(kernels simd.Kernels, weights, gaps []float64, ties int, perplexit
 			step = math.Copysign(stride, excess)
 			stride *= 2
 		}
-		if logBeta += step; logBeta <= low || logBeta >= high {
+		logBeta += step
+		if logBeta <= low || logBeta >= high {
 			logBeta = (low + high) / 2
 		}
 	}

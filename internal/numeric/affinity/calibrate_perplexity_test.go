@@ -47,7 +47,8 @@ func TestRowsMeetTheirPerplexity(t *testing.T) {
 					t.Fatalf("%s: a row has perplexity %v, want %v; it sums to %v, and %d rows are tied", name, got, want, sum, tied)
 				}
 			}
-			if Calibrate(kernels, par.NewPool(1), inPlace, inPlace, k, []float64{want}); !slices.Equal(inPlace, p) {
+			Calibrate(kernels, par.NewPool(1), inPlace, inPlace, k, []float64{want})
+			if !slices.Equal(inPlace, p) {
 				t.Errorf("%s: the result differs in place on one thread", name)
 			}
 		}

@@ -29,7 +29,8 @@ func denseP(t *testing.T, rows [][]float64, k int, perplexities []float64, shift
 			var others []uint32
 			distances := make([]float64, n)
 			for j := range n {
-				if distances[j] = floats.Distance(rows[i], rows[j], 2); j != i {
+				distances[j] = floats.Distance(rows[i], rows[j], 2)
+				if j != i {
 					others = append(others, uint32(j))
 				}
 			}
@@ -51,7 +52,8 @@ func denseP(t *testing.T, rows [][]float64, k int, perplexities []float64, shift
 			row := make([]float64, n)
 			columns, values := p.Row(i)
 			for e, j := range columns {
-				if row[j] = float64(values[e]); !(row[j] > 0) || e > 0 && j <= columns[e-1] || int(j) == p.First+i {
+				row[j] = float64(values[e])
+				if !(row[j] > 0) || e > 0 && j <= columns[e-1] || int(j) == p.First+i {
 					t.Fatalf("row %d has columns %v and values %v", p.First+i, columns, values)
 				}
 			}

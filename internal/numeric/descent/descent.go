@@ -112,7 +112,8 @@ func (d *Descent) coordinates(s *State) int { return len(s.Y) - d.Free }
 func (d *Descent) phaseAt(iteration int) (phase Phase, left int) {
 	left = -iteration
 	for _, phase = range d.Phases {
-		if left += phase.Iterations; left > 0 {
+		left += phase.Iterations
+		if left > 0 {
 			break
 		}
 	}

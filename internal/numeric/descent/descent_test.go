@@ -124,7 +124,8 @@ func TestARoundedStepIsThePlainOneToSixteenBits(t *testing.T) {
 			rounded.Phases[0].Rounded = true
 			before := runTo(t, rounded, start(8*chunk+6*simd.Period), 2)
 			want, got := runTo(t, plain, clone(before), 3), runTo(t, rounded, clone(before), 3)
-			if simd.Round(want.Y, want.Y, before.Y); !reflect.DeepEqual(got, want) {
+			simd.Round(want.Y, want.Y, before.Y)
+			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s, %d dimensions: the states differ", k.Name(), dims)
 			}
 		}

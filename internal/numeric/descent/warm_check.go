@@ -58,7 +58,8 @@ func FindFitting(e *Earlier, neighbours int, passing RowFilter) ([]bool, error) 
 	}
 	for round := range witnessRounds {
 		before := float64(Count(c.witnesses))
-		if c.witnesses, err = passing(c.isSupported); err != nil {
+		c.witnesses, err = passing(c.isSupported)
+		if err != nil {
 			return nil, err
 		}
 		kept := float64(Count(c.witnesses))

@@ -73,7 +73,8 @@ func TestConvolveMatchesTheDirectSum(t *testing.T) {
 
 			fresh := NewConvolver(kernels, par.NewPool(1))
 			fresh.SetKernel(k)
-			if fresh.Convolve(grid, width); !slices.Equal(grid, got) {
+			fresh.Convolve(grid, width)
+			if !slices.Equal(grid, got) {
 				t.Errorf("%s %v: the result depends on the threads or on earlier grids", kernels.Name(), s)
 			}
 		}

@@ -12,7 +12,8 @@ import (
 func (e *Edges) Attract(kernels simd.Kernels, pool *par.Pool, dst, y []float32, dims int) {
 	alpha := float32(tailOf(kernels))
 	e.eachTile(pool, dst, y, dims, func(_ int, t *simd.Tile, sums []float32) {
-		if kernels.Attract(sums, y, dims, t, alpha); alpha != 1 {
+		kernels.Attract(sums, y, dims, t, alpha)
+		if alpha != 1 {
 			kernels.Blend(sums, alpha, sums, 0)
 		}
 	})

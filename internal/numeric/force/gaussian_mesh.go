@@ -84,7 +84,8 @@ func (c *GaussianMesh) divide(points []float32) {
 	n := len(points) / width
 	c.y = par.Resize(c.y, 2*n)
 	for i := range n {
-		if c.y[2*i], c.y[2*i+1] = points[i*width], 0; m.dims == 2 {
+		c.y[2*i], c.y[2*i+1] = points[i*width], 0
+		if m.dims == 2 {
 			c.y[2*i+1] = points[i*width+1]
 		}
 	}

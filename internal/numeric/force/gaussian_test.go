@@ -66,7 +66,8 @@ func TestGaussianMeshIsCloseToExactAtEveryScale(t *testing.T) {
 				points := crowdOf(clustered(1500, dims, float64(span)), dims, span)
 				got, alone, want := stale(len(points)), stale(len(points)), exactGaussianSums(k, points, dims, 1)
 				mesh.Sum(got, points, true)
-				if NewGaussianMesh(k, par.NewPool(1), dims).Sum(alone, points, true); !slices.Equal(got, alone) {
+				NewGaussianMesh(k, par.NewPool(1), dims).Sum(alone, points, true)
+				if !slices.Equal(got, alone) {
 					t.Errorf("%d-D, span %g: a new mesh on one thread gives other sums", dims, span)
 				}
 				for c, v := range want {

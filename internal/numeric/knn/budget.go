@@ -29,7 +29,8 @@ func (ix *Index) needs(q Queries, exact Lists) []int {
 		s.start(ix, q, lo, hi, exact.K, ix.Cells.rows())
 		before := make([]int, ix.Cells.count())
 		s.eachProbe(s.budget, func(query, cell, seen int) {
-			if before[cell] = seen; seen+ix.Cells.size(cell) < ix.Cells.rows() {
+			before[cell] = seen
+			if seen+ix.Cells.size(cell) < ix.Cells.rows() {
 				return
 			}
 			// That was the query's last cell.

@@ -31,7 +31,8 @@ func (l *Lists) AppendNearest(self uint32, distances iter.Seq2[uint32, float64])
 	}
 	for to, distance := range distances {
 		if distance <= limit {
-			if kept = append(kept, edge{to, distance}); len(kept) > 4*l.K {
+			kept = append(kept, edge{to, distance})
+			if len(kept) > 4*l.K {
 				trim()
 			}
 		}

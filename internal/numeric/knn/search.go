@@ -215,7 +215,8 @@ func (s *search) scan(askers []uint8, first int, panels []float32) {
 						distances[self] = infinity
 					}
 				}
-				if b.offer(s.Kernels, distances, first); b.n > 2*s.k+2 {
+				b.offer(s.Kernels, distances, first)
+				if b.n > 2*s.k+2 {
 					b.tighten(s.Kernels, &s.sorter, s.k)
 				}
 			}

@@ -50,7 +50,8 @@ func TestListsDependOnNeitherLengthNorThreads(t *testing.T) {
 			const budget = 160
 			long := one.search(t, one.own(0, 2), 150, budget)
 			for _, k := range []int{150, 90, 16, 1} {
-				if long = long.Cut(k); !equal(many.search(t, many.own(0, 2), k, budget), long) {
+				long = long.Cut(k)
+				if !equal(many.search(t, many.own(0, 2), k, budget), long) {
 					t.Errorf("step %v: %d neighbours on 7 threads are not the first of 150 on one", step, k)
 				}
 			}

@@ -13,7 +13,8 @@ func Vote(labels []int32, neighbours []uint32, weights []float32) (label int32, 
 				sum += weights[other]
 			}
 		}
-		if total += weights[e]; sum > share {
+		total += weights[e]
+		if sum > share {
 			label, share = labels[candidate], sum
 		}
 	}

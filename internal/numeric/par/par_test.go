@@ -66,7 +66,8 @@ func TestAThreadThatIsDoneHelpsTheOthers(t *testing.T) {
 		synctest.Test(t, func(*testing.T) {
 			p, together := NewPool(3), meet(3)
 			p.For(3, func(i int) {
-				if together(i); i == last {
+				together(i)
+				if i == last {
 					p.For(3, meet(3))
 				}
 			})
@@ -88,7 +89,8 @@ func TestALoopWhoseBodiesLendHasNoMoreInHandThanThreads(t *testing.T) {
 				t.Errorf("%d threads had %d bodies in hand", threads, n)
 			}
 			close(loaded)
-			if synctest.Wait(); started.Load() != 30 {
+			synctest.Wait()
+			if started.Load() != 30 {
 				t.Errorf("%d threads ran %d of 30 bodies", threads, started.Load())
 			}
 		})
@@ -106,7 +108,8 @@ func TestAPanicReachesTheCallerAndFreesTheThreads(t *testing.T) {
 				p.For(3, meet(3))
 			}()
 			p.For(3, func(i int) {
-				if together(i); i == culprit {
+				together(i)
+				if i == culprit {
 					panic(i)
 				}
 			})

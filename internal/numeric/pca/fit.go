@@ -60,7 +60,8 @@ func Fit(scatter Scatter, width, count int) (Axes, error) {
 		}
 		directions = orthonormalise(image, width)
 		var err error
-		if image, err = scatter(directions); err != nil {
+		image, err = scatter(directions)
+		if err != nil {
 			return Axes{}, err
 		}
 	}

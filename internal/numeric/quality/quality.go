@@ -39,7 +39,8 @@ func Preservation(input, mapped [][]uint32) float64 {
 	var kept, all float64
 	for s, list := range input {
 		for _, row := range list {
-			if all++; slices.Contains(mapped[s], row) {
+			all++
+			if slices.Contains(mapped[s], row) {
 				kept++
 			}
 		}

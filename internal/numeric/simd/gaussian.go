@@ -78,7 +78,8 @@ func (portable) SumGaussians(l *GaussianTargets, dims int, sources []GaussianSou
 				peak = power
 			}
 			w := float32(1.0 / (1 << 80))
-			if power += l.Shift[i]; power > -80 {
+			power += l.Shift[i]
+			if power > -80 {
 				w = exp2(power)
 			}
 			fx, fy, fz, sum = fx+w*dx, fy+w*dy, fz+w*dz, sum+w

@@ -19,7 +19,8 @@ func TestShortSteps(t *testing.T) {
 					fraction, exponent := math.Frexp(float64(v - start))
 					expect(tr, got[i], float64(start+float32(math.Ldexp(math.Round(256*fraction), exponent-8))))
 				}
-				if Round(to, to, from); !slices.Equal(to, got) {
+				Round(to, to, from)
+				if !slices.Equal(to, got) {
 					t.Errorf("of %d values, Round differs from its two halves", n)
 				}
 			}

@@ -55,7 +55,8 @@ func TestKeepCountAndMin(t *testing.T) {
 				kept, ids := tr.normals(n), guarded[uint32](tr, n)
 				got, want, least := tr.Keep(kept, ids, values, first, limit), 0, math.Inf(1)
 				for i, v := range values {
-					if least = min(least, float64(v)); v <= limit {
+					least = min(least, float64(v))
+					if v <= limit {
 						expect(tr, kept[want], float64(v))
 						expect(tr, ids[want], first+float64(i))
 						want++

@@ -138,7 +138,8 @@ func (e *Entry) describe(ctx context.Context, s store.Store) (hasManifest bool, 
 	e.Source, e.Perplexity = marker.Source, options.Perplexity
 	if strings.HasPrefix(e.Name, "neighbors/") && facts.Length > 0 {
 		// Lists with a budget of their own serve only the length that it was tuned at.
-		if e.MinPerplexity, e.MaxPerplexity = 1, max(float64(facts.Length)/3, 1); options.TunedAt == facts.Length {
+		e.MinPerplexity, e.MaxPerplexity = 1, max(float64(facts.Length)/3, 1)
+		if options.TunedAt == facts.Length {
 			e.MinPerplexity = e.MaxPerplexity
 		}
 	}

@@ -72,7 +72,8 @@ func TestPolicies(t *testing.T) {
 	} {
 		s := filled(t)
 		pruned, err := Prune(t.Context(), s, test.policy)
-		if must(t, err); pruned.Freed != test.freed || pruned.Kept != 300-test.freed {
+		must(t, err)
+		if pruned.Freed != test.freed || pruned.Kept != 300-test.freed {
 			t.Errorf("got %+v, want %d bytes freed", pruned, test.freed)
 		}
 		wantLeft(t, s, test.left...)
@@ -89,14 +90,16 @@ func TestPinsHoldUntilTheirJobEndsOrDies(t *testing.T) {
 	backdate(t, s, dead.Name(), pinLife+time.Second)
 
 	pruned, err := Prune(t.Context(), s, everything)
-	if must(t, err); pruned.InUse != 1 {
+	must(t, err)
+	if pruned.InUse != 1 {
 		t.Errorf("%d entries are in use", pruned.InUse)
 	}
 	wantLeft(t, s, "3")
 
 	live.Release(t.Context(), []string{entry("3")})
 	entries, err := List(t.Context(), s)
-	if must(t, err); entries[0].InUse || entries[0].Source != "live.csv" || time.Since(entries[0].LastUse) > time.Minute {
+	must(t, err)
+	if entries[0].InUse || entries[0].Source != "live.csv" || time.Since(entries[0].LastUse) > time.Minute {
 		t.Errorf("the entry is %+v", entries[0])
 	}
 	_, err = Prune(t.Context(), s, everything)

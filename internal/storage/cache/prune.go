@@ -50,7 +50,8 @@ func Prune(ctx context.Context, s store.Store, p Policy) (Pruned, error) {
 		if !scratch && (p.OlderThan == nil || time.Since(e.LastUse) <= *p.OlderThan) && (p.MaxBytes == nil || result.Kept <= *p.MaxBytes) {
 			continue
 		}
-		if _, e.InUse = held[e.Name]; !e.InUse {
+		_, e.InUse = held[e.Name]
+		if !e.InUse {
 			listed := e.Bytes
 			err = e.prune(ctx, s, p.DryRun)
 			result.Kept -= listed - e.Bytes
@@ -87,7 +88,8 @@ func (e *Entry) prune(ctx context.Context, s store.Store, dryRun bool) error {
 		}
 	}
 	held, _, err := livePins(ctx, s)
-	if _, e.InUse = held[e.Name]; e.InUse || err != nil {
+	_, e.InUse = held[e.Name]
+	if e.InUse || err != nil {
 		return err
 	}
 	return deleteAll(ctx, s, e.objects)

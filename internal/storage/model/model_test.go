@@ -30,7 +30,8 @@ func withHeader(t testing.TB, edit func(string) string) []byte {
 		if name == headerName {
 			data = []byte(edit(string(data)))
 		}
-		if w, err = to.CreateHeader(&zip.FileHeader{Name: name}); err == nil {
+		w, err = to.CreateHeader(&zip.FileHeader{Name: name})
+		if err == nil {
 			_, err = w.Write(data)
 		}
 	}

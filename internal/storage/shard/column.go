@@ -29,7 +29,8 @@ func setPrimitive[T number](dst *[]T, a arrow.Array) bool {
 	if !arrow.TypeEqual(a.DataType(), arrow.GetDataType[T]()) {
 		return false
 	}
-	if *dst = nil; a.Len() > 0 {
+	*dst = nil
+	if a.Len() > 0 {
 		*dst = slices.Clip(arrow.GetValues[T](a.Data(), 1))
 	}
 	return true
@@ -62,7 +63,8 @@ func exact(values *[]float64, wide func(*[]float64) column, narrowed func(*[]flo
 	get := func() arrow.ArrayData {
 		narrow = make([]float32, len(*values))
 		for i, v := range *values {
-			if narrow[i] = float32(v); float64(narrow[i]) != v {
+			narrow[i] = float32(v)
+			if float64(narrow[i]) != v {
 				return asWide.get()
 			}
 		}

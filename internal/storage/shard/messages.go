@@ -25,7 +25,8 @@ func (m *messages) Message() (*ipc.Message, error) {
 	end := prefix + int(binary.LittleEndian.Uint32(m.rest[4:]))
 	metadata, body := m.rest[prefix:end], m.rest[end:]
 	message := ipc.NewMessage(memory.NewBufferBytes(metadata), memory.NewBufferBytes(body))
-	if m.rest = body[message.BodyLen():]; message.Type() != ipc.MessageRecordBatch {
+	m.rest = body[message.BodyLen():]
+	if message.Type() != ipc.MessageRecordBatch {
 		return message, nil
 	}
 	return message, m.findBuffers(metadata, body[:message.BodyLen()])

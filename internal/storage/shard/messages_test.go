@@ -33,10 +33,12 @@ func TestColumnsShareTheFileButNotEachOther(t *testing.T) {
 	if err := Decode(data, &got); err != nil || !Sound(data) {
 		t.Fatalf("decoding changed the file, or gave %v", err)
 	}
-	if got.Rows = append(got.Rows, 9, 9); !slices.Equal(got.Columns, twoEdges().Columns) {
+	got.Rows = append(got.Rows, 9, 9)
+	if !slices.Equal(got.Columns, twoEdges().Columns) {
 		t.Errorf("appending to one column made the next %v", got.Columns)
 	}
-	if got.Values[0]++; Sound(data) {
+	got.Values[0]++
+	if Sound(data) {
 		t.Error("the values are a copy")
 	}
 }

@@ -21,7 +21,8 @@ type Spool struct {
 
 // Write appends p.
 func (s *Spool) Write(p []byte) (int, error) {
-	if s.tail = append(s.tail, p...); len(s.tail) < memoryBytes {
+	s.tail = append(s.tail, p...)
+	if len(s.tail) < memoryBytes {
 		return len(p), nil
 	}
 	if s.file == nil {
@@ -44,7 +45,8 @@ func (s *Spool) Size() int64 { return s.flushed + int64(len(s.tail)) }
 // ReadAt implements io.ReaderAt. It must not run beside Write.
 func (s *Spool) ReadAt(p []byte, offset int64) (n int, err error) {
 	if offset < s.flushed && s.file != nil {
-		if n, err = s.file.ReadAt(p[:min(int64(len(p)), s.flushed-offset)], offset); err != nil {
+		n, err = s.file.ReadAt(p[:min(int64(len(p)), s.flushed-offset)], offset)
+		if err != nil {
 			return n, explain(err)
 		}
 	}

@@ -66,7 +66,8 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 	}
 	defer release()
 	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Close()); err == nil {
+	err = cmp.Or(err, file.Close())
+	if err == nil {
 		err = whileBusy(func() error { return os.Rename(file.Name(), target) })
 	}
 	if err != nil {

@@ -63,7 +63,8 @@ func (f folder) walk(ctx context.Context, objects []Object, dir, stem string) ([
 		}
 		name := dir + entry.Name()
 		if entry.IsDir() {
-			if objects, err = f.walk(ctx, objects, name+"/", ""); err != nil {
+			objects, err = f.walk(ctx, objects, name+"/", "")
+			if err != nil {
 				return nil, err
 			}
 			continue

@@ -117,7 +117,8 @@ func (s *s3) List(ctx context.Context, prefix string) ([]Object, error) {
 	var objects []Object
 	for _, o := range found {
 		// Other tools leave keys that are not objects of ours, such as folder markers.
-		if o.Name = strings.TrimPrefix(o.Name, s.prefix); validName(o.Name) {
+		o.Name = strings.TrimPrefix(o.Name, s.prefix)
+		if validName(o.Name) {
 			objects = append(objects, o)
 		}
 	}

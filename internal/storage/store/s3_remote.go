@@ -123,7 +123,8 @@ func (r *Remote) fetch(ctx context.Context, p []byte, offset int64) error {
 		}
 		defer body.Close()
 		// Not every server honours If-Match.
-		if replaced = info.ETag != r.info.ETag; !replaced {
+		replaced = info.ETag != r.info.ETag
+		if !replaced {
 			_, err = io.ReadFull(body, p)
 		}
 		return err

@@ -51,7 +51,8 @@ func TestRemoteFetchesEachBlockOnceAndIsPinned(t *testing.T) {
 	if _, err := object.Reader(t.Context()).ReadAt(make([]byte, 1), 9); err == nil || !strings.Contains(err.Error(), "changed while") {
 		t.Errorf("reading a replaced object gave %v", err)
 	}
-	if object, err = store.OpenRemote(t.Context(), at+"/table"); err != nil || object.Version() == version {
+	object, err = store.OpenRemote(t.Context(), at+"/table")
+	if err != nil || object.Version() == version {
 		t.Errorf("a replaced object kept its version, with error %v", err)
 	}
 }

@@ -129,7 +129,8 @@ func (s *schedule) restartBroker() {
 	}
 	b := &broker{Broker: server}
 	b.up, b.kill = context.WithCancel(s.life)
-	if b.former = s.broker.Swap(b); b.former != nil {
+	b.former = s.broker.Swap(b)
+	if b.former != nil {
 		b.former.kill()
 	}
 }
@@ -163,7 +164,8 @@ func (s *schedule) coordinate(name string) {
 		result, err := p.embed()
 		p.log.Info("ended", "error", err)
 		excused := err != nil && (p.ctx.Err() != nil || !p.armed.Load() || strings.Contains(err.Error(), errInjected.Error()))
-		if p.kill(); !excused || s.life.Err() != nil {
+		p.kill()
+		if !excused || s.life.Err() != nil {
 			s.check(result, errors.Join(err, s.life.Err()))
 			return
 		}

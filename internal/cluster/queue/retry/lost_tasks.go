@@ -116,7 +116,8 @@ func (l *Tracker) Record(index int, event, worker string, data []byte) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now, e := time.Now(), l.open[index]
-	if l.heard[worker] = now; e == nil {
+	l.heard[worker] = now
+	if e == nil {
 		return AnswerDrop
 	}
 	e.touched = now
@@ -147,7 +148,8 @@ func (l *Tracker) Record(index int, event, worker string, data []byte) string {
 	case event == EventError && own != nil:
 		delete(e.runners, worker)
 		e.failed[worker], e.due = now, true
-		if e.errors++; e.errors == MaxFailures {
+		e.errors++
+		if e.errors == MaxFailures {
 			l.finish(index, nil, fmt.Errorf("%s (tried %d times, last by worker %s)", data, MaxFailures, worker))
 		}
 	}

@@ -100,7 +100,8 @@ func TestLedgerCopiesALateTaskOnceAndNotToItsOwnWorker(t *testing.T) {
 		report(1, EventResult, "quick", AnswerDrop)
 		for minute, want := range []int{0, 0, 1, 0} {
 			time.Sleep(time.Minute)
-			if report(0, EventAlive, "slow", ""); l.DuplicateLate() != want {
+			report(0, EventAlive, "slow", "")
+			if l.DuplicateLate() != want {
 				t.Errorf("after %d minutes, the tasks copied are not %d", minute+2, want)
 			}
 		}

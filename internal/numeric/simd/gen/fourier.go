@@ -86,8 +86,10 @@ func (k butterflies) pass(radix int, inverse, last bool) {
 	butterfly := func(twiddles Register) {
 		x := make([]element, radix)
 		for r, place := range places {
-			if x[r] = loadElement(place); inverse {
-				if x[r] = x[r].swapped(); r > 0 && !last {
+			x[r] = loadElement(place)
+			if inverse {
+				x[r] = x[r].swapped()
+				if r > 0 && !last {
 					x[r] = x[r].times(at(twiddles, 8*(r-1)))
 				}
 			}
