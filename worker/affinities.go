@@ -56,7 +56,8 @@ func (w *work) merge(ctx context.Context, t *task.Merge, block int) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(t.Out.Holds(block, len(partial.Offsets)-1), inRange(t.Reverse.From.Prefix, partial.Columns, 0, t.Out.Rows)); err != nil {
+	if err := cmp.Or(t.Out.Holds(block, len(partial.Offsets)-1),
+		inRange(t.Reverse.From.Prefix, partial.Columns, 0, t.Out.Rows)); err != nil {
 		return err
 	}
 	reverse := make([]affinity.Entries, len(batches))

@@ -34,7 +34,8 @@ func searchable(ctx context.Context, from store.Store, t task.Table, block int, 
 func inRange(object string, indices []uint32, first, end int) error {
 	for _, i := range indices {
 		if uint(int(i)-first) >= uint(end-first) {
-			return fmt.Errorf("store object %s does not agree with the task: it has the index %d, outside %d to %d", object, i, first, end-1)
+			return fmt.Errorf("store object %s does not agree with the task: it has the index %d, outside %d to %d",
+				object, i, first, end-1)
 		}
 	}
 	return nil
@@ -49,7 +50,8 @@ func fillsBlock(batches []shard.Moving, t *task.Regroup, block int) error {
 		}
 		name := t.Dealt.From.Object(i)
 		rows, width = rows+len(batch.Places), cmp.Or(width, batch.Width)
-		if err := cmp.Or(same(name, "columns", batch.Width, width), inRange(name, batch.Places, t.Out.First(block), t.Out.First(block+1))); err != nil {
+		if err := cmp.Or(same(name, "columns", batch.Width, width),
+			inRange(name, batch.Places, t.Out.First(block), t.Out.First(block+1))); err != nil {
 			return err
 		}
 	}

@@ -71,7 +71,11 @@ func (w *work) forces(ctx context.Context, f task.Forces, y []float32, sums *tas
 type blockSum func(ctx context.Context, block int, part task.Sums) error
 
 var rounds = map[string]func(w *work, f task.Forces, y []float32) blockSum{
-	force.StudentRound: (*work).student, force.PullRound: (*work).pull, force.BackgroundPullRound: (*work).backgroundPull, force.GaussianSumRound: (*work).gaussianSum, force.MixtureRound: (*work).mix,
+	force.StudentRound:        (*work).student,
+	force.PullRound:           (*work).pull,
+	force.BackgroundPullRound: (*work).backgroundPull,
+	force.GaussianSumRound:    (*work).gaussianSum,
+	force.MixtureRound:        (*work).mix,
 }
 
 func (w *work) overEdges(f task.Forces, sum func(block int, edges *force.Edges, part task.Sums)) blockSum {
@@ -125,7 +129,8 @@ func (w *work) backgroundPull(f task.Forces, y []float32) blockSum {
 func (w *work) gaussianSum(f task.Forces, points []float32) blockSum {
 	sources := force.GaussianSources(nil, points, f.Dims, f.Images)
 	return func(_ context.Context, block int, part task.Sums) error {
-		force.ExactGaussianSums(w.kernels, w.pool, part.Repulsion, sources[f.P.First(block)*f.Images:f.P.First(block+1)*f.Images], sources, f.Dims)
+		own := sources[f.P.First(block)*f.Images : f.P.First(block+1)*f.Images]
+		force.ExactGaussianSums(w.kernels, w.pool, part.Repulsion, own, sources, f.Dims)
 		return nil
 	}
 }

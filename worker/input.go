@@ -31,7 +31,9 @@ func (w *work) stored(ctx context.Context, t task.Stored, block int) (matrix.Row
 }
 
 // eachStored visits, in order, the shards that make up a block of out, each with its own number.
-func (w *work) eachStored(ctx context.Context, t task.Stored, out task.Table, block int, visit func(rows matrix.Rows, part int) error) error {
+func (w *work) eachStored(
+	ctx context.Context, t task.Stored, out task.Table, block int, visit func(rows matrix.Rows, part int) error,
+) error {
 	for row := out.First(block); row < out.First(block+1); row += t.Table.BlockRows {
 		rows, err := w.stored(ctx, t, row/t.Table.BlockRows)
 		if err == nil {
@@ -46,19 +48,23 @@ func (w *work) eachStored(ctx context.Context, t task.Stored, out task.Table, bl
 
 // eachInput visits, in order, the input's rows in a block of out. It returns how many are all zero,
 // if that matters to the recipe or the metric. The rows must have width columns, unless that is 0.
-func (w *work) eachInput(ctx context.Context, in task.Input, out task.Table, block, width int, visit func(matrix.Rows)) (zeros int, err error) {
+func (w *work) eachInput(
+	ctx context.Context, in task.Input, out task.Table, block, width int, visit func(matrix.Rows),
+) (zeros int, err error) {
 	var selection shard.Selection
 	if in.Selection != "" {
 		if err := shard.Get(ctx, w.store, in.Selection, &selection); err != nil {
 			return 0, err
 		}
-		if width == 0 && in.Recipe.Kind == recipe.Counts && !in.Sparse && len(selection.Sources) > pca.GramWidth { // Prepare holds a whole block
+		// Prepare holds a whole block.
+		if width == 0 && in.Recipe.Kind == recipe.Counts && !in.Sparse && len(selection.Sources) > pca.GramWidth {
 			return 0, task.Disagreement(in.Selection, "dense columns", len(selection.Sources), pca.GramWidth)
 		}
 	}
 	err = w.eachStored(ctx, in.Values, out, block, func(all matrix.Rows, part int) error {
 		found := cmp.Or(len(selection.Sources), all.Width)
-		if err := cmp.Or(selects(in.Selection, selection, all.Width), same(in.Values.Table.Object(part), "columns", found, cmp.Or(width, found))); err != nil {
+		if err := cmp.Or(selects(in.Selection, selection, all.Width),
+			same(in.Values.Table.Object(part), "columns", found, cmp.Or(width, found))); err != nil {
 			return err
 		}
 		all = withoutFold(all, in.Values.Table.First(part), in.HeldOut)

@@ -67,7 +67,8 @@ func (r *recorder) Run(ctx context.Context, tasks []task.Task, done func(int, ta
 func (r *recorder) Forces(ctx context.Context, f task.Forces, y []float32, sums *task.Sums, meanwhile func()) error {
 	var stream task.DeltaStream
 	reads := must(must(r.begin(f.Kernels)).reads(ctx, f))
-	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})), must(stream.Encode(nil, f, y, reads.rows, false)))
+	r.messages = append(r.messages, must(task.Encode(nil, task.Call{Forces: f, Reads: true})),
+		must(stream.Encode(nil, f, y, reads.rows, false)))
 	if f.Rounded {
 		r.messages = append(r.messages, must(stream.Encode(nil, f, y, reads.rows, false)))
 	}

@@ -78,7 +78,8 @@ func (l *Local) CapCache(bytes int64) { l.cache.capAt(bytes) }
 // fits refuses a table that the machine could never hold, since a failed allocation ends the process.
 func fits(rows, rowBytes int) error {
 	if bytes := int64(rows) * int64(rowBytes); bytes > machineMemory() {
-		return fmt.Errorf("the task needs %s at once, and this machine has %s", humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(machineMemory())))
+		return fmt.Errorf("the task needs %s at once, and this machine has %s",
+			humanize.Bytes(uint64(bytes)), humanize.Bytes(uint64(machineMemory())))
 	}
 	return nil
 }

@@ -21,7 +21,9 @@ const limitedIterations = 6
 // checkLimits takes the memory that has room for all but one block, and the rounds that read a missing block again.
 func checkLimits(t *testing.T, attraction string, nearlyEnough, rounds int64) {
 	const blocks = 3
-	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) { j.Options.Iterations, j.Options.Attraction = limitedIterations, attraction })
+	j := quick(counts{8300, 3, 1000, 1}, func(j *coordinator.Job) {
+		j.Options.Iterations, j.Options.Attraction = limitedIterations, attraction
+	})
 	run := func(location string, limits Limits) (y []float32, requests map[string]int64) {
 		objects := must(store.Open(t.Context(), location))
 		local := NewLocal(objects, par.NewPool(1))

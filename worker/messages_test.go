@@ -19,7 +19,9 @@ import (
 )
 
 var (
-	readable = regexp.MustCompile(`^(scratch/[\w-]+|ingest|project|sample|partition|neighbors|affinities|lookup|model)/[\w-]+/[\w-]+\.arrow$`)
+	readable = regexp.MustCompile(
+		`^(scratch/[\w-]+|ingest|project|sample|partition|neighbors|affinities|lookup|model)/[\w-]+/[\w-]+\.arrow$`,
+	)
 	writable = regexp.MustCompile(`^(scratch/[\w-]+|project|partition|neighbors|affinities|lookup|place)/[\w-]+/[\w-]+\.arrow$`)
 )
 
@@ -142,7 +144,8 @@ func TestNoChangeToARealMessageHarmsAWorker(t *testing.T) {
 						continue
 					}
 					// The second form changes every copy, so that the task still agrees with itself.
-					one, all := slices.Concat(header[:at[0]], []byte(other), header[at[1]:]), bytes.ReplaceAll(header, header[at[0]:at[1]], []byte(other))
+					one := slices.Concat(header[:at[0]], []byte(other), header[at[1]:])
+					all := bytes.ReplaceAll(header, header[at[0]:at[1]], []byte(other))
 					for _, changed := range slices.CompactFunc([][]byte{one, all}, bytes.Equal) {
 						if answer(t, s, slices.Concat(changed, []byte("\n"), body)) != nil {
 							taken++

@@ -68,7 +68,8 @@ func (w *work) tune(ctx context.Context, t *task.Tune, half int) error {
 	if err := shard.Get(ctx, w.store, t.Exact, &exact); err != nil {
 		return err
 	}
-	if err := cmp.Or(same(t.Exact, "neighbours a row", exact.K, t.K), same(t.Exact, "neighbours", len(exact.IDs), len(found.IDs))); err != nil {
+	if err := cmp.Or(same(t.Exact, "neighbours a row", exact.K, t.K),
+		same(t.Exact, "neighbours", len(exact.IDs), len(found.IDs))); err != nil {
 		return err
 	}
 	w.result.Recall = knn.Recall(found, knn.Lists(exact))

@@ -45,7 +45,10 @@ func (w *work) place(ctx context.Context, t *task.Place, block int) error {
 	affinity.Calibrate(w.kernels, w.pool, p, lists.Distances, k, []float64{max(min(descent.PlacePerplexity, float64(k)/3), 1)})
 
 	reference := descent.ReferenceMap{Y: m.Y, Dims: m.Dims, Tail: t.Tail, Repel: m.field.Repel}
-	out := shard.Placed{Dims: m.Dims, Y: make([]float32, n*m.Dims), Codes: make([]int32, n), Shares: make([]float32, n), Strangeness: make([]float32, n)}
+	out := shard.Placed{
+		Dims: m.Dims, Y: make([]float32, n*m.Dims),
+		Codes: make([]int32, n), Shares: make([]float32, n), Strangeness: make([]float32, n),
+	}
 	const chunk = 64
 	err = w.pool.Try(par.Count(n, chunk), func(c int) error {
 		for i := c * chunk; i < min((c+1)*chunk, n); i++ {

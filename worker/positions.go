@@ -18,7 +18,8 @@ type lockedStream struct {
 func (w *work) positions(ctx context.Context, y []float32, call task.Call, rows []uint32, body []byte) error {
 	f := call.Forces
 	if call.Stream != "" {
-		t, err := cached(ctx, w.cache, deltaStreams, fmt.Sprintf("stream %s %d %s", call.Stream, f.Width(), f.Blocks()), func() (*lockedStream, error) {
+		key := fmt.Sprintf("stream %s %d %s", call.Stream, f.Width(), f.Blocks())
+		t, err := cached(ctx, w.cache, deltaStreams, key, func() (*lockedStream, error) {
 			far, err := task.NewDeltaStream(call, f.Width()*len(rows), body)
 			return &lockedStream{DeltaStream: far}, err
 		})

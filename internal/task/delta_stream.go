@@ -95,7 +95,8 @@ func (t *DeltaStream) Follow(call Call, body []byte) ([]byte, error) {
 	patched := len(body) - 2*len(t.values)
 	switch {
 	case !call.Steps && len(body) != len(positions), call.Steps && (patched < 0 || patched%patchBytes != 0):
-		return nil, fmt.Errorf("malformed message: %d bytes in call %d of a stream of %d coordinates", len(body), call.Number, len(t.values))
+		return nil, fmt.Errorf("malformed message: %d bytes in call %d of a stream of %d coordinates",
+			len(body), call.Number, len(t.values))
 	case !call.Steps:
 		copy(positions, body)
 	case call.Number != t.number+1:

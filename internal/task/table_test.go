@@ -55,7 +55,9 @@ func TestShufflesFitAMessage(t *testing.T) {
 		spans := slices.Repeat([]shard.Span{{most, most}}, table.Blocks()+1)
 		batches := task.Batches{From: table, Spans: spans[1:]}
 		for name, header := range map[string]any{
-			"merge":   task.Task{Kernels: "portable", Block: len(spans), Work: &task.Merge{Partial: spans[0], Reverse: batches, Out: table}},
+			"merge": task.Task{
+				Kernels: "portable", Block: len(spans), Work: &task.Merge{Partial: spans[0], Reverse: batches, Out: table},
+			},
 			"regroup": task.Task{Kernels: "portable", Block: len(spans), Work: &task.Regroup{Dealt: batches, Out: table}},
 			"result":  task.Reply{Result: task.Result{Traffic: store.Traffic{Bytes: most, Requests: most}, OddRows: rows, Batches: spans}},
 		} {
@@ -90,7 +92,10 @@ func (s located) String() string { return s.at }
 
 func TestPoolsPartWorkersThatCannotShareAJob(t *testing.T) {
 	pool := func(kernels, at string) string { return task.Pool(kernels, located{at: at}) }
-	pools := []string{pool("avx2-amd64", "/a"), pool("portable-amd64", "/a"), pool("avx2-amd64", "/b"), pool("avx2-amd64", "s3://a"), pool("avx2-amd64", "s3://a/b")}
+	pools := []string{
+		pool("avx2-amd64", "/a"), pool("portable-amd64", "/a"), pool("avx2-amd64", "/b"),
+		pool("avx2-amd64", "s3://a"), pool("avx2-amd64", "s3://a/b"),
+	}
 	if len(slices.Compact(slices.Sorted(slices.Values(pools)))) != len(pools) {
 		t.Errorf("the pools are %v", pools)
 	}

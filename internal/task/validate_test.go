@@ -9,7 +9,9 @@ import (
 func TestMalformedTasksAreRefusedByField(t *testing.T) {
 	sound := func() Task {
 		lists := Table{"neighbors/0a-00150/lists", 5000, 4096}
-		return Task{Kernels: "portable", Block: 1, Work: &Calibrate{Neighbors: lists, K: 90, Perplexities: []float64{30}, Out: lists.At("scratch/j/a/partial")}}
+		return Task{Kernels: "portable", Block: 1, Work: &Calibrate{
+			Neighbors: lists, K: 90, Perplexities: []float64{30}, Out: lists.At("scratch/j/a/partial"),
+		}}
 	}
 	if err := sound().Check(Blocking{}); err != nil {
 		t.Fatal(err)
@@ -33,7 +35,8 @@ func TestMalformedTasksAreRefusedByField(t *testing.T) {
 	refused("2000000000 rows in blocks of 4096", func(t *Task) { t.Work.(*Calibrate).Neighbors.Rows = 2e9 })
 	for _, name := range []string{
 		"", "../partial", "/scratch/j/a/partial", "scratch/../../partial", "scratch///partial", `scratch/j/..\a/partial`,
-		"scratch/j/a/b/partial", "scratch/j/a\n/partial", "pins/partial", "affinities/0a/p", "scratch/j/" + strings.Repeat("a", 300) + "/partial",
+		"scratch/j/a/b/partial", "scratch/j/a\n/partial", "pins/partial", "affinities/0a/p",
+		"scratch/j/" + strings.Repeat("a", 300) + "/partial",
 	} {
 		refused("Calibrate.Out is", func(t *Task) { t.Work.(*Calibrate).Out.Prefix = name })
 	}

@@ -122,7 +122,8 @@ func TestPositionsRoundTrip(t *testing.T) {
 		message, err := new(task.DeltaStream).Encode(buffer, task.Forces{Dims: dims}, y, set.Rows(), false)
 		var call task.Call
 		body, decoding := task.Decode(message, &call)
-		if err := errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body)); err != nil || !slices.Equal(got, want) {
+		err = errors.Join(err, decoding, task.DecodePositions(got, call.Forces.Dims, set.Rows(), body))
+		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("in %d dimensions, the positions changed or the error is %v", dims, err)
 		}
 		if task.DecodePositions(got, dims, set.Rows(), body[1:]) == nil {

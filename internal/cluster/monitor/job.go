@@ -20,12 +20,15 @@ type Job struct {
 
 // Job adds a job's metrics.
 func (m *Monitor) Job() *Job {
-	j := &Job{monitor: m, iteration: m.metrics.NewGauge(prometheus.GaugeOpts{Name: "sneq_iteration", Help: "The iteration that the latest descent has reached."})}
+	j := &Job{monitor: m, iteration: m.metrics.NewGauge(prometheus.GaugeOpts{
+		Name: "sneq_iteration", Help: "The iteration that the latest descent has reached.",
+	})}
 	j.progress.Store(&job.Progress{Stage: starting})
 	ratio := prometheus.NewDesc("sneq_stage_progress_ratio", "The share of the current step that is done.", []string{"stage", "step"}, nil)
 	m.registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 		p := j.progress.Load()
-		out <- prometheus.MustNewConstMetric(ratio, prometheus.GaugeValue, min(float64(p.Done)/float64(max(p.Total, 1)), 1), p.Stage, p.Step)
+		done := min(float64(p.Done)/float64(max(p.Total, 1)), 1)
+		out <- prometheus.MustNewConstMetric(ratio, prometheus.GaugeValue, done, p.Stage, p.Step)
 	}))
 	return j
 }
@@ -40,7 +43,9 @@ func (j *Job) Progress(p job.Progress) {
 
 // Describe shows the job to sneq status for as long as conn is open, and counts its pool's workers at each scrape.
 func (j *Job) Describe(conn *queue.Conn, about JobStatus) error {
-	j.monitor.metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "sneq_workers", Help: "Workers that answer and can take the job."}, func() float64 {
+	j.monitor.metrics.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "sneq_workers", Help: "Workers that answer and can take the job.",
+	}, func() float64 {
 		ctx, cancel := context.WithTimeout(context.Background(), checkTime)
 		defer cancel()
 		peers, _ := conn.Peers(ctx)

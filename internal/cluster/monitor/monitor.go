@@ -80,7 +80,8 @@ func bindAddress(address string) (string, error) {
 	}
 	host, port, err := net.SplitHostPort(full)
 	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
-		return "", invalid.Errorf("--listen %q is not an address; give a port such as 9090 for loopback, or HOST:PORT such as 0.0.0.0:9090", address)
+		return "", invalid.Errorf("--listen %q is not an address; give a port such as 9090 for loopback, or HOST:PORT such as 0.0.0.0:9090",
+			address)
 	}
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
 }
@@ -103,9 +104,11 @@ func (m *Monitor) Close() { _ = m.server.Close() }
 // Meter returns s with its traffic counted in the metrics. It may be called once.
 func (m *Monitor) Meter(s store.Store) store.Store {
 	meter := store.NewMeter(s)
-	m.metrics.NewCounterFunc(prometheus.CounterOpts{Name: "sneq_store_bytes_total", Help: "Bytes that this process has read from the store and written to it."},
+	m.metrics.NewCounterFunc(
+		prometheus.CounterOpts{Name: "sneq_store_bytes_total", Help: "Bytes that this process has read from the store and written to it."},
 		func() float64 { return float64(meter.Traffic().Bytes) })
-	m.metrics.NewCounterFunc(prometheus.CounterOpts{Name: "sneq_store_requests_total", Help: "Calls that this process has made to the store."},
+	m.metrics.NewCounterFunc(
+		prometheus.CounterOpts{Name: "sneq_store_requests_total", Help: "Calls that this process has made to the store."},
 		func() float64 { return float64(meter.Traffic().Requests) })
 	return meter
 }

@@ -25,7 +25,8 @@ func must(t *testing.T, err error) {
 
 func TestOnlyAnExplicitHostLeavesLoopback(t *testing.T) {
 	for given, want := range map[string]string{
-		"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "[]:9090": "127.0.0.1:9090", "0.0.0.0:9090": "0.0.0.0:9090", "[::]:9090": "[::]:9090",
+		"9090": "127.0.0.1:9090", ":9090": "127.0.0.1:9090", "[]:9090": "127.0.0.1:9090",
+		"0.0.0.0:9090": "0.0.0.0:9090", "[::]:9090": "[::]:9090",
 		":": "", "0.0.0.0": "", "::": "", "65536": "", "http://localhost:9090": "",
 	} {
 		if got, err := bindAddress(given); got != want || errors.Is(err, invalid.Err) != (want == "") {

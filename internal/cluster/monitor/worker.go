@@ -27,9 +27,11 @@ type Worker struct {
 func (m *Monitor) Worker() *Worker {
 	w := &Worker{
 		stopping: m.stopping,
-		tasks:    m.metrics.NewCounterVec(prometheus.CounterOpts{Name: "sneq_tasks_total", Help: "Stage tasks that have ended."}, []string{"kind", "outcome"}),
-		calls:    m.metrics.NewCounterVec(prometheus.CounterOpts{Name: "sneq_force_calls_total", Help: "Calls for force sums that have ended."}, []string{"outcome"}),
-		seconds:  m.metrics.NewCounter(prometheus.CounterOpts{Name: "sneq_work_seconds_total", Help: "Time spent in tasks and calls."}),
+		tasks: m.metrics.NewCounterVec(
+			prometheus.CounterOpts{Name: "sneq_tasks_total", Help: "Stage tasks that have ended."}, []string{"kind", "outcome"}),
+		calls: m.metrics.NewCounterVec(
+			prometheus.CounterOpts{Name: "sneq_force_calls_total", Help: "Calls for force sums that have ended."}, []string{"outcome"}),
+		seconds: m.metrics.NewCounter(prometheus.CounterOpts{Name: "sneq_work_seconds_total", Help: "Time spent in tasks and calls."}),
 	}
 	m.metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "sneq_work_running", Help: "Tasks and calls that are running."},
 		func() float64 { return float64(w.running.Load()) })

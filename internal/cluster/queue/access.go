@@ -57,7 +57,8 @@ func (a Access) options(url string) ([]nats.Option, error) {
 		}
 	}
 	if len(ways) > 1 {
-		return nil, invalid.Errorf("%s each sign in to NATS; give one of them, and check the SNEQ_NATS_* variables", strings.Join(ways, " and "))
+		return nil, invalid.Errorf("%s each sign in to NATS; give one of them, and check the SNEQ_NATS_* variables",
+			strings.Join(ways, " and "))
 	}
 	if (a.Cert == "") != (a.Key == "") {
 		return nil, invalid.Errorf("only one of --nats-cert and --nats-key is given; give both")
@@ -68,11 +69,14 @@ func (a Access) options(url string) ([]nats.Option, error) {
 		flag, path, form string
 		option           func() (nats.Option, error)
 	}{
-		{"--nats-creds", a.Creds, "a user's JWT and seed, as nsc writes them", func() (nats.Option, error) { return credentialsIn(a.Creds) }},
-		{"--nats-nkey", a.NKey, "a user's seed, which starts with SU", func() (nats.Option, error) { return nats.NkeyOptionFromSeed(a.NKey) }},
+		{"--nats-creds", a.Creds, "a user's JWT and seed, as nsc writes them",
+			func() (nats.Option, error) { return credentialsIn(a.Creds) }},
+		{"--nats-nkey", a.NKey, "a user's seed, which starts with SU",
+			func() (nats.Option, error) { return nats.NkeyOptionFromSeed(a.NKey) }},
 		{"--nats-ca", a.CA, "certificates in PEM form", func() (nats.Option, error) { return nats.RootCAs(a.CA), nil }},
 		{"--nats-cert", a.Cert, "", func() (nats.Option, error) { return nil, nil }}, // judged with its key
-		{"--nats-key", a.Key, "the unencrypted key of --nats-cert, both in PEM form", func() (nats.Option, error) { return nats.ClientCert(a.Cert, a.Key), nil }},
+		{"--nats-key", a.Key, "the unencrypted key of --nats-cert, both in PEM form",
+			func() (nats.Option, error) { return nats.ClientCert(a.Cert, a.Key), nil }},
 	} {
 		if file.path == "" {
 			continue
@@ -107,14 +111,17 @@ func explain(hosts string, err error) error {
 	switch {
 	case errors.Is(err, nats.ErrAuthorization), errors.Is(err, nats.ErrAuthExpired), errors.Is(err, nats.ErrAuthRevoked),
 		errors.Is(err, nats.ErrAccountAuthExpired), errors.Is(err, nats.ErrNkeysNotSupported):
-		return invalid.Errorf("NATS at %s refused the credentials (%w); check --nats-creds, --nats-nkey, SNEQ_NATS_TOKEN or the URL's USER:PASSWORD@", hosts, err)
+		return invalid.Errorf("NATS at %s refused the credentials (%w); "+
+			"check --nats-creds, --nats-nkey, SNEQ_NATS_TOKEN or the URL's USER:PASSWORD@", hosts, err)
 	case untrusted:
-		return invalid.Errorf("the certificate of NATS at %s is not trusted (%w); give its authority with --nats-ca FILE, and use a host name that it lists", hosts, err)
+		return invalid.Errorf("the certificate of NATS at %s is not trusted (%w); "+
+			"give its authority with --nats-ca FILE, and use a host name that it lists", hosts, err)
 	case errors.Is(err, nats.ErrSecureConnWanted):
 		return invalid.Errorf("NATS at %s offers no TLS; turn it on there, or use nats:// without --nats-ca and --nats-cert", hosts)
 	// The server sends a TLS alert and hangs up, and either may be noticed first.
 	case op != nil && op.Op == "remote error", errors.Is(err, nats.ErrTLS) && strings.Contains(err.Error(), "after TLS handshake"):
-		return invalid.Errorf("NATS at %s refused the TLS connection (%w); give --nats-cert and --nats-key from an authority that it trusts", hosts, err)
+		return invalid.Errorf("NATS at %s refused the TLS connection (%w); "+
+			"give --nats-cert and --nats-key from an authority that it trusts", hosts, err)
 	}
 	const advice = "check the address and that nats-server is running, and list every node of a cluster"
 	return fmt.Errorf("cannot reach NATS at %s (%w); %s", hosts, err, advice)

@@ -55,7 +55,8 @@ const (
 
 // Call sends request to one worker, and returns its reply in buffer if that is large enough. buffer may be
 // request itself. Both may have any size, and the handler may take any time. A handler's error comes back as a
-// Declined, or else a plain error with the same text. If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
+// Declined, or else a plain error with the same text.
+// If the worker goes away the error is ErrPeerLost, at once or within about five seconds.
 // If it is there but its link is too slow for such calls, the error is a *SlowLink.
 func (c *Conn) Call(ctx context.Context, peerID string, request, buffer []byte) ([]byte, error) {
 	if err := checkToken("worker", peerID); err != nil {

@@ -126,7 +126,9 @@ func TestSilentWorkerIsLost(t *testing.T) {
 func TestPiecesOfAReplyMayRepeatButNotGoMissing(t *testing.T) {
 	r := shared(t, quick)
 	// Pieces after a bar are from a second run of the handler.
-	for pieces, want := range map[string]string{"012": "abc", "001102": "abc", "12": "", "02": "", "021": "", "01": "", "01|012": "", "|012": "abc"} {
+	for pieces, want := range map[string]string{
+		"012": "abc", "001102": "abc", "12": "", "02": "", "021": "", "01": "", "01|012": "", "|012": "abc",
+	} {
 		id := rand.Text()
 		_, err := r.conn.NATS().Subscribe("sneq.call."+id+".*.run.*", func(msg *nats.Msg) {
 			for run, sent := range strings.Split(pieces, "|") {

@@ -117,7 +117,8 @@ func hostsOf(list string) (string, error) {
 		u, err := url.Parse(address)
 		if err != nil || u.Hostname() == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") ||
 			!slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
-			return "", invalid.Errorf("the NATS address is malformed; write nats://HOST:PORT or nats://USER:PASSWORD@HOST:PORT, and percent-encode any punctuation in the password")
+			return "", invalid.Errorf("the NATS address is malformed; " +
+				"write nats://HOST:PORT or nats://USER:PASSWORD@HOST:PORT, and percent-encode any punctuation in the password")
 		}
 		hosts = append(hosts, u.Host)
 	}

@@ -18,7 +18,8 @@ func TestConnectNamesTheMistakeAndHidesCredentials(t *testing.T) {
 	check := func(url, want string, incurable bool) {
 		t.Helper()
 		_, err := queue.Connect(t.Context(), url, nil)
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") || errors.Is(err, invalid.Err) != incurable {
+		if err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "hush") || errors.Is(err, invalid.Err) != incurable {
 			t.Errorf("%s: got %v, want %q", url, err, want)
 		}
 	}
@@ -47,7 +48,8 @@ func TestPeersAreTheLiveWorkersInOrder(t *testing.T) {
 	workers := []testWorker{r.serve(3, echo), r.serve(3, echo), r.serve(3, echo)}
 	count(3)
 	for i, peer := range peers {
-		if peer.Threads != 3 || !slices.Equal(peer.Pools, []string{r.pool}) || peer.About["name"] == "" || i > 0 && peers[i-1].ID >= peer.ID {
+		if peer.Threads != 3 || !slices.Equal(peer.Pools, []string{r.pool}) ||
+			peer.About["name"] == "" || i > 0 && peers[i-1].ID >= peer.ID {
 			t.Errorf("got %+v", peers)
 		}
 	}

@@ -22,7 +22,8 @@ func (c *Conn) greet(ctx context.Context) error {
 			return err
 		})
 		if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) {
-			return invalid.Errorf("NATS at %s offers no JetStream; start nats-server with -js, and enable JetStream for the account", c.hosts)
+			return invalid.Errorf("NATS at %s offers no JetStream; start nats-server with -js, and enable JetStream for the account",
+				c.hosts)
 		}
 		if err != nil {
 			return fmt.Errorf("JetStream at %s does not answer: %w", c.hosts, err)

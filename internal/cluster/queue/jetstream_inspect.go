@@ -116,5 +116,6 @@ func coversPool(patterns []string, pool string) bool {
 }
 
 func unfitStream(format string, args ...any) error {
-	return invalid.Errorf("the JetStream stream %s %s; change it, or delete it and sneq makes its own", streamName, fmt.Sprintf(format, args...))
+	return invalid.Errorf("the JetStream stream %s %s; change it, or delete it and sneq makes its own",
+		streamName, fmt.Sprintf(format, args...))
 }

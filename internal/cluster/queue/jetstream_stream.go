@@ -90,7 +90,8 @@ func (c *Conn) createStream(ctx context.Context) (err error) {
 			if hasCode(err, codeNotClustered, codeNoTier) {
 				break
 			}
-			if !hasCode(err, codeAccountFull, codeNoPeers, codeNoResources, codeTooManyStreams, codeNoMemory, codeNoStorage, codeStreamTooLarge) {
+			if !hasCode(err, codeAccountFull, codeNoPeers, codeNoResources, codeTooManyStreams,
+				codeNoMemory, codeNoStorage, codeStreamTooLarge) {
 				return explainStream(err)
 			}
 		}

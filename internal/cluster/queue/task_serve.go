@@ -136,7 +136,8 @@ func (w *worker) keepAlive(ctx context.Context, msg *nats.Msg, subject string) {
 // report sends a task's outcome, and waits until the coordinator has it.
 func (w *worker) report(ctx context.Context, subject func(event string) string, o outcome) {
 	if limit := w.limit(); o.err == nil && len(o.result) > limit {
-		o.err = fmt.Errorf("a task's result has %d bytes, and a NATS message holds %d; raise the server's max_payload", len(o.result), limit)
+		o.err = fmt.Errorf("a task's result has %d bytes, and a NATS message holds %d; raise the server's max_payload",
+			len(o.result), limit)
 	}
 	event, data := retry.EventResult, o.result
 	if o.err != nil {

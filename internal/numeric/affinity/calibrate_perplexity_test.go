@@ -69,7 +69,8 @@ func TestTiesAndLimits(t *testing.T) {
 		{"one neighbour", []float32{7}, []float32{1}, []float64{1}, 0},
 		{"two scales, one tied", []float32{3, 3, 4, 9}, []float32{0.375, 0.375, 0.125, 0.125}, []float64{4, 1}, 1},
 	} {
-		if tied := Calibrate(kernels, pool, c.distances, c.distances, len(c.want), c.perplexities); tied != c.tied || !slices.Equal(c.distances, c.want) {
+		tied := Calibrate(kernels, pool, c.distances, c.distances, len(c.want), c.perplexities)
+		if tied != c.tied || !slices.Equal(c.distances, c.want) {
 			t.Errorf("%s: got %v with %d tied, want %v with %d", c.name, c.distances, tied, c.want, c.tied)
 		}
 	}

@@ -41,7 +41,9 @@ func bowl(i int, y float32, phase Phase) float32 {
 func newDescent(k simd.Kernels, threads, dims int, f field, iterations ...int) *Descent {
 	d := &Descent{Kernels: k, Pool: par.NewPool(threads), Objective: f, Dims: dims, Seed: 1}
 	for i, n := range iterations {
-		d.Phases = append(d.Phases, Phase{Iterations: n, Exaggeration: float64(i + 1), Optimiser: Optimiser{Rate: 0.3, Momentum: 0.8, MaxStep: 1.5}})
+		d.Phases = append(d.Phases, Phase{
+			Iterations: n, Exaggeration: float64(i + 1), Optimiser: Optimiser{Rate: 0.3, Momentum: 0.8, MaxStep: 1.5},
+		})
 	}
 	return d
 }
@@ -104,8 +106,11 @@ func TestStepMatchesPlainFloat64(t *testing.T) {
 					runTo(t, d, s, s.Iteration+1)
 					clipped += n
 					for i := range y {
-						if miss := max(math.Abs(float64(s.Y[i])-y[i]), math.Abs(float64(s.Velocity[i])-velocity[i]), math.Abs(float64(s.Gains[i])-gains[i])); !(miss < 1e-5) {
-							t.Fatalf("%s, %d × %d: coordinate %d is off by %.2g at iteration %d", k.Name(), rows, dims, i, miss, s.Iteration)
+						miss := max(math.Abs(float64(s.Y[i])-y[i]), math.Abs(float64(s.Velocity[i])-velocity[i]),
+							math.Abs(float64(s.Gains[i])-gains[i]))
+						if !(miss < 1e-5) {
+							t.Fatalf("%s, %d × %d: coordinate %d is off by %.2g at iteration %d",
+								k.Name(), rows, dims, i, miss, s.Iteration)
 						}
 					}
 				}
@@ -193,7 +198,8 @@ func TestANonFiniteMapIsAnError(t *testing.T) {
 	for _, k := range simd.Available() {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 			for _, at := range []int{0, 49} { // in a whole vector, and in the remainder
-				d := newDescent(k, 1, 2, func(i int, _ float32, _ Phase) float32 { return [2]float32{1, float32(bad)}[simd.Bit(i == at)] }, 5)
+				gradient := func(i int, _ float32, _ Phase) float32 { return [2]float32{1, float32(bad)}[simd.Bit(i == at)] }
+				d := newDescent(k, 1, 2, gradient, 5)
 				if err := d.Step(t.Context(), start(50)); err == nil || !strings.Contains(err.Error(), "finite at iteration 1") {
 					t.Errorf("%s: a gradient of %v at %d gave %v", k.Name(), bad, at, err)
 				}

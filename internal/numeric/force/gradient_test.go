@@ -93,8 +93,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			if miss := relativeError(gradient, want); !(miss < weightRounding) {
 				t.Errorf("in %d dimensions at α = %g the gradient is off by %.2g", dims, alpha, miss)
 			}
-			if got, want := edges.Cost(k, pool, y, dims)+math.Log(z), divergence(p, wide, dims, alpha); !(math.Abs(got-want) < weightRounding) {
-				t.Errorf("in %d dimensions at α = %g KL is %v, want %v", dims, alpha, got, want)
+			got, wantCost := edges.Cost(k, pool, y, dims)+math.Log(z), divergence(p, wide, dims, alpha)
+			if !(math.Abs(got-wantCost) < weightRounding) {
+				t.Errorf("in %d dimensions at α = %g KL is %v, want %v", dims, alpha, got, wantCost)
 			}
 		}
 	})
@@ -134,7 +135,8 @@ func TestHubRowsLongerThanATile(t *testing.T) {
 			got, cost := attract(par.NewPool(3))
 			hubs, rest := relativeError(got, want[:10*dims]), relativeError(got[10*dims:], want[10*dims:])
 			if !(max(hubs, rest, math.Abs(cost/wantCost-1)) < weightRounding) {
-				t.Errorf("%s in %d dimensions: hubs are off by %.2g and the rest by %.2g; the cost is %v, want %v", k.Name(), dims, hubs, rest, cost, wantCost)
+				t.Errorf("%s in %d dimensions: hubs are off by %.2g and the rest by %.2g; the cost is %v, want %v",
+					k.Name(), dims, hubs, rest, cost, wantCost)
 			}
 			if testing.Short() {
 				return

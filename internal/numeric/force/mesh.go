@@ -57,7 +57,10 @@ type meshKernel struct {
 
 // NewMesh returns a mesh for maps of 1 or 2 dimensions.
 func NewMesh(kernels simd.Kernels, pool *par.Pool, dims int) *Mesh {
-	return &Mesh{kernels: kernels, pool: pool, dims: dims, spacing: maxSpacing, convolver: fft.NewConvolver(kernels, pool), tree: NewTree(kernels, pool, 2)}
+	return &Mesh{
+		kernels: kernels, pool: pool, dims: dims, spacing: maxSpacing,
+		convolver: fft.NewConvolver(kernels, pool), tree: NewTree(kernels, pool, 2),
+	}
 }
 
 // Repel implements Repulsion.

@@ -176,7 +176,8 @@ func TestRepulsionDependsOnTheMapAlone(t *testing.T) {
 
 			all, rows := Sources(nil, y, m.dims), 200*m.dims
 			want, again := stale(rows), stale(rows)
-			if Exact(k, par.NewPool(5), want, all, m.dims, 0) != Exact(k, par.NewPool(1), again, all, m.dims, 0) || !slices.Equal(want, again) {
+			if Exact(k, par.NewPool(5), want, all, m.dims, 0) != Exact(k, par.NewPool(1), again, all, m.dims, 0) ||
+				!slices.Equal(want, again) {
 				t.Errorf("Exact in %d dimensions depends on the threads", m.dims)
 			}
 			if miss := relativeError(a, widen(want)); !(miss < m.force) {

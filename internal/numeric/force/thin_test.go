@@ -36,7 +36,8 @@ func TestThinCurvesFeelLittleOfTheGrid(t *testing.T) {
 		mesh.Repel(got, y)
 		fine, usual := sideways(got[n:], want), sideways(coarse[n:], want)
 		if !mesh.Thin() || fine > usual/4 {
-			t.Errorf("with %d points, thin is %t, and the sideways error is %g against %g at the usual spacing", n, mesh.Thin(), fine, usual)
+			t.Errorf("with %d points, thin is %t, and the sideways error is %g against %g at the usual spacing",
+				n, mesh.Thin(), fine, usual)
 		}
 	}
 }

@@ -111,7 +111,8 @@ func TestFitMatchesGonum(t *testing.T) {
 				variance := r.Squares[axis] / (r.scale * r.scale) / float64(c.n-1)
 				if axis >= c.rank {
 					if spread := stat.Variance(scores, nil); !(variance >= 0 && max(variance, spread) < 1e-6*variances[0]) {
-						t.Errorf("%s, %s: axis %d is past the rank, but has variance %v and scores of %v", c.name, k.Name(), axis, variance, spread)
+						t.Errorf("%s, %s: axis %d is past the rank, but has variance %v and scores of %v",
+							c.name, k.Name(), axis, variance, spread)
 					}
 					continue
 				}
@@ -124,7 +125,10 @@ func TestFitMatchesGonum(t *testing.T) {
 					want[i] = floats.Dot(table.RawRowView(i), direction)
 				}
 				floats.AddConst(-stat.Mean(want, nil), want)
-				misses := []float64{relativeError(r.Directions[axis*c.width:][:c.width], direction), relativeError(scores, want), math.Abs(variance/variances[axis] - 1)}
+				misses := []float64{
+					relativeError(r.Directions[axis*c.width:][:c.width], direction), relativeError(scores, want),
+					math.Abs(variance/variances[axis] - 1),
+				}
 				if !(slices.Max(misses) < 1e-3) {
 					t.Errorf("%s, %s: the direction, scores and variance of axis %d are off by %.2g", c.name, k.Name(), axis, misses)
 				}

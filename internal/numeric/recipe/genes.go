@@ -84,7 +84,8 @@ func Variable(sums []float64, n, count int) Selection {
 	var s Selection
 	for _, g := range genes {
 		mean, variance := meanAndVariance(sums[GeneSums*g.column+2], sums[GeneSums*g.column+3], n)
-		s.Sources, s.Means, s.Deviations = append(s.Sources, int32(g.column)), append(s.Means, mean), append(s.Deviations, math.Sqrt(variance))
+		s.Sources = append(s.Sources, int32(g.column))
+		s.Means, s.Deviations = append(s.Means, mean), append(s.Deviations, math.Sqrt(variance))
 	}
 	return s
 }

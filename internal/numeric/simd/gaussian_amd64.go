@@ -24,7 +24,9 @@ func (k gaussianKernel) sumBatch(l *GaussianTargets, dims int, sources []Gaussia
 
 var (
 	pullKernels           = [...]func(dst, y, own []float32, ends []uint32, groups *[8]uint32){1: pull1AVX2, pull2AVX2, pull3AVX2}
-	backgroundPullKernels = [...]func(dst, y, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32{1: backgroundPull1AVX2, backgroundPull2AVX2, backgroundPull3AVX2}
+	backgroundPullKernels = [...]func(dst, y, own []float32, ends []uint32, groups *[8]uint32, offset float32) float32{
+		1: backgroundPull1AVX2, backgroundPull2AVX2, backgroundPull3AVX2,
+	}
 )
 
 func (avx2) Pull(dst, y []float32, dims int, t *Tile) {

@@ -79,14 +79,16 @@ func TestDropletsAreToldFromUnevenCells(t *testing.T) {
 		total    func() float64
 		droplets bool
 	}{
-		"cells":               {cell, false},
-		"a shallow panel":     {func() float64 { return depth(60, 0.9) }, false},
-		"mostly granulocytes": {mixed(0.7, func() float64 { return 500 + depth(200, 0.5) }, func() float64 { return depth(12000, 0.6) }), false},
-		"a few failed wells":  {mixed(0.1, func() float64 { return depth(5, 1) }, func() float64 { return depth(5e5, 0.7) }), false},
-		"every barcode":       {mixed(0.99, func() float64 { return depth(0.5, 1) }, cell), true},
-		"ambient droplets":    {mixed(0.9, func() float64 { return depth(80, 0.5) }, cell), true},
-		"parted by a gap":     {mixed(0.4, func() float64 { return depth(120, 0.3) }, cell), true},
-		"a third are empty":   {mixed(0.35, func() float64 { return depth(3, 1) }, cell), true},
+		"cells":           {cell, false},
+		"a shallow panel": {func() float64 { return depth(60, 0.9) }, false},
+		"mostly granulocytes": {
+			mixed(0.7, func() float64 { return 500 + depth(200, 0.5) }, func() float64 { return depth(12000, 0.6) }), false,
+		},
+		"a few failed wells": {mixed(0.1, func() float64 { return depth(5, 1) }, func() float64 { return depth(5e5, 0.7) }), false},
+		"every barcode":      {mixed(0.99, func() float64 { return depth(0.5, 1) }, cell), true},
+		"ambient droplets":   {mixed(0.9, func() float64 { return depth(80, 0.5) }, cell), true},
+		"parted by a gap":    {mixed(0.4, func() float64 { return depth(120, 0.3) }, cell), true},
+		"a third are empty":  {mixed(0.35, func() float64 { return depth(3, 1) }, cell), true},
 	} {
 		if got := sampleOf(20_000, 1, func(int, int) float64 { return c.total() }).EmptyDroplets(); (got != nil) != c.droplets {
 			t.Errorf("%s: got %+v", name, got)

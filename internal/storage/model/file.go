@@ -127,7 +127,8 @@ func (f *File) checkHeader() error {
 	p, o := f.Projection, job.Defaults(job.DefaultPreset)
 	o.Dims, o.TailWeight, o.Recipe, o.Cofactor = f.Options.Dims, f.Options.TailWeight, p.Recipe.Kind, cmp.Or(p.Recipe.Cofactor, 1)
 	if f.Format < 1 || f.Rows < 2 || f.BlockRows < 1 || f.Rows/f.BlockRows > len(f.members) || f.Neighbors < 1 || f.Neighbors >= f.Budget ||
-		f.Budget > f.Rows || f.Neighbors > job.MaxNeighbors || p.Width < 1 || p.Width > f.Columns || p.Components < 0 || p.Sparse && p.Components == 0 {
+		f.Budget > f.Rows || f.Neighbors > job.MaxNeighbors ||
+		p.Width < 1 || p.Width > f.Columns || p.Components < 0 || p.Sparse && p.Components == 0 {
 		return errors.New("its sizes do not agree")
 	}
 	return o.Check()

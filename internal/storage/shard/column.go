@@ -86,7 +86,8 @@ func exact(values *[]float64, wide func(*[]float64) column, narrowed func(*[]flo
 func lists[T number](name string, offsets *[]int64, values *[]T) column {
 	get := func() arrow.ArrayData {
 		buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.GetBytes(*offsets))}
-		return array.NewData(arrow.LargeListOfNonNullable(arrow.GetDataType[T]()), len(*offsets)-1, buffers, []arrow.ArrayData{primitive(*values)}, 0, 0)
+		list := arrow.LargeListOfNonNullable(arrow.GetDataType[T]())
+		return array.NewData(list, len(*offsets)-1, buffers, []arrow.ArrayData{primitive(*values)}, 0, 0)
 	}
 	return column{name, get, func(a arrow.Array) bool {
 		list, ok := a.(*array.LargeList)

@@ -125,7 +125,9 @@ type Placed struct {
 }
 
 func (s *Placed) layout() (string, []column) {
-	return "placed", []column{vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("share", &s.Shares), scalars("strangeness", &s.Strangeness)}
+	return "placed", []column{
+		vectors("y", &s.Dims, &s.Y), scalars("code", &s.Codes), scalars("share", &s.Shares), scalars("strangeness", &s.Strangeness),
+	}
 }
 
 // Known are the rows of a model's map, with each one's label and its mean distance to its neighbours.
@@ -158,5 +160,7 @@ type Checkpoint struct {
 }
 
 func (s *Checkpoint) layout() (string, []column) {
-	return "checkpoint", []column{vectors("y", &s.Dims, &s.Y), vectors("velocity", &s.Dims, &s.Velocity), vectors("gains", &s.Dims, &s.Gains)}
+	return "checkpoint", []column{
+		vectors("y", &s.Dims, &s.Y), vectors("velocity", &s.Dims, &s.Velocity), vectors("gains", &s.Dims, &s.Gains),
+	}
 }

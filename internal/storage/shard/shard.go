@@ -174,7 +174,8 @@ func Decode(data []byte, s Shard) (err error) {
 		return err
 	}
 	kind, columns := s.layout()
-	if found, _ := reader.Schema().Metadata().GetValue(kindKey); found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
+	found, _ := reader.Schema().Metadata().GetValue(kindKey)
+	if found != kind || reader.Schema().NumFields() != len(columns) || !reader.Next() {
 		return cmp.Or(reader.Err(), fmt.Errorf("it is not a shard of %s", kind))
 	}
 	r := reader.Record()

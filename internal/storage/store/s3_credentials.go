@@ -68,7 +68,8 @@ func findCredentials(ctx context.Context, settings aws.Config, p retryPolicy, ro
 	case role:
 		return aws.NewCredentialsCache(machineRole(found, env, stsAddress)), nil
 	case slices.Contains(sources, aws.CredentialSourceProfileNamedProvider):
-		return nil, invalid.Errorf("the AWS profile has a credential_source; set SNEQ_S3_ROLE=true to let it use the instance's or pod's role")
+		return nil, invalid.Errorf("the AWS profile has a credential_source; " +
+			"set SNEQ_S3_ROLE=true to let it use the instance's or pod's role")
 	}
 	return nil, nil
 }

@@ -69,9 +69,11 @@ func OpenRemote(ctx context.Context, address string) (*Remote, error) {
 	case status == http.StatusNotFound:
 		return nil, invalid.Errorf("cannot read %s: %w; check the address, and end it with / if it is a prefix", address, fs.ErrNotExist)
 	case status == http.StatusForbidden && s.keys == nil:
-		return nil, invalid.Errorf("cannot read %s without credentials: %w; check the address, or %s", address, fs.ErrPermission, howToSignIn)
+		return nil, invalid.Errorf("cannot read %s without credentials: %w; check the address, or %s",
+			address, fs.ErrPermission, howToSignIn)
 	case status == http.StatusForbidden:
-		return nil, invalid.Errorf("cannot read %s: %w; check the address, and that the keys, profile or role may read it", address, fs.ErrPermission)
+		return nil, invalid.Errorf("cannot read %s: %w; check the address, and that the keys, profile or role may read it",
+			address, fs.ErrPermission)
 	}
 	return nil, cmp.Or(ctx.Err(), s.explain(err))
 }

@@ -64,7 +64,8 @@ func TestRemoteRefusals(t *testing.T) {
 			t.Errorf("status %d gave %v", status, err)
 		}
 	}
-	if _, err := store.OpenRemote(t.Context(), "s3://key:hu/sh@bucket/table"); !errors.Is(err, invalid.Err) || strings.Contains(err.Error(), "hu/sh") {
+	_, err := store.OpenRemote(t.Context(), "s3://key:hu/sh@bucket/table")
+	if !errors.Is(err, invalid.Err) || strings.Contains(err.Error(), "hu/sh") {
 		t.Errorf("an address with a password gave %v", err)
 	}
 }

@@ -43,7 +43,8 @@ func explainSignIn(err error) signInError {
 	case untrusted:
 		return signInError{error: invalid.Errorf("cannot ask for S3 credentials (%w); add that server's authority to AWS_CA_BUNDLE", err)}
 	case unreachable || errors.Is(err, context.DeadlineExceeded):
-		return signInError{fmt.Errorf("cannot ask for S3 credentials (%w); check the network, or unset SNEQ_S3_ROLE where there is no role", err), true}
+		return signInError{fmt.Errorf("cannot ask for S3 credentials (%w); "+
+			"check the network, or unset SNEQ_S3_ROLE where there is no role", err), true}
 	case passingFailures.IsErrorRetryable(err).Bool():
 		return signInError{fmt.Errorf("cannot get S3 credentials for now (%w); try again", err), true}
 	}

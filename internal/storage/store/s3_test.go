@@ -63,7 +63,8 @@ func cutBody(w http.ResponseWriter, r *http.Request, sound http.Handler) {
 func TestS3RetriesFaults(t *testing.T) {
 	for name, f := range map[string]fault{
 		"busy": refuse(http.StatusServiceUnavailable, "SlowDown"), "stalled": stall, "cut body": cutBody,
-		"throttled": refuse(http.StatusTooManyRequests, "TooManyRequests"), "failing": refuse(http.StatusInternalServerError, "InternalError"),
+		"throttled": refuse(http.StatusTooManyRequests, "TooManyRequests"),
+		"failing":   refuse(http.StatusInternalServerError, "InternalError"),
 		"stalled body": func(w http.ResponseWriter, r *http.Request, sound http.Handler) {
 			cutBody(w, r, sound)
 			<-r.Context().Done()
@@ -144,7 +145,8 @@ func TestOpenReportsAnUnreachableServerAsWorthRetrying(t *testing.T) {
 func TestCredentialsFile(t *testing.T) {
 	location := services.S3(t)
 	file := filepath.Join(t.TempDir(), "credentials")
-	profile := fmt.Sprintf("[default]\naws_access_key_id=%s\naws_secret_access_key=%s\n", os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"))
+	profile := fmt.Sprintf("[default]\naws_access_key_id=%s\naws_secret_access_key=%s\n",
+		os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	t.Setenv("AWS_ACCESS_KEY_ID", "")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "")
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", file)

@@ -64,7 +64,8 @@ func Open(ctx context.Context, location string) (Store, error) {
 	case isURL && strings.EqualFold(scheme, "s3"):
 		return openS3(ctx, rest, defaultRetryPolicy)
 	case isURL:
-		return nil, invalid.Errorf("a store cannot be at a %s:// address; give a folder or s3://BUCKET/PREFIX, and any S3 server's address in AWS_ENDPOINT_URL", scheme)
+		return nil, invalid.Errorf("a store cannot be at a %s:// address; "+
+			"give a folder or s3://BUCKET/PREFIX, and any S3 server's address in AWS_ENDPOINT_URL", scheme)
 	case location == "" || strings.HasPrefix(location, "s3:"):
 		return nil, invalid.Errorf("%q is not a store; give a folder or s3://BUCKET/PREFIX", location)
 	}
@@ -95,7 +96,8 @@ func failure(s Store, verb, name string, err error) error {
 func full(err error) bool {
 	const windowsDiskFull = syscall.Errno(112)
 	answer := answerIn(err)
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull) ||
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) ||
+		runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull) ||
 		answer.StatusCode == http.StatusInsufficientStorage || strings.HasSuffix(answer.Code, "QuotaExceeded")
 }
 

@@ -73,7 +73,8 @@ func roundTrip(t *testing.T, s store.Store) {
 		}
 		objects, err := s.List(t.Context(), "")
 		must(t, err)
-		if len(objects) != 1 || objects[0].Name != name || objects[0].Size != int64(len(want)) || time.Since(objects[0].Modified).Abs() > time.Hour {
+		if len(objects) != 1 || objects[0].Name != name || objects[0].Size != int64(len(want)) ||
+			time.Since(objects[0].Modified).Abs() > time.Hour {
 			t.Fatalf("listed %+v", objects)
 		}
 	}

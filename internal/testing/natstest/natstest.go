@@ -45,7 +45,8 @@ func NewLimitedAccount(t testing.TB, limits jwt.OperatorLimits) (config string, 
 	claims := jwt.NewAccountClaims(accountID)
 	claims.Limits.JetStreamLimits, claims.Limits.JetStreamTieredLimits = limits.JetStreamLimits, limits.JetStreamTieredLimits
 	config = fmt.Sprintf("operator: %q\nsystem_account: %s\nresolver: MEMORY\nresolver_preload {%[2]s: %q, %s: %q}",
-		sign(jwt.NewOperatorClaims(operatorID), operator), systemID, sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator))
+		sign(jwt.NewOperatorClaims(operatorID), operator), systemID,
+		sign(jwt.NewAccountClaims(systemID), operator), accountID, sign(claims, operator))
 
 	return config, func() User {
 		_, id, seed := NewKey(t, nkeys.PrefixByteUser)

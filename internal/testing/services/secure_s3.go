@@ -22,7 +22,8 @@ func MinIO(t testing.TB, region string) *minio.Client {
 	program := Program(t, "minio")
 	host, certificates, key, secret := "127.0.0.1:"+FreePort(t), NewCertificates(t), rand.Text()[:16], rand.Text()
 
-	server := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", host, "--certs-dir", filepath.Dir(certificates.Cert), t.TempDir())
+	server := exec.CommandContext(t.Context(), program, "server", "--quiet", "--address", host,
+		"--certs-dir", filepath.Dir(certificates.Cert), t.TempDir())
 	server.Env = []string{
 		"HOME=" + t.TempDir(), "MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
 		"MINIO_ROOT_USER=" + key, "MINIO_ROOT_PASSWORD=" + secret, "MINIO_SITE_REGION=" + region,
@@ -35,7 +36,9 @@ func MinIO(t testing.TB, region string) *minio.Client {
 	must(t, err)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: x509.NewCertPool()}}
 	transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(authority)
-	client, err := minio.New(host, &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Secure: true, Region: region, Transport: transport, MaxRetries: 1})
+	client, err := minio.New(host, &minio.Options{
+		Creds: credentials.NewStaticV4(key, secret, ""), Secure: true, Region: region, Transport: transport, MaxRetries: 1,
+	})
 	must(t, err)
 	patiently(t, func() error {
 		_, err := client.ListBuckets(t.Context())

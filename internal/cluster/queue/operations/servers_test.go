@@ -62,7 +62,8 @@ func accountSite(t *testing.T, limits jwt.OperatorLimits, start func(config stri
 	config, newUser := natstest.NewLimitedAccount(t, limits)
 	user, host := newUser(), start(config)
 	args := []string{"--nats", host, "--nats-creds", write(t, "user.creds", user.Creds)}
-	return site{t, t.TempDir(), func(string) []string { return slices.Clone(args) }, operate(t, host, nats.UserJWTAndSeed(user.JWT, user.Seed))}
+	operator := operate(t, host, nats.UserJWTAndSeed(user.JWT, user.Seed))
+	return site{t, t.TempDir(), func(string) []string { return slices.Clone(args) }, operator}
 }
 
 func operate(t *testing.T, host string, signIn nats.Option) jetstream.JetStream {

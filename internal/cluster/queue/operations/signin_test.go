@@ -37,20 +37,25 @@ func (w way) args(b broker) []string {
 var ways = map[string]func(*testing.T) way{
 	"password": func(*testing.T) way {
 		password := rand.Text()
-		return way{fmt.Sprintf("authorization {user: me, password: %q}", password), "me:" + password + "@", nil, nats.UserInfo("me", password), []string{password}}
+		return way{fmt.Sprintf("authorization {user: me, password: %q}", password), "me:" + password + "@", nil,
+			nats.UserInfo("me", password), []string{password}}
 	},
 	"token": func(*testing.T) way {
 		token := rand.Text()
-		return way{fmt.Sprintf("authorization {token: %q}", token), "", []string{"--nats-token", token + "\n"}, nats.Token(token), []string{token}}
+		return way{fmt.Sprintf("authorization {token: %q}", token), "",
+			[]string{"--nats-token", token + "\n"}, nats.Token(token), []string{token}}
 	},
 	"nkey": func(t *testing.T) way {
 		pair, public, seed := natstest.NewKey(t, nkeys.PrefixByteUser)
-		return way{fmt.Sprintf("authorization {users: [{nkey: %s}]}", public), "", []string{"--nats-nkey", write(t, "user.nk", seed+"\n")}, nats.Nkey(public, pair.Sign), []string{seed}}
+		return way{fmt.Sprintf("authorization {users: [{nkey: %s}]}", public), "",
+			[]string{"--nats-nkey", write(t, "user.nk", seed+"\n")},
+			nats.Nkey(public, pair.Sign), []string{seed}}
 	},
 	"creds": func(t *testing.T) way {
 		config, newUser := natstest.NewAccount(t)
 		user := newUser()
-		return way{config, "", []string{"--nats-creds", write(t, "user.creds", user.Creds)}, nats.UserJWTAndSeed(user.JWT, user.Seed), []string{user.Seed, user.JWT}}
+		return way{config, "", []string{"--nats-creds", write(t, "user.creds", user.Creds)},
+			nats.UserJWTAndSeed(user.JWT, user.Seed), []string{user.Seed, user.JWT}}
 	},
 	"certificate": func(t *testing.T) way {
 		c := services.NewCertificates(t)
@@ -58,7 +63,8 @@ var ways = map[string]func(*testing.T) way{
 			must(t, nats.RootCAs(c.CA)(o))
 			return nats.ClientCert(c.Cert, c.Key)(o)
 		}
-		return way{mutualTLS(c), "", []string{"--nats-ca", c.CA, "--nats-cert", c.Cert, "--nats-key", c.Key}, both, strings.Fields(read(t, c.Key))[4:5]}
+		return way{mutualTLS(c), "", []string{"--nats-ca", c.CA, "--nats-cert", c.Cert, "--nats-key", c.Key}, both,
+			strings.Fields(read(t, c.Key))[4:5]}
 	},
 }
 
@@ -87,7 +93,9 @@ func TestEachWayInRunsAJobAndKeepsItsSecrets(t *testing.T) {
 				refusal = "is not trusted"
 			}
 			seen := map[string]string{}
-			for _, words := range [][]string{{"status"}, {"worker", "--store", location}, {"embed", example, "-o", "-", "--store", location}} {
+			for _, words := range [][]string{
+				{"status"}, {"worker", "--store", location}, {"embed", example, "-o", "-", "--store", location},
+			} {
 				seen["a refusal"] += start(t, append(words, wrong.args(b)...)...).exits(3, refusal).output()
 				seen["the help"] += start(t, append(append(words, right.args(b)...), "--help")...).exits(0, "").output()
 			}
@@ -102,7 +110,8 @@ func TestEachWayInRunsAJobAndKeepsItsSecrets(t *testing.T) {
 			_, seen["the metrics"] = w.get("/metrics")
 			seen["the status"] = start(t, append(right.args(b), "status", "--json")...).exits(0, "").output()
 			w.interrupt()
-			seen["the logs"], seen["the report"], seen["the messages"] = job.output()+w.exits(0, "task done").output(), read(t, report), messages.String()
+			seen["the logs"] = job.output() + w.exits(0, "task done").output()
+			seen["the report"], seen["the messages"] = read(t, report), messages.String()
 			seen["the store"] = contents(t, location)
 			for place, mark := range map[string]string{"the messages": "sneq.task.", "the store": "pbmc700.csv", "the status": location} {
 				if !strings.Contains(seen[place], mark) {
@@ -137,6 +146,7 @@ func TestTheLibraryAndItsWorkerSignIn(t *testing.T) {
 	ended := make(chan error)
 	go func() { ended <- worker.Run(t.Context(), worker.Config{NATS: url, NATSAccess: access, Store: folder}) }()
 	t.Cleanup(func() { must(t, <-ended) })
-	_, err := sne.Embed(t.Context(), mat.NewDense(5, 1, []float64{1, 2, 4, 8, 16}), sne.Options{NATS: url, NATSAccess: access, Store: folder, Iterations: 5})
+	_, err := sne.Embed(t.Context(), mat.NewDense(5, 1, []float64{1, 2, 4, 8, 16}),
+		sne.Options{NATS: url, NATSAccess: access, Store: folder, Iterations: 5})
 	must(t, err)
 }

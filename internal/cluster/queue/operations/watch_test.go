@@ -48,7 +48,8 @@ func TestWatchingAJobUnderTheDocumentedPermissions(t *testing.T) {
 	if j := status.Jobs[0]; j.Source != name || j.Workers != 0 || !strings.Contains(j.WaitsFor, folder) || len(status.Workers) != 0 {
 		t.Errorf("got %+v", status)
 	}
-	if table := start(t, "status", as("status")).exits(0, "").output(); !strings.Contains(table, `cells\x1b[2J\t\n.csv`) || !strings.Contains(table, "waits for a worker") {
+	table := start(t, "status", as("status")).exits(0, "").output()
+	if !strings.Contains(table, `cells\x1b[2J\t\n.csv`) || !strings.Contains(table, "waits for a worker") {
 		t.Errorf("got %q", table)
 	}
 	job.shows("/readyz", "200 ok")
@@ -59,13 +60,18 @@ func TestWatchingAJobUnderTheDocumentedPermissions(t *testing.T) {
 		return len(status.Jobs) == 1 && status.Jobs[0].Stage == "descent" && status.Jobs[0].Done > 0
 	})
 	if j, w := status.Jobs[0], status.Workers[0]; j.Workers != 1 || j.WaitsFor != "" || j.Total != 1000000 || j.Age < 1 ||
-		w.State != "busy" || w.Store != folder || w.Threads != runtime.GOMAXPROCS(0) || w.ID == "" || !strings.Contains(job.output(), w.ID) {
+		w.State != "busy" || w.Store != folder || w.Threads != runtime.GOMAXPROCS(0) ||
+		w.ID == "" || !strings.Contains(job.output(), w.ID) {
 		t.Errorf("got %+v", status)
 	}
-	for _, metric := range []string{"workers 1", "iteration [1-9]", `stage_progress_ratio{stage="descent",step="iterations"} .*[1-9]`, "store_bytes_total [1-9]"} {
+	for _, metric := range []string{
+		"workers 1", "iteration [1-9]", `stage_progress_ratio{stage="descent",step="iterations"} .*[1-9]`, "store_bytes_total [1-9]",
+	} {
 		job.shows("/metrics", "sneq_"+metric)
 	}
-	for _, metric := range []string{`tasks_total{kind="search",outcome="done"}`, `force_calls_total{outcome="done"}`, "store_bytes_total", "store_requests_total"} {
+	for _, metric := range []string{
+		`tasks_total{kind="search",outcome="done"}`, `force_calls_total{outcome="done"}`, "store_bytes_total", "store_requests_total",
+	} {
 		w.shows("/metrics", "sneq_"+metric+" [1-9]")
 	}
 	job.interrupt()

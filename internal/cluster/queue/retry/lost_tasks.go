@@ -127,7 +127,8 @@ func (l *Tracker) Record(index int, event, worker string, data []byte) string {
 	case event == EventStart, event == EventAlive && own == nil:
 		e.queued, e.runners[worker] = false, &attempt{now, now}
 		if len(e.runners) > MaxDeaths {
-			l.finish(index, nil, fmt.Errorf("task %d lost its worker %d times; look in the workers' logs for a crash or a lack of memory", index, MaxDeaths))
+			l.finish(index, nil, fmt.Errorf("task %d lost its worker %d times; "+
+				"look in the workers' logs for a crash or a lack of memory", index, MaxDeaths))
 		}
 	case event == EventAlive:
 		own.heard = now

@@ -48,7 +48,8 @@ func zeros(n int) []VecVirtual {
 }
 
 func repel(dims int, ones, laneNumbers Mem) {
-	function(fmt.Sprint("repel", dims), "func(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)")
+	function(fmt.Sprint("repel", dims),
+		"func(force *[3][8]float32, z *[8]float32, targets *[3][8]float32, sources *[3]float32, n int, self int32)")
 	targets, source := word("targets"), word("sources")
 	own := make([]VecVirtual, dims)
 	for axis := range own {

@@ -154,7 +154,8 @@ func wideGaussian(dims int, constants Mem) {
 	for i := range 6 {
 		series = append(series, from(VBROADCASTSS, constants.Offset(4*i)))
 	}
-	shifter, floor, peak := from(VBROADCASTSS, constants.Offset(24)), from(VBROADCASTSS, constants.Offset(28)), from(VBROADCASTSS, constants.Offset(32))
+	shifter, floor := from(VBROADCASTSS, constants.Offset(24)), from(VBROADCASTSS, constants.Offset(28))
+	peak := from(VBROADCASTSS, constants.Offset(32))
 	for axis := range dims {
 		own, sums = append(own, from(VMOVUPS, at(targets, targetAxis*axis))), append(sums, from(VPXORD, floor, floor))
 	}
