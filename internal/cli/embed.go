@@ -12,13 +12,14 @@ import (
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
 )
 
 type embed struct {
 	outputs outputs
 	model   string
 	dryRun  bool
-	input   input
+	input   inputFlags
 	options mapFlags
 	series  series
 	session session
@@ -58,7 +59,10 @@ An output may be on S3 too, and {date} in its name stands for the run's date.`,
 }
 
 func (e *embed) run(cmd *cobra.Command, args []string) error {
-	if err := cmp.Or(e.input.prepare(cmd.Context(), args), e.options.settle(cmd.Flags()), e.input.checkIdentifiable(e.outputs.table)); err != nil {
+	if err := e.input.prepare(cmd.Context(), args); err != nil {
+		return err
+	}
+	if err := cmp.Or(e.options.settle(cmd.Flags()), e.input.CheckIdentifiable(e.outputs.table)); err != nil {
 		return err
 	}
 	if e.model != "" {
@@ -95,7 +99,7 @@ func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 		return j, err
 	}
 	if !e.dryRun && (publishes || dated) {
-		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.args, e.names(), e.options.Options)); err != nil {
+		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.Args, e.names(), e.options.Options)); err != nil {
 			return j, err
 		}
 		if err := fillDate(e.series.attempt.Date, append(e.outputs.paths(), &e.model)...); err != nil {
@@ -103,7 +107,7 @@ func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 		}
 	}
 	if !publishes && (!e.dryRun || !dated) {
-		if err := checkOutputs(cmd, e.names(), append(e.input.files(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
+		if err := checkOutputs(cmd, e.names(), append(e.input.All(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
 			return j, err
 		}
 	}
@@ -149,10 +153,10 @@ func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, [
 	}
 	result.Report.Notes = append(result.Report.Notes, e.series.notes...)
 	title := result.Report.Options.MethodTitle()
-	if e.input.args[0] != standardStream {
-		title += " of " + e.input.name()
+	if e.input.Args[0] != standardStream {
+		title += " of " + input.Name(e.input.Args...)
 	}
-	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, result.Images, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.chosen, log: e.session.log}
+	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, result.Images, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.Chosen, log: e.session.log}
 	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
 	return result.Report, append(e.outputs.files(d, result.Report), model), nil
 }

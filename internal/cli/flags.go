@@ -108,7 +108,7 @@ func (m *mapFlags) settle(flags *pflag.FlagSet) error {
 }
 
 // job opens the inputs of a job.
-func (m *mapFlags) job(cmd *cobra.Command, s *session, in *input) (j coordinator.Job, err error) {
+func (m *mapFlags) job(cmd *cobra.Command, s *session, in *inputFlags) (j coordinator.Job, err error) {
 	if j, err = in.job(cmd, s); err == nil && m.start != "" {
 		j.Start, err = s.open(cmd, dataset.Options{}, m.start)
 		if file, ok := j.Start.(*load.File); ok {

@@ -15,13 +15,14 @@ import (
 	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
 	"github.com/sneq/sneq/internal/plot"
 )
 
 type plotter struct {
 	output, title string
 	reports       []string
-	input         input // for its labels alone
+	input         inputFlags // for its labels alone
 	display       displayFlags
 }
 
@@ -64,7 +65,7 @@ func (p *plotter) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	d.log = shown.log
-	for _, note := range p.input.notes {
+	for _, note := range p.input.Notes {
 		shown.log.Info(note)
 	}
 	written, err := publish(cmd.Context(), cmd.OutOrStdout(), []file{{p.output, func(w io.Writer) error { return d.write(w, p.output) }}})
@@ -88,7 +89,7 @@ func (p *plotter) check(cmd *cobra.Command, paths []string) error {
 	case len(p.reports) != len(paths):
 		return invalid.Errorf("the maps number %d and the reports %d; give --report once for each map, in their order", len(paths), len(p.reports))
 	}
-	return checkOutputs(cmd, []string{p.output}, slices.Concat(paths, p.reports, p.input.files()))
+	return checkOutputs(cmd, []string{p.output}, slices.Concat(paths, p.reports, p.input.All()))
 }
 
 // read takes the ids and labels from the first map that has any.
@@ -134,22 +135,16 @@ func mapTitle(path string, paths []string) string {
 	if slices.ContainsFunc(paths, func(other string) bool { return other != path && filepath.Base(other) == filepath.Base(path) }) {
 		return path
 	}
-	return (&input{args: []string{path}}).name()
+	return input.Name(path)
 }
 
 func (p *plotter) colour(ctx context.Context, d *drawing, rows int) error {
 	in := &p.input
-	var names []string
-	for _, l := range d.Labels {
-		names = append(names, l.Name)
+	if err := in.CheckColumns(d.Labels); err != nil {
+		return err
 	}
-	for _, name := range in.read.LabelColumns {
-		if findLabel(d.Labels, name) < 0 {
-			return invalid.Errorf("--labels %q is neither a file nor among the map's labels, %q; give one of those, or a file", name, names)
-		}
-	}
-	_, err := in.annotate(ctx, rows, d.Annotations)
-	d.Annotations, d.colour = in.Annotations, in.chosen
+	_, err := in.Annotate(ctx, rows, d.Annotations)
+	d.Annotations, d.colour = in.Annotations, in.Chosen
 	return err
 }
 

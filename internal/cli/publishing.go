@@ -63,9 +63,9 @@ func (e *embed) openSeries(cmd *cobra.Command) error {
 	jobFile, _ := cmd.Flags().GetString(jobfile.Flag)
 	e.series.log = e.session.log
 	e.series.publisher = publishing.Publisher{
-		Job: e.series.job, JobFile: placesKey(jobFile), Inputs: placesKey(e.input.args...), Output: cmp.Or(e.names()...),
+		Job: e.series.job, JobFile: placesKey(jobFile), Inputs: placesKey(e.input.Args...), Output: cmp.Or(e.names()...),
 	}
-	if reading, _ := json.Marshal(e.input.read); string(reading) != "{}" { // checked options always encode
+	if reading, _ := json.Marshal(e.input.Read); string(reading) != "{}" { // checked options always encode
 		e.series.publisher.Reading, _ = digest(string(reading))
 	}
 	return e.series.open(cmd.Context())
@@ -102,7 +102,7 @@ func (e *embed) origin(ctx context.Context, s *coordinator.Session, j coordinato
 	if o.InputKey, err = digest(parts...); err != nil {
 		return o, err
 	}
-	o.Options, o.Computed = publishedOptions{j.Options, e.input.labels, e.series.warmStart}, e.series.attempt.Date
+	o.Options, o.Computed = publishedOptions{j.Options, e.input.Label, e.series.warmStart}, e.series.attempt.Date
 	o.Publisher = &e.series.publisher
 	keyed := []any{o.InputKey, o.Options, e.names()}
 	if e.series.warmStart != "" {

@@ -18,6 +18,7 @@ import (
 	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
 	"github.com/sneq/sneq/internal/storage/store"
 )
 
@@ -25,7 +26,7 @@ type sweep struct {
 	folder, format string
 	perplexities   []float64
 	seeds          []int64
-	input          input
+	input          inputFlags
 	options        mapFlags
 	session        session
 }
@@ -61,7 +62,10 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 		return invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	}
 	anyMap := "map." + s.format
-	if err := cmp.Or(s.input.prepare(cmd.Context(), args), s.options.settle(cmd.Flags()), mapfile.CheckPath(anyMap), s.input.checkIdentifiable(anyMap)); err != nil {
+	if err := s.input.prepare(cmd.Context(), args); err != nil {
+		return err
+	}
+	if err := cmp.Or(s.options.settle(cmd.Flags()), mapfile.CheckPath(anyMap), s.input.CheckIdentifiable(anyMap)); err != nil {
 		return err
 	}
 	s.perplexities, s.seeds = slices.Compact(slices.Sorted(slices.Values(s.perplexities))), slices.Compact(slices.Sorted(slices.Values(s.seeds)))
@@ -89,7 +93,7 @@ func (s *sweep) run(cmd *cobra.Command, args []string) error {
 }
 
 func (s *sweep) inputs() []string {
-	return append(s.input.files(), s.options.start, s.options.neighborIDs)
+	return append(s.input.All(), s.options.start, s.options.neighborIDs)
 }
 
 func (s *sweep) mapName(perplexity float64, seed int64) string {
@@ -111,7 +115,7 @@ func (s *sweep) knownPaths() (paths []string) {
 
 func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	// A row of the sheet for each perplexity, or else rows of up to three.
-	d := drawing{title: s.options.MethodTitle() + " of " + s.input.name(), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.chosen, log: s.session.log}
+	d := drawing{title: s.options.MethodTitle() + " of " + input.Name(s.input.Args...), dims: results[0].Dims, columns: len(s.seeds), Annotations: s.input.Annotations, colour: s.input.Chosen, log: s.session.log}
 	if len(s.seeds) == 1 || len(s.perplexities) <= 1 {
 		d.columns = 3
 	}

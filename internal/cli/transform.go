@@ -10,6 +10,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
 	"github.com/sneq/sneq/internal/storage/model"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
@@ -18,7 +19,7 @@ type transform struct {
 	outputs    outputs
 	maxMissing float64
 	options    job.Options
-	input      input
+	input      inputFlags
 	session    session
 }
 
@@ -53,18 +54,21 @@ share of their vote, and is flagged as unfamiliar if it is unlike all of the mod
 }
 
 func (t *transform) run(cmd *cobra.Command, args []string) error {
-	err := cmp.Or(t.input.prepare(cmd.Context(), args[1:]), t.outputs.checkAll(cmd, append(t.input.files(), args[0])),
-		t.input.checkIdentifiable(t.outputs.table))
+	if err := t.input.prepare(cmd.Context(), args[1:]); err != nil {
+		return err
+	}
+	err := cmp.Or(t.outputs.checkAll(cmd, append(t.input.All(), args[0])),
+		t.input.CheckIdentifiable(t.outputs.table))
 	if err != nil {
 		return err
 	}
-	t.input.transfers = t.input.labels == ""
+	t.input.Transfers = t.input.Label == ""
 	m, err := model.Open(cmd.Context(), args[0])
 	if err != nil {
 		return err
 	}
 	defer m.Close()
-	t.input.read.Like = cmp.Or(m.Matrix, "X")
+	t.input.Read.Like = cmp.Or(m.Matrix, "X")
 	describe := func() (coordinator.Job, error) {
 		j, err := t.input.job(cmd, &t.session)
 		j.Options = t.options
@@ -82,8 +86,8 @@ func (t *transform) run(cmd *cobra.Command, args []string) error {
 }
 
 func (t *transform) write(cmd *cobra.Command, m *model.File, placed *coordinator.Placed) error {
-	d := drawing{dims: placed.Dims, maps: []drawnMap{{title: t.input.name() + " on the model's map", y: placed.Y, report: placed.Report}}, Annotations: t.input.Annotations, log: t.session.log}
-	if d.colour = t.input.chosen; t.input.labels == "" {
+	d := drawing{dims: placed.Dims, maps: []drawnMap{{title: input.Name(t.input.Args...) + " on the model's map", y: placed.Y, report: placed.Report}}, Annotations: t.input.Annotations, log: t.session.log}
+	if d.colour = t.input.Chosen; t.input.Label == "" {
 		d.colour = len(d.Labels)
 	}
 	d.Labels = slices.Concat(d.Labels, verdicts(placed))

@@ -1,4 +1,4 @@
-package cli
+package input
 
 import (
 	"cmp"
@@ -19,9 +19,9 @@ import (
 )
 
 // sortLabels decides whether each --labels is a file, a column of such a file, or a column that the reader must keep as a label.
-func (in *input) sortLabels(ctx context.Context) error {
+func (in *Files) sortLabels(ctx context.Context, values []string) error {
 	var columns []string
-	for _, value := range in.labelValues {
+	for _, value := range values {
 		info, err := os.Stat(value)
 		looksLikeFile := slices.Contains([]string{".txt", ".csv", ".tsv", ".npy", ".gz"}, strings.ToLower(filepath.Ext(value)))
 		switch {
@@ -34,54 +34,69 @@ func (in *input) sortLabels(ctx context.Context) error {
 		default:
 			columns = append(columns, value)
 		}
-		in.labels = cmp.Or(in.labels, value)
+		in.Label = cmp.Or(in.Label, value)
 	}
 	for _, column := range columns {
+		isColumn := func(name string) bool { return strings.EqualFold(name, column) }
 		inFile := slices.ContainsFunc(in.labelFiles, func(path string) bool {
-			return slices.ContainsFunc(load.ColumnNames(ctx, path), func(name string) bool { return strings.EqualFold(name, column) })
+			return slices.ContainsFunc(load.ColumnNames(ctx, path), isColumn)
 		})
 		if !inFile {
-			in.read.LabelColumns = append(in.read.LabelColumns, column)
+			in.Read.LabelColumns = append(in.Read.LabelColumns, column)
 		}
 	}
 	// A column says more than a file, which may have many.
-	if len(columns) > 0 && !slices.Contains(in.read.LabelColumns, columns[0]) {
-		in.labels = columns[0]
+	if len(columns) > 0 && !slices.Contains(in.Read.LabelColumns, columns[0]) {
+		in.Label = columns[0]
 	}
 	return nil
 }
 
-// annotate adds the label files to a table's own labels, and chooses one. It runs before the costly stages, so that a
+// Annotate adds the label files to a table's own labels, and chooses one. It runs before the costly stages, so that a
 // bad file is refused early.
-func (in *input) annotate(ctx context.Context, rows int, a dataset.Annotations) (dataset.Label, error) {
-	in.chosen, in.notes = findLabel(a.Labels, in.labels), nil
-	if in.chosen < 0 || in.labels == "" {
-		in.chosen = usualLabel(a.Labels)
+func (in *Files) Annotate(ctx context.Context, rows int, a dataset.Annotations) (dataset.Label, error) {
+	in.Chosen, in.Notes = findLabel(a.Labels, in.Label), nil
+	if in.Chosen < 0 || in.Label == "" {
+		in.Chosen = usualLabel(a.Labels)
 	}
 	for _, path := range in.labelFiles {
 		found, err := readLabelFile(ctx, path, rows, a)
 		if err != nil {
 			return dataset.Label{}, err
 		}
-		if named := findLabel(found.Labels, in.labels); named >= 0 {
-			in.chosen = len(a.Labels) + named
-		} else if path == in.labels {
-			in.chosen = len(a.Labels) + found.Chosen
+		if named := findLabel(found.Labels, in.Label); named >= 0 {
+			in.Chosen = len(a.Labels) + named
+		} else if path == in.Label {
+			in.Chosen = len(a.Labels) + found.Chosen
 		}
-		a.Labels, in.notes = slices.Concat(a.Labels, found.Labels), append(in.notes, found.Notes...)
+		a.Labels, in.Notes = slices.Concat(a.Labels, found.Labels), append(in.Notes, found.Notes...)
 	}
 	in.Annotations = a
 	if len(a.Labels) == 0 {
 		return dataset.Label{}, nil
 	}
-	chosen := a.Labels[in.chosen]
-	if (in.labels == "" || len(a.Labels) > 1) && !in.transfers {
-		in.notes = append(in.notes, fmt.Sprintf("the map's label is %q; --labels picks another", chosen.Name))
+	chosen := a.Labels[in.Chosen]
+	if (in.Label == "" || len(a.Labels) > 1) && !in.Transfers {
+		in.Notes = append(in.Notes, fmt.Sprintf("the map's label is %q; --labels picks another", chosen.Name))
 	}
 	if chosen.Numeric {
 		return dataset.Label{Name: chosen.Name}, nil
 	}
 	return chosen, nil
+}
+
+// CheckColumns refuses a column that was named, and that a saved map's labels lack. A table's reader does that itself.
+func (in *Files) CheckColumns(labels []dataset.Label) error {
+	var names []string
+	for _, l := range labels {
+		names = append(names, l.Name)
+	}
+	for _, name := range in.Read.LabelColumns {
+		if findLabel(labels, name) < 0 {
+			return invalid.Errorf("--labels %q is neither a file nor among the map's labels, %q; give one of those, or a file", name, names)
+		}
+	}
+	return nil
 }
 
 // readLabelFile also takes a file that has a line for each row before any were filtered out.
