@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/storage/cache"
 	"github.com/sneq/sneq/internal/storage/store"
 )
@@ -47,7 +48,7 @@ func onStore(cmd *cobra.Command, use func(store.Store) (value any, entries []cac
 		case err != nil:
 			return err
 		case *asJSON:
-			return writeJSON(cmd.OutOrStdout(), value)
+			return output.WriteJSON(cmd.OutOrStdout(), value)
 		}
 		return writeTable(cmd.OutOrStdout(), entryRows(entries), summary)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
 )
 
 type embed struct {
@@ -75,7 +76,7 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if err := cmp.Or(e.series.check(e.outputs.table, e.names()[1:]...), e.series.checkApart(args, e.session.settings.Store, e.names())); err != nil {
+	if err := cmp.Or(e.series.check(e.outputs.table, e.names()[1:]...), output.CheckApart(args, e.names(), e.session.settings.Store, e.series.location)); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return e.describe(cmd) }
@@ -94,7 +95,7 @@ func (e *embed) names() []string {
 // describe settles the run's date and outputs, and opens what it reads.
 func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 	ctx, publishes := cmd.Context(), e.series.location != ""
-	dated := strings.Contains(strings.Join(e.names(), " "), datePlaceholder)
+	dated := strings.Contains(strings.Join(e.names(), " "), output.DatePlaceholder)
 	if err := e.openSeries(cmd); err != nil {
 		return j, err
 	}
@@ -102,7 +103,7 @@ func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.Args, e.names(), e.options.Options)); err != nil {
 			return j, err
 		}
-		if err := fillDate(e.series.attempt.Date, append(e.outputs.paths(), &e.model)...); err != nil {
+		if err := output.FillDate(e.series.attempt.Date, append(e.outputs.paths(), &e.model)...); err != nil {
 			return j, err
 		}
 	}
@@ -125,7 +126,7 @@ func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Jo
 		if err != nil {
 			return err
 		}
-		written, err := publish(ctx, cmd.OutOrStdout(), files)
+		written, err := output.Write(ctx, cmd.OutOrStdout(), files)
 		if err == nil {
 			e.session.log.Info("wrote "+written, "kl", math.Round(report.KL*1e4)/1e4)
 		}
@@ -146,17 +147,17 @@ func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Jo
 }
 
 // draw computes the map, and returns its files in the order of roles.
-func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, []file, error) {
+func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, []output.File, error) {
 	result, err := s.Embed(ctx)
 	if err != nil {
 		return job.Report{}, nil, err
 	}
 	result.Report.Notes = append(result.Report.Notes, e.series.notes...)
 	title := result.Report.Options.MethodTitle()
-	if e.input.Args[0] != standardStream {
+	if e.input.Args[0] != output.Stream {
 		title += " of " + input.Name(e.input.Args...)
 	}
 	d := drawing{dims: result.Dims, maps: []drawnMap{{title, result.Y, result.Images, &result.Report}}, Annotations: e.input.Annotations, colour: e.input.Chosen, log: e.session.log}
-	model := file{e.model, func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
+	model := output.File{Path: e.model, Write: func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
 	return result.Report, append(e.outputs.files(d, result.Report), model), nil
 }

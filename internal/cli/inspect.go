@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/output"
 )
 
 func newInspect() *cobra.Command {
@@ -34,7 +35,7 @@ func newInspect() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				return writeJSON(cmd.OutOrStdout(), contents)
+				return output.WriteJSON(cmd.OutOrStdout(), contents)
 			}
 			return writeContents(cmd.OutOrStdout(), contents)
 		},

@@ -1,13 +1,7 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
 	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,13 +9,10 @@ import (
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/jobfile"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/plot"
-	"github.com/sneq/sneq/internal/storage/outfile"
-	"github.com/sneq/sneq/internal/storage/store"
 )
-
-// standardStream is the path that stands for standard input or output.
-const standardStream = "-"
 
 // outputs are the files of one map. Those that are not wanted are empty.
 type outputs struct {
@@ -85,60 +76,17 @@ func (o *outputs) checkFormats(model string) error {
 	return nil
 }
 
-// checkOutputs refuses, before any work, outputs that could not be written or would replace what the command reads.
 func checkOutputs(cmd *cobra.Command, paths, inputs []string) error {
-	for i, path := range paths {
-		switch {
-		case path == "":
-		case slices.ContainsFunc(paths[:i], func(other string) bool { return sameFile(path, other) }):
-			return invalid.Errorf("%s is given for two outputs; give each its own", path)
-		case reads(cmd, path, inputs):
-			return invalid.Errorf("%s is an input, and writing to it would destroy it; choose another name", outputName(path))
-		case path == standardStream:
-		case strings.Contains(path, datePlaceholder):
-			return invalid.Errorf("%s has %s, which only sneq embed fills in; write the date out", path, datePlaceholder)
-		case store.IsRemote(path):
-			if err := checkRemote(cmd.Context(), path); err != nil {
-				return err
-			}
-		default:
-			if err := outfile.CheckWritable(path); err != nil {
-				return err
-			}
+	for _, name := range []string{jobfile.Flag, "nats-creds", "nats-nkey", "nats-ca", "nats-cert", "nats-key"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			inputs = append(inputs, flag.Value.String())
 		}
 	}
-	return nil
-}
-
-func outputName(path string) string {
-	if path == standardStream {
-		return "standard output"
-	}
-	return path
-}
-
-// within returns a name's path in a folder or under an S3 prefix, whose double slash filepath.Join would lose.
-func within(folder, name string) string { return strings.TrimRight(folder, "/") + "/" + name }
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
-	}
-	absA, errA := filepath.Abs(a)
-	absB, errB := filepath.Abs(b)
-	return b != "" && errA == nil && errB == nil && absA == absB
-}
-
-// A file is an output and the means to write it.
-type file struct {
-	path  string
-	write func(io.Writer) error
+	return output.Guard{Reads: inputs, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout()}.Check(cmd.Context(), paths...)
 }
 
 // files returns the outputs of a drawing's one map, in the order of paths.
-func (o *outputs) files(d drawing, report any) (files []file) {
+func (o *outputs) files(d drawing, report any) (files []output.File) {
 	for _, path := range o.paths() {
 		write := func(w io.Writer) error { return d.write(w, *path) }
 		switch path {
@@ -146,48 +94,9 @@ func (o *outputs) files(d drawing, report any) (files []file) {
 			m := dataset.Map{Dims: d.dims, Y: d.maps[0].y, Annotations: d.Annotations}
 			write = func(w io.Writer) error { return mapfile.Write(w, o.table, m.WithImages(d.maps[0].images)) }
 		case &o.report:
-			write = func(w io.Writer) error { return writeJSON(w, report) }
+			write = func(w io.Writer) error { return output.WriteJSON(w, report) }
 		}
-		files = append(files, file{*path, write})
+		files = append(files, output.File{Path: *path, Write: write})
 	}
 	return files
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-// publish writes the files, and lists them. None appears until all are made. It skips those with no path.
-func publish(ctx context.Context, stdout io.Writer, files []file) (string, error) {
-	var (
-		staged  outfile.Set
-		uploads []func() error
-		names   []string
-	)
-	defer staged.Discard()
-	for _, f := range files {
-		var err error
-		switch {
-		case f.path == "":
-		case f.path == standardStream:
-			names, err = append(names, outputName(f.path)), f.write(stdout)
-		case store.IsRemote(f.path):
-			var upload func() error
-			upload, err = stageRemote(ctx, f)
-			names, uploads = append(names, f.path), append(uploads, upload)
-		default:
-			names, err = append(names, f.path), staged.Add(f.path, f.write)
-		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return "", err
-		}
-	}
-	for _, upload := range uploads {
-		if err := upload(); err != nil {
-			return "", err
-		}
-	}
-	return strings.Join(names, ", "), staged.Commit()
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/plot"
 )
 
@@ -68,7 +69,7 @@ func (p *plotter) run(cmd *cobra.Command, paths []string) error {
 	for _, note := range p.input.Notes {
 		shown.log.Info(note)
 	}
-	written, err := publish(cmd.Context(), cmd.OutOrStdout(), []file{{p.output, func(w io.Writer) error { return d.write(w, p.output) }}})
+	written, err := output.Write(cmd.Context(), cmd.OutOrStdout(), []output.File{{Path: p.output, Write: func(w io.Writer) error { return d.write(w, p.output) }}})
 	if err == nil {
 		shown.log.Info("wrote " + written)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/jobfile"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/storage/publishing"
 	"github.com/sneq/sneq/internal/storage/store"
 )
@@ -76,7 +77,7 @@ func (e *embed) openSeries(cmd *cobra.Command) error {
 func placesKey(paths ...string) string {
 	var places []string
 	for _, path := range paths {
-		if info, err := os.Stat(path); path == "" || path == standardStream || err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		if info, err := os.Stat(path); path == "" || path == output.Stream || err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 			return ""
 		}
 		if absolute, err := filepath.Abs(path); err == nil && !store.IsRemote(path) {
@@ -160,25 +161,25 @@ func (s *series) idleReport(text []byte) ([]byte, error) {
 		report.Stages[i] = job.Stage{Name: stage.Name, Key: stage.Key, Cached: true}
 	}
 	var out bytes.Buffer
-	err := writeJSON(&out, report)
+	err := output.WriteJSON(&out, report)
 	return out.Bytes(), err
 }
 
 // publish publishes a new map's files, which are in the order of roles.
-func (s *series) publish(ctx context.Context, origin publishing.Origin, report job.Report, files []file) error {
+func (s *series) publish(ctx context.Context, origin publishing.Origin, report job.Report, files []output.File) error {
 	if report.Options.Init == job.InitWarm && s.warmStart == latestMap {
 		origin.StartedFrom = s.start().Folder
 	}
 	contents := map[string]publishing.Content{}
 	for i, f := range files {
-		if f.path == "" {
+		if f.Path == "" {
 			continue
 		}
 		var data bytes.Buffer
-		if err := f.write(&data); err != nil {
+		if err := f.Write(&data); err != nil {
 			return err
 		}
-		contents[roles(len(files))[i]] = publishing.Content{Name: f.path, Data: data.Bytes()}
+		contents[roles(len(files))[i]] = publishing.Content{Name: f.Path, Data: data.Bytes()}
 	}
 	return s.put(ctx, origin, contents)
 }

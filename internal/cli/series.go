@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/format/dataset"
-	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/format/mapfile"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/storage/publishing"
 	"github.com/sneq/sneq/internal/storage/store"
 )
@@ -57,7 +57,7 @@ func (s *series) check(table string, others ...string) error {
 		return invalid.Errorf("--warm-start latest and --expire-after need published results; add --publish FOLDER")
 	case s.location == "":
 		return nil
-	case strings.Contains(s.location, datePlaceholder):
+	case strings.Contains(s.location, output.DatePlaceholder):
 		return invalid.Errorf("--publish makes the dated folders itself; leave {date} out of %s", s.location)
 	case s.warmStart == latestMap && (table == "" || strings.EqualFold(filepath.Ext(table), ".npy")):
 		return invalid.Errorf("--warm-start latest needs a published map with ids; give -o map.csv, or another format than .npy")
@@ -66,34 +66,10 @@ func (s *series) check(table string, others ...string) error {
 	for i, name := range names {
 		switch {
 		case name == "":
-		case name == standardStream || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\:`) || strings.Contains(name, datePlaceholder):
+		case name == output.Stream || strings.HasPrefix(name, ".") || strings.ContainsAny(name, `/\:`) || strings.Contains(name, output.DatePlaceholder):
 			return invalid.Errorf("with --publish an output is a file in the dated folder, and %s cannot be; give a plain name such as map.csv", name)
 		case slices.Contains(append(names[:i:i], publishing.RecordName), name):
 			return invalid.Errorf("%s is already the name of a published file; give each output its own", name)
-		}
-	}
-	return nil
-}
-
-// checkApart refuses a store or dated results that the next run would read as its input.
-func (s *series) checkApart(inputs []string, storeLocation string, outputs []string) error {
-	const anyDate = "2000-01-01"
-	var written [][2]string // what the user gave, and a file that follows from it
-	if storeLocation != "" {
-		written = append(written, [2]string{"--store " + storeLocation, within(storeLocation, "ingest/key/values.arrow")})
-	}
-	for _, name := range outputs {
-		if name != "" && s.location != "" {
-			written = append(written, [2]string{"--publish " + s.location, within(s.location, anyDate+"/"+name)})
-		} else if strings.Contains(name, datePlaceholder) {
-			written = append(written, [2]string{name, strings.ReplaceAll(name, datePlaceholder, anyDate)})
-		}
-	}
-	for _, input := range inputs {
-		for _, w := range written {
-			if load.Covers(input, w[1]) {
-				return invalid.Errorf("%s lies within the input %s, so the next run would read what this one writes; choose another place", w[0], input)
-			}
 		}
 	}
 	return nil
@@ -177,7 +153,7 @@ func (s *series) earlier(cmd *cobra.Command) (*dataset.Map, error) {
 	var m dataset.Map
 	data, err := s.start().Read(ctx, s.home, publishing.MapRole)
 	if err == nil {
-		m, err = mapfile.Read(ctx, standardStream, bytes.NewReader(data))
+		m, err = mapfile.Read(ctx, output.Stream, bytes.NewReader(data))
 	}
 	if err == nil && m.IDs == nil {
 		err = invalid.Errorf("the map in %s has no ids", s.start().Folder)

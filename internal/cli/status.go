@@ -12,6 +12,7 @@ import (
 	"github.com/sneq/sneq/internal/cluster/monitor"
 	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/output"
 )
 
 func newStatus() *cobra.Command {
@@ -39,7 +40,7 @@ func newStatus() *cobra.Command {
 			case err != nil:
 				return err
 			case asJSON:
-				return writeJSON(cmd.OutOrStdout(), status)
+				return output.WriteJSON(cmd.OutOrStdout(), status)
 			}
 			return writeStatus(cmd.OutOrStdout(), status)
 		},

@@ -19,6 +19,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/storage/store"
 )
 
@@ -58,7 +59,7 @@ KL compares the seeds of one perplexity, but not two perplexities.`,
 }
 
 func (s *sweep) run(cmd *cobra.Command, args []string) error {
-	if s.folder == "" || s.folder == standardStream {
+	if s.folder == "" || s.folder == output.Stream {
 		return invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	}
 	anyMap := "map." + s.format
@@ -103,11 +104,11 @@ func (s *sweep) mapName(perplexity float64, seed int64) string {
 // knownPaths returns the outputs that can be named before the work. The default perplexity follows from the table.
 func (s *sweep) knownPaths() (paths []string) {
 	for _, name := range []string{"scores.csv", "sheet.png", "index.html", "reports.json"} {
-		paths = append(paths, within(s.folder, name))
+		paths = append(paths, output.Within(s.folder, name))
 	}
 	for _, perplexity := range s.perplexities {
 		for _, seed := range s.seeds {
-			paths = append(paths, within(s.folder, s.mapName(perplexity, seed)))
+			paths = append(paths, output.Within(s.folder, s.mapName(perplexity, seed)))
 		}
 	}
 	return paths
@@ -120,11 +121,11 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 		d.columns = 3
 	}
 	var (
-		files   []file
+		files   []output.File
 		reports []job.Report
 	)
 	add := func(name string, write func(io.Writer) error) {
-		files = append(files, file{within(s.folder, name), write})
+		files = append(files, output.File{Path: output.Within(s.folder, name), Write: write})
 	}
 	scores := [][]string{{"perplexity", "seed", "kl", "neighbor_preservation", "rank_correlation", "label_agreement", "map"}}
 	for _, r := range results {
@@ -140,16 +141,16 @@ func (s *sweep) write(cmd *cobra.Command, results []*coordinator.Result) error {
 	add("sheet.png", func(w io.Writer) error { return d.write(w, "sheet.png") })
 	add("index.html", func(w io.Writer) error { return d.write(w, "index.html") })
 	add("scores.csv", func(w io.Writer) error { return csv.NewWriter(w).WriteAll(scores) })
-	add("reports.json", func(w io.Writer) error { return writeJSON(w, reports) })
+	add("reports.json", func(w io.Writer) error { return output.WriteJSON(w, reports) })
 
 	var paths []string
 	for _, f := range files {
-		paths = append(paths, f.path)
+		paths = append(paths, f.Path)
 	}
 	if err := checkOutputs(cmd, paths, s.inputs()); err != nil {
 		return err
 	}
-	if _, err := publish(cmd.Context(), cmd.OutOrStdout(), files); err != nil {
+	if _, err := output.Write(cmd.Context(), cmd.OutOrStdout(), files); err != nil {
 		return err
 	}
 	s.session.log.Info(fmt.Sprintf("wrote each map, with its picture and scores, to %s", s.folder))

@@ -11,6 +11,7 @@ import (
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/storage/model"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
@@ -98,7 +99,7 @@ func (t *transform) write(cmd *cobra.Command, m *model.File, placed *coordinator
 		}
 		d.backdrop = known.Y
 	}
-	written, err := publish(cmd.Context(), cmd.OutOrStdout(), t.outputs.files(d, placed.Report))
+	written, err := output.Write(cmd.Context(), cmd.OutOrStdout(), t.outputs.files(d, placed.Report))
 	if err == nil {
 		t.session.log.Info("wrote " + written)
 	}

@@ -1,4 +1,4 @@
-package cli
+package output
 
 import (
 	"bytes"
@@ -12,7 +12,8 @@ import (
 // openParent opens the prefix that an output on S3 lies in, and returns its name there.
 func openParent(ctx context.Context, address string) (s store.Store, name string, err error) {
 	slash := strings.LastIndex(address, "/")
-	if name = address[slash+1:]; name == "" || slash < len("s3://") {
+	name = address[slash+1:]
+	if name == "" || slash < len("s3://") {
 		return nil, "", invalid.Errorf("cannot write %s: it names no object; write s3://BUCKET/KEY", address)
 	}
 	s, err = store.Open(ctx, address[:slash])
@@ -34,11 +35,11 @@ func checkRemote(ctx context.Context, address string) error {
 }
 
 // stageRemote makes an output in memory, and returns the means to upload it.
-func stageRemote(ctx context.Context, f file) (upload func() error, err error) {
-	s, name, err := openParent(ctx, f.path)
+func stageRemote(ctx context.Context, f File) (upload func() error, err error) {
+	s, name, err := openParent(ctx, f.Path)
 	if err != nil {
 		return nil, err
 	}
 	var data bytes.Buffer
-	return func() error { return s.Put(ctx, name, data.Bytes()) }, f.write(&data)
+	return func() error { return s.Put(ctx, name, data.Bytes()) }, f.Write(&data)
 }
