@@ -13,17 +13,20 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/jobfile"
 	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/storage/publishing"
 )
 
 type embed struct {
-	outputs outputs
-	model   string
-	dryRun  bool
-	input   inputFlags
-	options mapFlags
-	series  series
-	session session
+	outputs     outputs
+	model       string
+	dryRun      bool
+	input       inputFlags
+	options     mapFlags
+	series      publishing.Series
+	expireAfter age
+	session     session
 }
 
 func newEmbed() *cobra.Command {
@@ -54,7 +57,18 @@ An output may be on S3 too, and {date} in its name stands for the run's date.`,
 	f.Lookup("perplexity").DefValue = ""
 	e.options.add(cmd)
 	e.input.add(cmd)
-	e.series.add(cmd)
+	s := &e.series
+	f.StringVar(&s.WarmStart, "warm-start", "",
+		"keep the layout of this earlier `MAP`, whose rows are matched by id; latest is the one last published")
+	f.StringVar(&s.Location, "publish", "",
+		"put the outputs in a dated folder under this `FOLDER` or s3://BUCKET/PREFIX, and then move latest.json")
+	f.Var(&e.expireAfter, "expire-after", "delete this job's published results older than this `AGE`, such as 30d (default: keep all)")
+	f.StringVar(&s.Job, "job", "",
+		"the job's `NAME` among those that publish in one place (default: told by its job file, inputs and output)")
+	f.StringVar(&s.TimeZone, "time-zone", "UTC", "the `ZONE` of a run's date, such as Europe/Paris or Local")
+	f.StringVar(&s.Date, "date", "", "use this `YYYY-MM-DD` for {date} and --publish (default: the day that the first attempt began)")
+	f.StringVar(&s.RunID, "run-id", "",
+		"a `NAME` that only this run and its retries have (default: a retry is the same command within 12 hours)")
 	e.session.add(cmd)
 	return cmd
 }
@@ -76,7 +90,9 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
-	if err := cmp.Or(e.series.check(e.outputs.table, e.names()[1:]...), output.CheckApart(args, e.names(), e.session.settings.Store, e.series.location)); err != nil {
+	e.series.Outputs, e.series.ExpireAfter = e.names(), e.expireAfter.duration
+	e.series.JobFile, _ = cmd.Flags().GetString(jobfile.Flag)
+	if err := cmp.Or(e.series.Check(), output.CheckApart(args, e.names(), e.session.settings.Store, e.series.Location)); err != nil {
 		return err
 	}
 	describe := func() (coordinator.Job, error) { return e.describe(cmd) }
@@ -84,7 +100,7 @@ func (e *embed) run(cmd *cobra.Command, args []string) error {
 		return e.session.dryRun(cmd, describe)
 	}
 	err := e.session.run(cmd, describe, func(c coordinator.Config, j coordinator.Job) error { return e.embed(cmd, c, j) })
-	return e.series.end(cmd.Context(), err)
+	return e.series.End(cmd.Context(), err)
 }
 
 // names returns the outputs' paths, in the order of roles.
@@ -94,26 +110,28 @@ func (e *embed) names() []string {
 
 // describe settles the run's date and outputs, and opens what it reads.
 func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
-	ctx, publishes := cmd.Context(), e.series.location != ""
+	ctx, publishes := cmd.Context(), e.series.Location != ""
 	dated := strings.Contains(strings.Join(e.names(), " "), output.DatePlaceholder)
-	if err := e.openSeries(cmd); err != nil {
+	e.series.Log = e.session.log
+	if err := e.series.Open(ctx, e.input.Args, e.input.Read); err != nil {
 		return j, err
 	}
 	if !e.dryRun && (publishes || dated) {
-		if err := e.series.begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.Args, e.names(), e.options.Options)); err != nil {
+		date, err := e.series.Begin(ctx, e.session.settings.Store, fmt.Sprint(e.input.Args, e.names(), e.options.Options))
+		if err != nil {
 			return j, err
 		}
-		if err := output.FillDate(e.series.attempt.Date, append(e.outputs.paths(), &e.model)...); err != nil {
+		if err := output.FillDate(date, append(e.outputs.paths(), &e.model)...); err != nil {
 			return j, err
 		}
 	}
 	if !publishes && (!e.dryRun || !dated) {
-		if err := checkOutputs(cmd, e.names(), append(e.input.All(), e.options.start, e.options.neighborIDs, e.series.warmStart)); err != nil {
+		if err := checkOutputs(cmd, e.names(), append(e.input.All(), e.options.start, e.options.neighborIDs, e.series.WarmStart)); err != nil {
 			return j, err
 		}
 	}
 	if j, err = e.options.job(cmd, &e.session, &e.input); err == nil {
-		j.Earlier, err = e.series.earlier(cmd)
+		j.Earlier, err = e.series.Earlier(ctx, cmd.InOrStdin())
 	}
 	return j, err
 }
@@ -121,7 +139,7 @@ func (e *embed) describe(cmd *cobra.Command) (j coordinator.Job, err error) {
 func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Job) error {
 	ctx, s := cmd.Context(), coordinator.Open(c, j)
 	defer s.Close(ctx)
-	if e.series.location == "" {
+	if e.series.Location == "" {
 		report, files, err := e.draw(ctx, s)
 		if err != nil {
 			return err
@@ -132,18 +150,25 @@ func (e *embed) embed(cmd *cobra.Command, c coordinator.Config, j coordinator.Jo
 		}
 		return err
 	}
-	origin, err := e.origin(ctx, s, j)
+	values, err := s.InputKey(ctx)
 	if err != nil {
 		return err
 	}
-	if done, err := e.series.republish(ctx, origin); done || err != nil {
+	origin, err := e.series.Origin(publishing.Sources{
+		Values: values, Annotations: e.input.Annotations, Earlier: j.Earlier, Options: j.Options, Label: e.input.Label,
+		WarmVersion: coordinator.WarmVersion,
+	})
+	if err != nil {
+		return err
+	}
+	if done, err := e.series.Republish(ctx, origin); done || err != nil {
 		return err
 	}
 	report, files, err := e.draw(ctx, s)
 	if err != nil {
 		return err
 	}
-	return e.series.publish(ctx, origin, report, files)
+	return e.series.Publish(ctx, origin, report, files)
 }
 
 // draw computes the map, and returns its files in the order of roles.
@@ -152,7 +177,7 @@ func (e *embed) draw(ctx context.Context, s *coordinator.Session) (job.Report, [
 	if err != nil {
 		return job.Report{}, nil, err
 	}
-	result.Report.Notes = append(result.Report.Notes, e.series.notes...)
+	result.Report.Notes = append(result.Report.Notes, e.series.Notes...)
 	title := result.Report.Options.MethodTitle()
 	if e.input.Args[0] != output.Stream {
 		title += " of " + input.Name(e.input.Args...)

@@ -1,0 +1,127 @@
+package publishing
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/storage/store"
+)
+
+const reportRole = "report"
+
+// roles name the Outputs in a published result. The plots after the first are plot2, plot3 and so on.
+func roles(files int) []string {
+	names := []string{MapRole, "plot", reportRole}
+	for n := 2; len(names) < files-1; n++ {
+		names = append(names, fmt.Sprint("plot", n))
+	}
+	return append(names, "model")
+}
+
+// Republish publishes the latest result again if it has the origin's key and is sound.
+func (s *Series) Republish(ctx context.Context, origin Origin) (done bool, err error) {
+	if s.pointer != nil && s.pointer.Key == origin.Key && !s.publisher.Excludes(s.pointer) {
+		s.latest = s.pointer
+	}
+	if s.latest == nil || s.latest.Key != origin.Key {
+		return false, nil
+	}
+	contents := map[string]Content{}
+	for role, f := range s.latest.Files {
+		data, err := s.latest.Read(ctx, s.home, role)
+		if errors.Is(err, ErrDamaged) {
+			s.warn("drawing the map again, since " + err.Error())
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+		contents[role] = Content{Name: f.Name, Data: data}
+	}
+	s.note(fmt.Sprintf("the input and the options are unchanged, so the map of %s stands", s.latest.Computed))
+	if s.latest.Date == s.attempt.Date {
+		s.Log.Info(fmt.Sprintf("%s/%s is up to date", s.home, s.latest.Folder))
+		current := *s.latest
+		current.Origin = origin
+		return true, s.expire(ctx, &current)
+	}
+	if c, wanted := contents[reportRole]; wanted {
+		if c.Data, err = s.idleReport(c.Data); err != nil {
+			return false, err
+		}
+		contents[reportRole] = c
+	}
+	origin.Computed, origin.StartedFrom = s.latest.Computed, s.latest.StartedFrom
+	return true, s.put(ctx, origin, contents)
+}
+
+// idleReport turns a map's report into that of a run which did no work for it.
+func (s *Series) idleReport(text []byte) ([]byte, error) {
+	var report job.Report
+	if err := json.Unmarshal(text, &report); err != nil {
+		return nil, err
+	}
+	report.Seconds, report.ResumedFrom, report.Notes = 0, 0, s.Notes
+	for i, stage := range report.Stages {
+		report.Stages[i] = job.Stage{Name: stage.Name, Key: stage.Key, Cached: true}
+	}
+	return encode(report)
+}
+
+// Publish publishes a new map's files, which are in the order of Outputs.
+func (s *Series) Publish(ctx context.Context, origin Origin, report job.Report, files []output.File) error {
+	if report.Options.Init == job.InitWarm && s.WarmStart == LatestMap {
+		origin.StartedFrom = s.start().Folder
+	}
+	contents := map[string]Content{}
+	for i, f := range files {
+		if f.Path == "" {
+			continue
+		}
+		var data bytes.Buffer
+		if err := f.Write(&data); err != nil {
+			return err
+		}
+		contents[roles(len(files))[i]] = Content{Name: f.Path, Data: data.Bytes()}
+	}
+	return s.put(ctx, origin, contents)
+}
+
+func (s *Series) put(ctx context.Context, origin Origin, contents map[string]Content) error {
+	r, isLatest, err := s.attempt.Publish(ctx, s.home, origin, contents)
+	if err != nil {
+		return err
+	}
+	s.Log.Info(fmt.Sprintf("published %s/%s", s.home, r.Folder))
+	if !isLatest {
+		s.Log.Warn(LatestName + " stays with the result of a later date, or of a run that began later")
+	}
+	return s.expire(ctx, r)
+}
+
+// expire fails only when it is interrupted, since the result is out by now.
+func (s *Series) expire(ctx context.Context, current *Result) error {
+	if s.ExpireAfter == nil {
+		return nil
+	}
+	expired, err := s.attempt.Expire(ctx, s.home, current, *s.ExpireAfter)
+	if err != nil {
+		s.Log.Warn("could not delete old results", "error", err)
+	}
+	if expired.Folders != nil {
+		s.Log.Info("deleted the expired results of " + strings.Join(expired.Folders, ", "))
+		if note := store.KeptNote(ctx, s.home); note != "" {
+			s.Log.Info(note)
+		}
+	}
+	if expired.Others > 0 {
+		s.Log.Info(fmt.Sprintf("kept %d old results that may be another job's; "+
+			"runs that have one --job NAME expire each other's", expired.Others))
+	}
+	return ctx.Err()
+}
