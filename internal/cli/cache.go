@@ -11,9 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/job/output"
-	"github.com/sneq/sneq/internal/storage/cache"
-	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/pkg/sne"
 )
 
 func newCache() *cobra.Command {
@@ -28,27 +26,23 @@ func newCache() *cobra.Command {
 	return cmd
 }
 
-// onStore makes cmd open the store and call use, which returns a value for --json and its text.
-func onStore(cmd *cobra.Command, use func(store.Store) (value any, entries []cache.Entry, summary string, err error)) *cobra.Command {
+// onStore makes cmd call use with the store's location. That returns a value for --json, and its text.
+func onStore(cmd *cobra.Command, use func(string) (value any, entries []sne.CacheEntry, summary string, err error)) *cobra.Command {
 	var location string
 	addStoreFlag(cmd, &location)
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.Args = named()
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		location, err := prepareMachine(location, 0)
+		location, err := storeOrDefault(location)
 		if err != nil {
 			return err
 		}
-		s, err := store.Open(cmd.Context(), location)
-		if err != nil {
-			return err
-		}
-		value, entries, summary, err := use(s)
+		value, entries, summary, err := use(location)
 		switch {
 		case err != nil:
 			return err
 		case *asJSON:
-			return output.WriteJSON(cmd.OutOrStdout(), value)
+			return writeJSON(cmd.OutOrStdout(), value)
 		}
 		return writeTable(cmd.OutOrStdout(), entryRows(entries), summary)
 	}
@@ -56,15 +50,24 @@ func onStore(cmd *cobra.Command, use func(store.Store) (value any, entries []cac
 }
 
 func newCacheList() *cobra.Command {
-	cmd := &cobra.Command{Use: "ls", Short: "List the store's entries, most recently used first", Example: "  sneq cache ls --store s3://maps/sneq"}
-	return onStore(cmd, func(s store.Store) (any, []cache.Entry, string, error) {
-		entries, err := cache.List(cmd.Context(), s)
+	cmd := &cobra.Command{
+		Use:     "ls",
+		Short:   "List the store's entries, most recently used first",
+		Example: "  sneq cache ls --store s3://maps/sneq",
+	}
+	return onStore(cmd, func(location string) (any, []sne.CacheEntry, string, error) {
+		address, err := sne.StoreAddress(cmd.Context(), location)
+		if err != nil {
+			return nil, nil, "", err
+		}
+		entries, err := sne.ListCache(cmd.Context(), location)
 		slices.Reverse(entries)
 		var total int64
 		for _, e := range entries {
 			total += e.Bytes
 		}
-		return append([]cache.Entry{}, entries...), entries, fmt.Sprintf("%d entries, %s, in %s", len(entries), bytesText(total), s), err
+		summary := fmt.Sprintf("%d entries, %s, in %s", len(entries), bytesText(total), address)
+		return append([]sne.CacheEntry{}, entries...), entries, summary, err
 	})
 }
 
@@ -84,11 +87,11 @@ It is safe while jobs run: what they use is kept. --max-size 0 deletes all the r
 	cmd.Flags().Var(&older, "older-than", "delete entries unused for this `AGE`, such as 12h or 30d")
 	cmd.Flags().Var(&most, "max-size", "delete entries until the rest fit this `SIZE`, such as 500MB")
 	dryRun := cmd.Flags().Bool("dry-run", false, "list what would go, and delete nothing")
-	return onStore(cmd, func(s store.Store) (any, []cache.Entry, string, error) {
+	return onStore(cmd, func(location string) (any, []sne.CacheEntry, string, error) {
 		if older.duration == nil && most.bytes == nil {
 			return nil, nil, "", invalid.Errorf("say what to prune; give --older-than 30d, --max-size 2GB, or both")
 		}
-		pruned, err := cache.Prune(cmd.Context(), s, cache.Policy{OlderThan: older.duration, MaxBytes: most.bytes, DryRun: *dryRun})
+		pruned, err := sne.PruneCache(cmd.Context(), location, sne.PrunePolicy{OlderThan: older.duration, MaxBytes: most.bytes, DryRun: *dryRun})
 		verb := "deleted"
 		if *dryRun {
 			verb = "would delete"
@@ -97,16 +100,14 @@ It is safe while jobs run: what they use is kept. --max-size 0 deletes all the r
 		if pruned.InUse > 0 {
 			summary += fmt.Sprintf("; kept %d that running jobs use", pruned.InUse)
 		}
-		if !*dryRun && pruned.Freed > 0 {
-			if note := store.KeptNote(cmd.Context(), s); note != "" {
-				cmd.PrintErrln(note)
-			}
+		if pruned.Note != "" {
+			cmd.PrintErrln(pruned.Note)
 		}
 		return pruned, pruned.Entries, summary, err
 	})
 }
 
-func entryRows(entries []cache.Entry) (rows [][]string) {
+func entryRows(entries []sne.CacheEntry) (rows [][]string) {
 	for _, e := range entries {
 		if rows == nil {
 			rows = [][]string{{"STAGE", "KEY", "SIZE", "LAST USE", "PERPLEXITY", "SOURCE"}}

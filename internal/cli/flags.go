@@ -1,22 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/sneq/sneq/coordinator"
-	"github.com/sneq/sneq/internal/format/dataset"
-	"github.com/sneq/sneq/internal/format/load"
-	"github.com/sneq/sneq/internal/format/mapfile"
-	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/storage/store"
 )
 
 // A word is a flag's value whose letter case does not matter.
@@ -63,61 +53,14 @@ func addOption(cmd *cobra.Command, d job.Declaration, options any) {
 	}
 }
 
-// givenFlags lists the flags that the command line, a variable or the job file has set.
-func givenFlags(flags *pflag.FlagSet) (names []string) {
-	flags.Visit(func(f *pflag.Flag) { names = append(names, f.Name) })
-	return names
-}
-
-// mapFlags say what map to draw.
-type mapFlags struct {
-	job.Options
-	start, neighborIDs string
-}
-
-// add passes over the flags that the command has in a form of its own, as a sweep has a list of seeds.
-func (m *mapFlags) add(cmd *cobra.Command) {
+// addMapFlags passes over the flags that the command has in a form of its own, as a sweep has a list of seeds.
+func (j *jobFlags) addMapFlags(cmd *cobra.Command) {
 	for _, d := range job.Declarations {
 		if cmd.Flags().Lookup(d.Flag) == nil {
-			addOption(cmd, d, &m.Options)
+			addOption(cmd, d, &j.options)
 		}
 		if d.Flag == "metric" {
-			cmd.Flags().StringVar(&m.neighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
+			cmd.Flags().StringVar(&j.in.NeighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
 		}
 	}
-}
-
-// settle puts the preset under the flags that were given, and checks the options.
-func (m *mapFlags) settle(flags *pflag.FlagSet) error {
-	given := m.Options
-	m.Options = job.MethodDefaults(cmp.Or(given.Preset, job.DefaultPreset), given.Method)
-	m.Perplexity = given.Perplexity
-	if m.neighborIDs != "" {
-		m.Metric = job.Graph
-	}
-	m.Override(&given, givenFlags(flags))
-	if name := strings.ToLower(m.Init); name != job.InitFile && slices.Contains(job.Choices["init"], name) {
-		m.Init = name
-	} else {
-		if _, err := os.Stat(m.Init); err != nil && !store.IsRemote(m.Init) {
-			return invalid.Errorf("--init %q is neither a file nor one of auto, pca, random, sample; check the path", m.Init)
-		}
-		m.start, m.Init = m.Init, job.InitFile
-	}
-	return m.Check()
-}
-
-// job opens the inputs of a job.
-func (m *mapFlags) job(cmd *cobra.Command, s *session, in *inputFlags) (j coordinator.Job, err error) {
-	if j, err = in.job(cmd, s); err == nil && m.start != "" {
-		j.Start, err = s.open(cmd, dataset.Options{}, m.start)
-		if file, ok := j.Start.(*load.File); ok {
-			j.Start = mapfile.Start{File: file}
-		}
-	}
-	if err == nil && m.neighborIDs != "" {
-		j.NeighborIDs, err = s.open(cmd, dataset.Options{}, m.neighborIDs)
-	}
-	j.Options = m.Options
-	return j, err
 }

@@ -1,4 +1,5 @@
-// Package cli is the sneq command. It has a file for each subcommand.
+// Package cli is the sneq command: its flags, variables, job files and display, with a file for each subcommand.
+// The work is done by package sne.
 package cli
 
 import (

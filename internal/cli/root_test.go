@@ -2,10 +2,15 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sneq/sneq/pkg/sne"
 )
 
 func TestEveryCommandsHelpHasAnExampleThatParses(t *testing.T) {
@@ -31,5 +36,42 @@ func TestEveryCommandsHelpHasAnExampleThatParses(t *testing.T) {
 				t.Errorf("sneq %s: %v", line, err)
 			}
 		}
+	}
+}
+
+func TestEveryFlagHasAFieldInTheLibrary(t *testing.T) {
+	// A flag's field has its name, or the plural, but for these. Those with none are a function's argument, or its name.
+	renamed := map[string]string{
+		"embed output": "Map", "transform output": "Map", "sweep output": "Folder", "plot output": "", "embed dry-run": "", "inspect json": "",
+		"config": "JobFile", "quiet": "Log", "log-format": "Log",
+		"nats-creds": "Creds", "nats-nkey": "NKey", "nats-token": "Token", "nats-ca": "CA", "nats-cert": "Cert", "nats-key": "Key",
+	}
+	for command, structs := range map[string][]any{
+		"embed":     {sne.Input{}, sne.Options{}, sne.NATSAccess{}, sne.Output{}},
+		"transform": {sne.Input{}, sne.Options{}, sne.NATSAccess{}, sne.Output{}},
+		"sweep":     {sne.Input{}, sne.Options{}, sne.NATSAccess{}, sne.Grid{}},
+		"plot":      {sne.Figure{}},
+		"inspect":   {sne.Input{}},
+	} {
+		fields := map[string]bool{"": true}
+		for _, s := range structs {
+			for _, field := range reflect.VisibleFields(reflect.TypeOf(s)) {
+				fields[strings.ToLower(field.Name)] = true
+			}
+		}
+		cmd, _, err := newRoot().Find([]string{command})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd.Flags().VisitAll(func(f *pflag.Flag) {
+			name, special := renamed[command+" "+f.Name]
+			if !special {
+				name = cmp.Or(renamed[f.Name], strings.ReplaceAll(f.Name, "-", ""))
+			}
+			name = strings.ToLower(name)
+			if !fields[name] && !fields[name+"s"] {
+				t.Errorf("--%s of sneq %s has no field", f.Name, command)
+			}
+		})
 	}
 }

@@ -22,7 +22,7 @@ var (
 	// Such a one may hold any character. An @ in the path of another scheme, as in s3://lab/a@b.csv, is no sign-in.
 	signedIn = regexp.MustCompile(`(?is)\b(?:nats|tls|wss?):/+(.*)@|://([^/]*:.*|[^/]*)@|` +
 		`^([^/\s][^\s]*)@[\w.\-\[\]:]+:\d+$|^([\w.\-]{2,}:[^/\\\s][^\s]*)@[\w.\-]+$`)
-	// secretText matches what may be a secret output.Within a message: a URL's user, the value of a misspelt flag, or a signature.
+	// secretText matches what may be a secret within a message: a URL's user, the value of a misspelt flag, or a signature.
 	secretText = regexp.MustCompile(`(?i)(://)(?:[^/\s]*:\S*|[^/\s]*)(@)|((?:^|\s)-+nats\S*?=|X-Amz-(?:Signature|Security-Token)=)\S+`)
 
 	// settingName matches a flag or a variable, before its = sign.

@@ -9,16 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sneq/sneq/internal/cluster/monitor"
-	"github.com/sneq/sneq/internal/cluster/queue"
-	"github.com/sneq/sneq/internal/invalid"
-	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/pkg/sne"
 )
 
 func newStatus() *cobra.Command {
 	var (
 		url    string
-		access queue.Access
+		access sne.NATSAccess
 		asJSON bool
 	)
 	cmd := &cobra.Command{
@@ -27,20 +24,12 @@ func newStatus() *cobra.Command {
 		Example: "  sneq status --nats nats://127.0.0.1:4222\n  sneq status --nats tls://broker:4222 --nats-creds status.creds --json",
 		Args:    named(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if url == "" {
-				return invalid.Errorf("there is no server to ask; give --nats URL")
-			}
-			conn, err := queue.Config{URL: url, Access: access, Role: queue.Observer}.Connect(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer conn.Close()
-			status, err := monitor.Survey(cmd.Context(), conn)
+			status, err := sne.Status(cmd.Context(), url, access)
 			switch {
 			case err != nil:
 				return err
 			case asJSON:
-				return output.WriteJSON(cmd.OutOrStdout(), status)
+				return writeJSON(cmd.OutOrStdout(), status)
 			}
 			return writeStatus(cmd.OutOrStdout(), status)
 		},
@@ -51,8 +40,8 @@ func newStatus() *cobra.Command {
 	return cmd
 }
 
-func writeStatus(w io.Writer, status monitor.Status) error {
-	age := func(p monitor.Process) string { return (time.Duration(p.Age) * time.Second).String() }
+func writeStatus(w io.Writer, status sne.ClusterStatus) error {
+	age := func(seconds int64) string { return (time.Duration(seconds) * time.Second).String() }
 	jobs := [][]string{{"JOB", "HOST", "AGE", "STAGE", "PROGRESS", "WORKERS"}}
 	for _, j := range status.Jobs {
 		progress, workers := "-", strconv.Itoa(j.Workers)
@@ -62,11 +51,12 @@ func writeStatus(w io.Writer, status monitor.Status) error {
 		if j.WaitsFor != "" {
 			workers = "waits for " + j.WaitsFor
 		}
-		jobs = append(jobs, plain(j.Source, j.Host, age(j.Process), j.Stage, progress, workers))
+		jobs = append(jobs, plain(j.Source, j.Host, age(j.Age), j.Stage, progress, workers))
 	}
 	workers := [][]string{{"WORKER", "HOST", "AGE", "STATE", "THREADS", "VERSION", "KERNELS", "STORE"}}
 	for _, w := range status.Workers {
-		workers = append(workers, plain(w.ID, w.Host, age(w.Process), w.State, strconv.Itoa(w.Threads), w.Version, strings.Join(w.Kernels, ","), w.Store))
+		kernels := strings.Join(w.Kernels, ",")
+		workers = append(workers, plain(w.ID, w.Host, age(w.Age), w.State, strconv.Itoa(w.Threads), w.Version, kernels, w.Store))
 	}
 	section := func(rows [][]string, summary string) error {
 		count := len(rows) - 1
@@ -79,13 +69,4 @@ func writeStatus(w io.Writer, status monitor.Status) error {
 		return err
 	}
 	return section(workers, "workers: %d")
-}
-
-// plain spells out the tabs, line breaks and escapes in others' text, so that it cannot steer a terminal.
-func plain(cells ...string) []string {
-	for i, cell := range cells {
-		quoted := strconv.QuoteToGraphic(cell)
-		cells[i] = quoted[1 : len(quoted)-1]
-	}
-	return cells
 }

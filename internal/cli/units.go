@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"strconv"
@@ -15,6 +16,8 @@ var errRange = errors.New("out of range")
 // A size is a flag such as 500MB. Its bytes are nil until it is given.
 type size struct{ bytes *int64 }
 
+func (s *size) or(usual int64) int64 { return *cmp.Or(s.bytes, &usual) }
+
 func (s *size) Type() string { return "size" }
 
 func (s *size) String() string {
@@ -26,7 +29,8 @@ func (s *size) String() string {
 
 func (s *size) Set(text string) error {
 	bytes, err := humanize.ParseBytes(text)
-	if s.bytes = new(int64(bytes)); bytes > math.MaxInt64 {
+	s.bytes = new(int64(bytes))
+	if bytes > math.MaxInt64 {
 		return errRange
 	}
 	return err
@@ -53,7 +57,8 @@ func (a *age) Set(text string) error {
 		text = strconv.FormatFloat(24*days, 'f', -1, 64) + "h"
 	}
 	duration, err := time.ParseDuration(text)
-	if a.duration = &duration; duration < 0 {
+	a.duration = &duration
+	if duration < 0 {
 		return errRange
 	}
 	return err

@@ -3,18 +3,22 @@ package cli
 import (
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/pkg/sne"
 	"github.com/sneq/sneq/worker"
 )
 
+const defaultCacheSize = 10 * humanize.GByte
+
 func newWorker() *cobra.Command {
 	var (
-		config  worker.Config
-		limits  workerLimits
-		display displayFlags
+		config            worker.Config
+		memory, cacheSize size
+		display           displayFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "worker --nats URL",
@@ -29,10 +33,11 @@ It may be started or stopped at any time.`,
 			if config.NATS == "" {
 				return invalid.Errorf("a worker needs a server; give --nats URL")
 			}
-			if config.Store, err = prepareMachine(config.Store, config.Threads); err != nil {
+			config.Memory, config.CacheSize = memory.or(0), cacheSize.or(defaultCacheSize)
+			if err := sne.LimitProcess(config.Threads, config.Memory); err != nil {
 				return err
 			}
-			if config.Limits, err = limits.apply(); err != nil {
+			if config.Store, err = storeOrDefault(config.Store); err != nil {
 				return err
 			}
 			d, err := display.open(cmd.ErrOrStderr())
@@ -47,9 +52,14 @@ It may be started or stopped at any time.`,
 	cmd.Flags().SortFlags = false
 	addNATSFlags(cmd, &config.NATS, &config.NATSAccess, "the NATS server's `URL`")
 	addMachineFlags(cmd, &config.Store, &config.Threads)
-	limits.add(cmd)
+	addMemoryFlag(cmd, &memory)
+	cmd.Flags().StringVar(&config.CacheDir, "cache-dir", "",
+		"the `FOLDER` for copies of S3 shards that do not fit in memory (default: the temporary folder)")
+	cmd.Flags().Var(&cacheSize, "cache-size",
+		"the most disk for those copies, as a `SIZE`; 0 keeps none (default: "+humanize.Bytes(defaultCacheSize)+")")
 	addChoice(cmd, &config.Kernels, "kernels", job.Auto, "take only jobs of this kernel set")
-	cmd.Flags().DurationVar(&config.DrainTimeout, "drain-timeout", 20*time.Second, "on SIGTERM or Ctrl-C, go on with the work in hand for at most this long")
+	cmd.Flags().DurationVar(&config.DrainTimeout, "drain-timeout", 20*time.Second,
+		"on SIGTERM or Ctrl-C, go on with the work in hand for at most this long")
 	addListenFlag(cmd, &config.Listen)
 	display.add(cmd)
 	return cmd

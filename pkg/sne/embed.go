@@ -87,7 +87,11 @@ func Sweep(ctx context.Context, x mat.Matrix, perplexities []float64, seeds []in
 }
 
 // DryRun returns what Embed would do, and writes nothing.
-func DryRun(ctx context.Context, x mat.Matrix, o Options) (*Plan, error) {
-	o.NATS, o.Workers = "", 0
-	return withEngine(ctx, x, o, func(c coordinator.Config, j coordinator.Job) (*Plan, error) { return coordinator.DryRun(ctx, c, j) })
+func DryRun(ctx context.Context, x mat.Matrix, o Options) (_ *Plan, err error) {
+	r := run{Options: o}
+	defer r.close(&err)
+	if r.job, err = matrixJob(x, o); err != nil {
+		return nil, err
+	}
+	return r.plan(ctx)
 }

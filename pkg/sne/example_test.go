@@ -24,6 +24,34 @@ func Example() {
 	// Output: 4 2
 }
 
+// From a file to a map and a plot.
+func ExampleEmbedFiles() {
+	folder, err := os.MkdirTemp("", "maps")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+
+	in := sne.Input{Paths: []string{"testdata/cells.csv"}, Labels: []string{"type"}}
+	out := sne.Output{Map: filepath.Join(folder, "map.csv"), Plots: []string{filepath.Join(folder, "map.png")}}
+	report, err := sne.EmbedFiles(context.Background(), in, out, sne.Options{Perplexity: 5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report.Rows, "rows, coloured by", report.Label)
+	written, err := os.ReadDir(folder)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, file := range written {
+		fmt.Println(file.Name())
+	}
+	// Output:
+	// 30 rows, coloured by type
+	// map.csv
+	// map.png
+}
+
 // With a store, a second call repeats only the stages that its options change.
 func ExampleEmbed_store() {
 	store, err := os.MkdirTemp("", "maps")

@@ -10,10 +10,45 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 )
+
+func matrixJob(x mat.Matrix, o Options) (coordinator.Job, error) {
+	j := coordinator.Job{Input: table{x, "the matrix", o.Columns}, Options: o.job(), Source: "a Go matrix"}
+	if o.Start != nil {
+		j.Start = table{o.Start, "Options.Start", nil}
+	}
+	if o.NeighborIDs != nil {
+		j.NeighborIDs = table{o.NeighborIDs, "Options.NeighborIDs", nil}
+	}
+	if o.Labels != nil {
+		j.Annotate = func(rows int, _ dataset.Annotations) (dataset.Label, error) {
+			if len(o.Labels) != rows {
+				return dataset.Label{}, invalid.Errorf("Options.Labels has %d labels for %d rows; give one for each", len(o.Labels), rows)
+			}
+			return dataset.NewLabel("label", o.Labels), nil
+		}
+	}
+	err := addWarmStart(&j, o)
+	return j, err
+}
+
+// inSession calls use with a session of a matrix's job.
+func inSession[T any](ctx context.Context, x mat.Matrix, o Options, use func(*coordinator.Session) (T, error)) (result T, err error) {
+	r := run{Options: o}
+	defer r.close(&err)
+	if r.job, err = matrixJob(x, o); err != nil {
+		return result, err
+	}
+	s, err := r.openSession(ctx)
+	if err != nil {
+		return result, err
+	}
+	return use(s)
+}
 
 // A table is a coordinator's input from memory.
 type table struct {
@@ -53,14 +88,16 @@ func (m table) Read(ctx context.Context, emit func(matrix.Row) error, progress f
 		m.fill(&row, values, i)
 		for j, v := range row.NonZero() {
 			if math.IsNaN(v) || math.IsInf(v, 0) {
-				return nil, invalid.Errorf("row %d, column %d (counting from 0) is %g in %s; fill it in, or leave the row or column out", i, j, v, m.name)
+				return nil, invalid.Errorf("row %d, column %d (counting from 0) is %g in %s; "+
+					"fill it in, or leave the row or column out", i, j, v, m.name)
 			}
 		}
 		if err := emit(row); err != nil {
 			return nil, err
 		}
 		if i%1024 == 0 || i == rows-1 {
-			if progress(int64(i+1), int64(rows)); ctx.Err() != nil {
+			progress(int64(i+1), int64(rows))
+			if ctx.Err() != nil {
 				return nil, ctx.Err()
 			}
 		}

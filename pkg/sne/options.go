@@ -3,12 +3,16 @@ package sne
 import (
 	"cmp"
 	"log/slog"
+	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/cluster/queue"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/storage/model"
 )
 
 // Options adjust a map and say where it is computed. The zero value gives the defaults.
@@ -77,6 +81,7 @@ type Options struct {
 	// Repulsion is "exact", "mesh" or "tree". By default it goes by the table's size and Dims.
 	Repulsion string
 	// Init is "pca", the default, "random", or "sample" to start from a map of a sample.
+	// Where the input is files, it may also be the path of a map to begin from.
 	Init string
 	// Start, in place of Init, is a map to begin from as it is.
 	Start mat.Matrix
@@ -96,6 +101,8 @@ type Options struct {
 	// Kernels is "avx2" or "portable". The default is the fastest that the CPU has.
 	// The two give maps of the same quality, but not the same bytes.
 	Kernels string
+	// Explicit lists the flags, such as "iterations", whose fields are to be taken as they are, even if zero or negative.
+	Explicit []string
 
 	// Columns names the matrix's columns, so that Transform can match them.
 	Columns []string
@@ -103,7 +110,7 @@ type Options struct {
 	IDs []string
 	// Labels has one for each row. A model transfers them to new rows, and Sweep scores by them.
 	Labels []string
-	// Model is a file for Embed to write the map's model to.
+	// Model is a file for Embed or EmbedFiles to write the map's model to.
 	Model string
 	// MaxMissing is the share of a model's variance that the columns which Transform's matrix lacks may carry.
 	// The default is 0.25, and a negative share allows none.
@@ -112,7 +119,7 @@ type Options struct {
 	// Threads limits the threads used. The default is all.
 	Threads int
 	// Memory is the bytes to keep to, by reading shards again. The default is nine tenths of the container's
-	// limit or the machine's memory. The garbage collector is left alone: see debug.SetMemoryLimit.
+	// limit or the machine's memory. The garbage collector is left alone: see LimitProcess.
 	Memory int64
 	// Store is a folder or s3://BUCKET/PREFIX that keeps each stage's results, for later calls to
 	// reuse or resume from. By default a temporary folder is used, and removed.
@@ -125,11 +132,26 @@ type Options struct {
 	NATSAccess NATSAccess
 	// Workers, if not 0, starts a NATS server and that many workers within this process.
 	Workers int
+	// WaitForWorkers is how long to go on with no worker. The default is five minutes.
+	WaitForWorkers time.Duration
+	// CheckpointEvery is the time between checkpoints of the descent. The default is a minute, and an explicit 0
+	// saves only on interruption.
+	CheckpointEvery time.Duration
+	// Listen, if set, is where to serve /metrics, /healthz and /readyz: HOST:PORT, or a port on loopback.
+	Listen string
 	// Progress, if set, is told of each step, from one goroutine at a time. It should return quickly.
 	Progress func(Progress)
 	// Log, if set, gets each automatic choice and each stage's time.
 	Log *slog.Logger
 }
+
+// The defaults of Options.MaxMissing, Options.WaitForWorkers, Options.CheckpointEvery and Input.MinShared.
+const (
+	DefaultMaxMissing      = model.DefaultMaxMissing
+	DefaultWaitForWorkers  = engine.DefaultPatience
+	DefaultCheckpointEvery = time.Minute
+	DefaultMinShared       = dataset.DefaultMinShared
+)
 
 // NATSAccess has the credentials and TLS files for a NATS server: Creds, NKey, Token, CA, Cert and Key,
 // which mean what --nats-creds and the other flags do.
@@ -138,6 +160,7 @@ type NATSAccess = queue.Access
 // Progress says how far a stage has got: Done out of Total, in the Step of the Stage.
 type Progress = job.Progress
 
+// job lays the options over their preset.
 func (o Options) job() job.Options {
 	j := job.MethodDefaults(cmp.Or(o.Preset, job.DefaultPreset), o.Method)
 	j.Perplexity = append(j.Perplexity, o.Scales...)
@@ -150,17 +173,28 @@ func (o Options) job() job.Options {
 	if o.Start != nil {
 		j.Init = job.InitFile
 	}
-	j.Override(&o, nil)
-	j.Spring, j.Jitter = max(j.Spring, 0), max(j.Jitter, 0)
+	j.Override(&o, o.Explicit)
+	j.Spring, j.Jitter = o.noneIfNegative("spring", j.Spring), o.noneIfNegative("jitter", j.Jitter)
 	if o.NoPCA {
 		j.PCA = 0
 	}
 	return j
 }
 
-func (o Options) settings() engine.Settings {
-	return engine.Settings{
-		Store: o.Store, StoreLimit: o.StoreLimit, NATS: o.NATS, NATSAccess: o.NATSAccess, Workers: o.Workers, Threads: o.Threads, Memory: o.Memory,
-		CheckpointEvery: engine.DefaultCheckpointEvery, Log: o.Log, Progress: o.Progress,
+func (o Options) maxMissing() float64 {
+	return o.noneIfNegative("max-missing", orDefault(o, "max-missing", o.MaxMissing, DefaultMaxMissing))
+}
+
+func (o Options) noneIfNegative(flag string, value float64) float64 {
+	if slices.Contains(o.Explicit, flag) {
+		return value
 	}
+	return max(value, 0)
+}
+
+func orDefault[T comparable](o Options, flag string, value, usual T) T {
+	if slices.Contains(o.Explicit, flag) {
+		return value
+	}
+	return cmp.Or(value, usual)
 }

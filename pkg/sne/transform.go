@@ -1,7 +1,6 @@
 package sne
 
 import (
-	"cmp"
 	"context"
 
 	"gonum.org/v1/gonum/mat"
@@ -41,7 +40,7 @@ func Transform(ctx context.Context, modelFile string, x mat.Matrix, o Options) (
 	defer m.Close()
 	o.Labels = nil
 	return inSession(ctx, x, o, func(s *coordinator.Session) (*Placed, error) {
-		p, err := s.Transform(ctx, m, max(cmp.Or(o.MaxMissing, model.DefaultMaxMissing), 0))
+		p, err := s.Transform(ctx, m, o.maxMissing())
 		if err != nil {
 			return nil, err
 		}

@@ -48,8 +48,10 @@ func (in identified) Read(ctx context.Context, emit func(matrix.Row) error, prog
 	if err != nil {
 		return nil, err
 	}
-	if t.IDs = in.ids; int64(len(in.ids)) != t.Rows {
-		return nil, invalid.Errorf("Options.IDs has %d ids for %d rows; give one for each, since Options.WarmStart matches rows by them", len(in.ids), t.Rows)
+	t.IDs = in.ids
+	if int64(len(in.ids)) != t.Rows {
+		return nil, invalid.Errorf("Options.IDs has %d ids for %d rows; give one for each, since Options.WarmStart matches rows by them",
+			len(in.ids), t.Rows)
 	}
 	return t, nil
 }

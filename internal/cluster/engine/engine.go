@@ -28,10 +28,9 @@ import (
 
 // Defaults and limits of the settings.
 const (
-	DefaultPatience        = 5 * time.Minute
-	DefaultCheckpointEvery = time.Minute
-	MaxThreads             = 4096
-	MaxWorkers             = 256
+	DefaultPatience = 5 * time.Minute
+	MaxThreads      = 4096
+	MaxWorkers      = 256
 )
 
 // Settings say where jobs run. None of them changes a map.

@@ -64,7 +64,7 @@ func CheckApart(inputs, outputs []string, storeLocation, publishLocation string)
 	for _, input := range inputs {
 		for _, w := range written {
 			if load.Covers(input, w[1]) {
-				return invalid.Errorf("%s lies Within the input %s, so the next run would read what this one writes; "+
+				return invalid.Errorf("%s lies within the input %s, so the next run would read what this one writes; "+
 					"choose another place", w[0], input)
 			}
 		}

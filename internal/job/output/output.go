@@ -30,14 +30,11 @@ type File struct {
 
 // JSON returns a file that holds a value.
 func JSON(path string, value any) File {
-	return File{path, func(w io.Writer) error { return WriteJSON(w, value) }}
-}
-
-// WriteJSON writes a value with indents.
-func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	return File{path, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(value)
+	}}
 }
 
 // Write writes the files, and lists them. None appears until all are made. It skips those with no path.
@@ -84,14 +81,14 @@ func describe(path string) string {
 func Within(folder, name string) string { return strings.TrimRight(folder, "/") + "/" + name }
 
 // FillDate puts a date into paths, and makes the folders that are named after it.
-func FillDate(date string, paths ...*string) error {
-	for _, path := range paths {
-		inFolder := !store.IsRemote(*path) && strings.Contains(filepath.Dir(*path), DatePlaceholder)
-		*path = strings.ReplaceAll(*path, DatePlaceholder, date)
+func FillDate(date string, paths []string) error {
+	for i, path := range paths {
+		inFolder := !store.IsRemote(path) && strings.Contains(filepath.Dir(path), DatePlaceholder)
+		paths[i] = strings.ReplaceAll(path, DatePlaceholder, date)
 		if !inFolder {
 			continue
 		}
-		if err := os.MkdirAll(filepath.Dir(*path), 0o777); err != nil {
+		if err := os.MkdirAll(filepath.Dir(paths[i]), 0o777); err != nil {
 			return invalid.Errorf("cannot make the output folder: %w; choose a path in a folder that you can write to", err)
 		}
 	}

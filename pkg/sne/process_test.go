@@ -1,4 +1,4 @@
-package cli
+package sne
 
 import (
 	"errors"
@@ -20,7 +20,7 @@ func TestPacingKeepsGarbageModest(t *testing.T) {
 }
 
 func TestMemoryWithoutItsUnitIsRefused(t *testing.T) {
-	if _, err := limitMemory(size{new(int64(8))}); !errors.Is(err, invalid.Err) {
+	if err := LimitProcess(0, 8); !errors.Is(err, invalid.Err) {
 		t.Errorf("--memory 8 gave %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package cli
+package sne
 
 import (
 	"encoding/json"
@@ -7,6 +7,8 @@ import (
 	"runtime"
 
 	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
+	"github.com/sneq/sneq/internal/job/output"
 	"github.com/sneq/sneq/internal/plot"
 )
 
@@ -33,6 +35,31 @@ type drawnMap struct {
 	images []float32
 	// report goes on a page, as JSON. It may be nil.
 	report any
+}
+
+// files returns a file of the drawing's one map for each of an Output's names.
+func (d drawing) files(names []string) (files []output.File) {
+	for i, path := range names {
+		switch i {
+		case mapAt:
+			files = append(files, d.table(path, d.maps[0]))
+		case reportAt:
+			files = append(files, output.JSON(path, d.maps[0].report))
+		default:
+			files = append(files, d.picture(path))
+		}
+	}
+	return files
+}
+
+func (d drawing) table(path string, m drawnMap) output.File {
+	return output.File{Path: path, Write: func(w io.Writer) error {
+		return mapfile.Write(w, path, dataset.Map{Dims: d.dims, Y: m.y, Annotations: d.Annotations}.WithImages(m.images))
+	}}
+}
+
+func (d drawing) picture(path string) output.File {
+	return output.File{Path: path, Write: func(w io.Writer) error { return d.write(w, path) }}
 }
 
 // write draws in the format that path's extension names.

@@ -1,4 +1,4 @@
-package cli
+package sne
 
 import (
 	"cmp"
@@ -10,15 +10,14 @@ import (
 	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
-	"github.com/spf13/cobra"
 
 	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/worker"
 )
 
 const (
-	defaultCacheSize = 10 * humanize.GByte
 	// leastMemory is about what the process needs with no data. Less is a size without its unit.
 	leastMemory = 32 * humanize.MByte
 	// smallGarbage is how much garbage is not worth collecting early.
@@ -29,41 +28,27 @@ const (
 	leastHeap = 4 * humanize.MByte
 )
 
-func addMemoryFlag(cmd *cobra.Command, memory *size) {
-	cmd.Flags().Var(memory, "memory", "keep to this `SIZE`, reading shards again if need be (default: 90% of the container's limit or the machine's memory)")
-}
-
-// workerLimits are a worker's flags for memory and disk.
-type workerLimits struct {
-	memory, cacheSize size
-	cacheDir          string
-}
-
-func (l *workerLimits) add(cmd *cobra.Command) {
-	addMemoryFlag(cmd, &l.memory)
-	cmd.Flags().StringVar(&l.cacheDir, "cache-dir", "", "the `FOLDER` for copies of S3 shards that do not fit in memory (default: the temporary folder)")
-	cmd.Flags().Var(&l.cacheSize, "cache-size", "the most disk for those copies, as a `SIZE`; 0 keeps none (default: "+humanize.Bytes(defaultCacheSize)+")")
-}
-
-func (l *workerLimits) apply() (worker.Limits, error) {
-	memory, err := limitMemory(l.memory)
-	return worker.Limits{Memory: memory, CacheDir: l.cacheDir, CacheSize: *cmp.Or(l.cacheSize.bytes, new(int64(defaultCacheSize)))}, err
-}
-
 var (
 	processMemory atomic.Int64
 	startPacing   = sync.OnceFunc(paceCollector)
 )
 
-// limitMemory holds the whole process to --memory, and returns its bytes.
-func limitMemory(flag size) (int64, error) {
-	memory := cmp.Or(*cmp.Or(flag.bytes, new(int64)), worker.DefaultMemory())
-	if flag.bytes != nil && memory < leastMemory {
-		return 0, invalid.Errorf("--memory is %s, and the least is %s; give a size with its unit, such as 8GB", humanize.Bytes(uint64(memory)), humanize.Bytes(leastMemory))
+// LimitProcess holds the whole process to some threads and bytes of memory from now on, as the command does: it sets
+// GOMAXPROCS and paces the garbage collector. Zero means what it does in Options.
+func LimitProcess(threads int, memory int64) error {
+	if err := engine.CheckThreads(threads); err != nil {
+		return err
 	}
-	processMemory.Store(coordinator.SoftLimit(memory))
+	if memory != 0 && memory < leastMemory {
+		return invalid.Errorf("--memory is %s, and the least is %s; give a size with its unit, such as 8GB",
+			humanize.Bytes(uint64(max(memory, 0))), humanize.Bytes(leastMemory))
+	}
+	if threads > 0 {
+		runtime.GOMAXPROCS(threads)
+	}
+	processMemory.Store(coordinator.SoftLimit(cmp.Or(memory, worker.DefaultMemory())))
 	startPacing()
-	return memory, nil
+	return nil
 }
 
 // paceCollector sets the garbage collector for the heap as it is, now and after each collection.

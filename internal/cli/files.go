@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/sneq/sneq/pkg/sne"
+)
+
+func (j *jobFlags) addInputFlags(cmd *cobra.Command) {
+	f, in := cmd.Flags(), &j.in
+	f.StringArrayVar(&in.Labels, "labels", nil,
+		"keep this `FILE|COLUMN` as a label; may be repeated, and the first colours (default: the first text column that varies)")
+	addLayoutFlags(cmd, in)
+	f.StringVar(&in.Use, "use", "", "read this `MATRIX` of a file that has several; sneq inspect lists them")
+	f.StringArrayVar(&in.Genomes, "genome", nil, "keep the genes of this `GENOME`, or all, in a 10x file that has several; may be repeated")
+	f.StringArrayVar(&in.FeatureTypes, "feature-type", nil,
+		"keep the 10x features of this `TYPE`, or all; may be repeated (default: Gene Expression)")
+	in.MinCounts = f.Float64("min-counts", 0, "leave out the rows whose counts add up to less than this")
+	in.MinGenes = f.Int("min-genes", 0, "leave out the rows that have counts of fewer genes than this")
+	in.MinShared = f.Float64("min-shared", sne.DefaultMinShared,
+		"the `SHARE` of each joined input's signal that the features common to all must carry")
+}
+
+// addLayoutFlags adds the flags that say how a file is laid out.
+func addLayoutFlags(cmd *cobra.Command, in *sne.Input) {
+	f := cmd.Flags()
+	f.BoolVar(&in.Transpose, "transpose", false,
+		"the input has features, such as genes, as rows; =false says that it has not (default: detected)")
+	f.StringVar(&in.IDColumn, "id-column", "", "take the ids from this `COLUMN`")
+	f.StringArrayVar(&in.Keep, "keep", nil,
+		"use only these `COLUMNS` as features: names or patterns with *, or a file with one a line; may be repeated")
+	f.StringArrayVar(&in.Drop, "drop", nil, "leave these `COLUMNS` out: names or patterns with *; may be repeated")
+	f.StringVar(&in.Delimiter, "delimiter", "", "the cell `SEPARATOR`: , ; | tab or space (default: detected)")
+	f.StringVar(&in.Decimal, "decimal", "", "the decimal `MARK`: . or , (default: detected)")
+	f.StringVar(&in.Header, "header", "", "whether there is a header line: yes or no (default: detected)")
+}
+
+// settleInput tells the flags that were given from their defaults.
+func settleInput(cmd *cobra.Command, in *sne.Input) {
+	given := cmd.Flags().Changed
+	in.NoTranspose = given("transpose") && !in.Transpose
+	if !given("min-counts") {
+		in.MinCounts = nil
+	}
+	if !given("min-genes") {
+		in.MinGenes = nil
+	}
+	if !given("min-shared") {
+		in.MinShared = nil
+	}
+}
+
+func addOutputFlags(cmd *cobra.Command, out *sne.Output) {
+	f := cmd.Flags()
+	f.StringVarP(&out.Map, "output", "o", "", "write the `MAP` as .csv, .tsv, .npy, .parquet or .arrow; - is CSV on standard output")
+	f.Var((*fileList)(&out.Plots), "plot", "draw the map in this .png, .svg or .html `FILE`; may be repeated")
+	f.StringVar(&out.Report, "report", "", "write the run's options, quality and timings to this JSON `FILE`")
+}

@@ -1,0 +1,171 @@
+package sne
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/storage/publishing"
+)
+
+// EmbedFiles maps an input and writes or publishes the outputs, and Options.Model, as sneq embed does.
+// The report is nil if nothing has changed since the job last published, so that its map stood.
+func EmbedFiles(ctx context.Context, in Input, out Output, o Options) (_ *Report, err error) {
+	e, err := newEmbedding(ctx, in, out, o, false)
+	if err != nil {
+		return nil, err
+	}
+	defer e.close(&err)
+	if err := e.prepare(ctx); err != nil {
+		return nil, err
+	}
+	s, err := e.openSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if out.Publish != "" {
+		return e.publish(ctx, s)
+	}
+	report, files, err := e.draw(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	written, err := output.Write(ctx, out.stdout(), files)
+	if err != nil {
+		return nil, err
+	}
+	e.Log.Info("wrote "+written, "kl", math.Round(report.KL*1e4)/1e4)
+	return report, nil
+}
+
+// DryRunFiles returns what EmbedFiles would do, and writes nothing. The output may be empty.
+// Where EmbedFiles would refuse the job for its memory, that error comes with the plan.
+func DryRunFiles(ctx context.Context, in Input, out Output, o Options) (_ *Plan, err error) {
+	e, err := newEmbedding(ctx, in, out, o, true)
+	if err != nil {
+		return nil, err
+	}
+	defer e.close(&err)
+	if err := e.prepare(ctx); err != nil {
+		return nil, err
+	}
+	return e.plan(ctx)
+}
+
+// An embedding is a run of EmbedFiles or DryRunFiles.
+type embedding struct {
+	*fileRun
+	out    Output
+	dryRun bool
+	// names are the Output's, and then the model's.
+	names  []string
+	series publishing.Series
+}
+
+// newEmbedding makes the checks that need nothing opened.
+func newEmbedding(ctx context.Context, in Input, out Output, o Options, dryRun bool) (*embedding, error) {
+	r, err := findFiles(ctx, in, o, len(out.Plots) > 0)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(r.settleOptions(), r.tables.CheckIdentifiable(out.Map)); err != nil {
+		return nil, err
+	}
+	if o.Model != "" {
+		if err := coordinator.CheckModel(r.job.Options); err != nil {
+			return nil, err
+		}
+	}
+	if !dryRun || out.wanted() {
+		if err := out.checkFormats(o.Model); err != nil {
+			return nil, err
+		}
+	}
+	e := &embedding{fileRun: r, out: out, dryRun: dryRun, names: append(out.names(), o.Model)}
+	e.series.Settings = publishing.Settings{
+		Location: out.Publish, WarmStart: in.WarmStart, Job: out.Job, JobFile: in.JobFile, ExpireAfter: out.ExpireAfter,
+		TimeZone: out.TimeZone, Date: out.Date, RunID: out.RunID, Outputs: e.names, Log: r.Log,
+	}
+	return e, cmp.Or(e.series.Check(), output.CheckApart(in.Paths, e.names, o.Store, out.Publish))
+}
+
+// prepare settles the run's date and outputs, and opens what it reads.
+func (e *embedding) prepare(ctx context.Context) (err error) {
+	if err := e.series.Open(ctx, e.in.Paths, e.tables.Read); err != nil {
+		return err
+	}
+	publishes, dated := e.out.Publish != "", strings.Contains(strings.Join(e.names, " "), output.DatePlaceholder)
+	if !e.dryRun && (publishes || dated) {
+		if err := e.beginAttempt(ctx); err != nil {
+			return err
+		}
+	}
+	if !publishes && (!e.dryRun || !dated) {
+		if err := e.guard(e.out.stdout()).Check(ctx, e.names...); err != nil {
+			return err
+		}
+	}
+	if err := e.openInputs(ctx); err != nil {
+		return err
+	}
+	e.job.Earlier, err = e.series.Earlier(ctx, e.in.stdin())
+	return err
+}
+
+// beginAttempt records the run's date for its retries, and puts it in the outputs' names.
+func (e *embedding) beginAttempt(ctx context.Context) error {
+	if err := e.ensureStore(); err != nil {
+		return err
+	}
+	e.closers = append(e.closers, func(err error) error { return e.series.End(ctx, err) })
+	date, err := e.series.Begin(ctx, e.Store, fmt.Sprint(e.in.Paths, e.names, e.job.Options))
+	if err != nil {
+		return err
+	}
+	return output.FillDate(date, e.names)
+}
+
+// publish draws the map only if the job's latest result cannot stand.
+func (e *embedding) publish(ctx context.Context, s *coordinator.Session) (*Report, error) {
+	values, err := s.InputKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	origin, err := e.series.Origin(publishing.Sources{
+		Values: values, Annotations: e.tables.Annotations, Earlier: e.job.Earlier, Options: e.job.Options, Label: e.tables.Label,
+		WarmVersion: coordinator.WarmVersion,
+	})
+	if err != nil {
+		return nil, err
+	}
+	stood, err := e.series.Republish(ctx, origin)
+	if stood || err != nil {
+		return nil, err
+	}
+	report, files, err := e.draw(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return report, e.series.Publish(ctx, origin, *report, files)
+}
+
+// draw computes the map, and returns a file for each name.
+func (e *embedding) draw(ctx context.Context, s *coordinator.Session) (*Report, []output.File, error) {
+	result, err := s.Embed(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	result.Report.Notes = append(result.Report.Notes, e.series.Notes...)
+	title := result.Report.Options.MethodTitle()
+	if e.in.Paths[0] != output.Stream {
+		title += " of " + e.job.Source
+	}
+	d, last := e.drawing(result.Dims, drawnMap{title, result.Y, result.Images, result.Report}), len(e.names)-1
+	modelFile := output.File{Path: e.names[last], Write: func(w io.Writer) error { return s.WriteModel(ctx, w, result) }}
+	return new(result.Report), append(d.files(e.names[:last]), modelFile), nil
+}

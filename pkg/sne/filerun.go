@@ -1,0 +1,114 @@
+package sne
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/join"
+	"github.com/sneq/sneq/internal/format/load"
+	"github.com/sneq/sneq/internal/format/mapfile"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/worker"
+)
+
+// A fileRun is a run that reads files and writes files.
+type fileRun struct {
+	run
+	in     Input
+	tables *input.Files
+	// start is the file that Options.Init names, if it names one.
+	start string
+}
+
+// findFiles begins a run. plots says whether it will draw, which takes memory.
+func findFiles(ctx context.Context, in Input, o Options, plots bool) (*fileRun, error) {
+	switch {
+	case len(in.Paths) == 0:
+		return nil, invalid.Errorf("Input.Paths is empty; name a table")
+	case o.Start != nil || o.NeighborIDs != nil || o.WarmStart != nil || o.Columns != nil || o.IDs != nil || o.Labels != nil:
+		return nil, invalid.Errorf("Options.Start, NeighborIDs, WarmStart, Columns, IDs and Labels go with a matrix; " +
+			"for files, use Options.Init and the fields of Input")
+	}
+	tables, err := input.Find(ctx, in.Paths, in.reading(), in.Labels)
+	if err != nil {
+		return nil, err
+	}
+	if in.NeighborIDs != "" {
+		o.Metric = orDefault(o, "metric", o.Metric, job.Graph)
+	}
+	o.Log, o.Memory = cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Memory, worker.DefaultMemory())
+	r := &fileRun{run: run{Options: o}, in: in, tables: tables}
+	r.memory = coordinator.Memory{Limit: o.Memory, Remote: o.NATS != "", Workers: o.Workers, Plots: plots}
+	r.job = coordinator.Job{
+		Options: o.job(), Source: input.Name(in.Paths...), Paths: tables.Paths,
+		Annotate: func(rows int, a dataset.Annotations) (dataset.Label, error) { return tables.Annotate(ctx, rows, a) },
+		Notes:    func() []string { return tables.Notes },
+	}
+	return r, nil
+}
+
+// settleOptions tells whether the start is a word or a file, and checks the options.
+func (r *fileRun) settleOptions() error {
+	o := &r.job.Options
+	if word := strings.ToLower(o.Init); word != job.InitFile && slices.Contains(job.Choices["init"], word) {
+		o.Init = word
+		return o.Check()
+	}
+	if _, err := os.Stat(o.Init); err != nil && !store.IsRemote(o.Init) {
+		return invalid.Errorf("--init %q is neither a file nor one of auto, pca, random, sample; check the path", o.Init)
+	}
+	r.start, o.Init = o.Init, job.InitFile
+	return o.Check()
+}
+
+// guard keeps outputs from the run's files, and from any others that it reads.
+func (r *fileRun) guard(stdout io.Writer, others ...string) output.Guard {
+	nats := r.NATSAccess
+	own := []string{r.start, r.in.NeighborIDs, r.in.WarmStart, r.in.JobFile, nats.Creds, nats.NKey, nats.CA, nats.Cert, nats.Key}
+	return output.Guard{Reads: slices.Concat(r.tables.All(), own, others), Stdin: r.in.stdin(), Stdout: stdout}
+}
+
+// openInputs gives the job its tables.
+func (r *fileRun) openInputs(ctx context.Context) (err error) {
+	if r.job.Input, err = r.open(ctx, r.tables.Read, r.tables.Paths...); err != nil {
+		return err
+	}
+	if r.start != "" {
+		if r.job.Start, err = r.open(ctx, dataset.Options{}, r.start); err != nil {
+			return err
+		}
+		if file, ok := r.job.Start.(*load.File); ok {
+			r.job.Start = mapfile.Start{File: file}
+		}
+	}
+	if r.in.NeighborIDs != "" {
+		r.job.NeighborIDs, err = r.open(ctx, dataset.Options{}, r.in.NeighborIDs)
+	}
+	return err
+}
+
+// open opens a table, or several as one, for as long as the run lasts.
+func (r *fileRun) open(ctx context.Context, reading dataset.Options, paths ...string) (coordinator.Input, error) {
+	file, err := join.Open(ctx, paths, r.in.stdin(), reading)
+	if err != nil {
+		return nil, err
+	}
+	r.onClose(file.Close)
+	return file, nil
+}
+
+// drawing returns one of the input's rows, with their labels.
+func (r *fileRun) drawing(dims int, maps ...drawnMap) drawing {
+	return drawing{dims: dims, maps: maps, Annotations: r.tables.Annotations, colour: r.tables.Chosen, log: r.Log}
+}

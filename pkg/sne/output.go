@@ -1,0 +1,70 @@
+package sne
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"time"
+
+	"github.com/sneq/sneq/internal/format/mapfile"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/plot"
+)
+
+// An Output names the files to write, on disk or at s3://BUCKET/KEY. They appear together or not at all, and never in
+// place of an input.
+type Output struct {
+	// Map is a .csv, .tsv, .npy, .parquet or .arrow file. "-" is CSV on Stdout, or else on os.Stdout.
+	Map    string
+	Stdout io.Writer
+	// Plots are .png, .svg or .html files.
+	Plots []string
+	// Report is a JSON file.
+	Report string
+
+	// The rest are for EmbedFiles, which also puts the run's date in place of {date} in a file's name.
+
+	// Publish is a folder or s3://BUCKET/PREFIX. The files then go in a dated folder under it, and latest.json moves there.
+	Publish string
+	// ExpireAfter, if set, deletes this job's published results that are older.
+	ExpireAfter *time.Duration
+	// Job names the job among those that publish in one place. By default its job file, inputs and map tell it.
+	Job string
+	// Date is the run's, as YYYY-MM-DD. The default is the day that its first attempt began in TimeZone, by default UTC.
+	Date, TimeZone string
+	// RunID is a name that only this run and its retries have. By default a retry is the same call within 12 hours.
+	RunID string
+}
+
+func (out Output) stdout() io.Writer { return cmp.Or[io.Writer](out.Stdout, os.Stdout) }
+
+// The places of the map and the report among an Output's names.
+const mapAt, reportAt = 0, 2
+
+// names lists the map, the first plot, the report and the other plots, which is the order of published results.
+// Those that are not wanted are empty.
+func (out Output) names() []string {
+	if len(out.Plots) == 0 {
+		return []string{out.Map, "", out.Report}
+	}
+	return append([]string{out.Map, out.Plots[0], out.Report}, out.Plots[1:]...)
+}
+
+func (out Output) wanted() bool { return cmp.Or(out.names()...) != "" }
+
+func (out Output) checkFormats(model string) error {
+	if !out.wanted() && model == "" {
+		return invalid.Errorf("the map has nowhere to go; give -o map.csv, or --plot map.png")
+	}
+	if out.Map != "" {
+		if err := mapfile.CheckPath(out.Map); err != nil {
+			return err
+		}
+	}
+	for _, path := range out.Plots {
+		if err := plot.CheckPath(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}

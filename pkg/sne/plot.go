@@ -1,0 +1,153 @@
+package sne
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/mapfile"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/job/input"
+	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/plot"
+)
+
+// A Figure is one or more saved maps of the same rows. Several make a sheet, or a page that switches between them.
+type Figure struct {
+	// Maps are files that sneq wrote. "-" is Stdin, or else os.Stdin.
+	Maps  []string
+	Stdin io.Reader
+	// Labels are label files, or columns of the map. The first colours it, and by default its first label that varies does.
+	Labels []string
+	// Title is by default the map's file name.
+	Title string
+	// Reports, for a page to show, are the JSON files of the maps' runs, in the same order.
+	Reports []string
+	// Log, if set, gets each automatic choice.
+	Log *slog.Logger
+}
+
+// Plot draws a figure in a .png, .svg or .html file, as sneq plot does.
+func Plot(ctx context.Context, path string, f Figure) error {
+	f.Stdin, f.Log = cmp.Or[io.Reader](f.Stdin, os.Stdin), cmp.Or(f.Log, slog.New(slog.DiscardHandler))
+	labels, err := f.check(ctx, path)
+	if err != nil {
+		return err
+	}
+	d, rows, err := f.read(ctx)
+	if err != nil {
+		return err
+	}
+	if err := labels.CheckColumns(d.Labels); err != nil {
+		return err
+	}
+	if _, err := labels.Annotate(ctx, rows, d.Annotations); err != nil {
+		return err
+	}
+	d.Annotations, d.colour, d.log = labels.Annotations, labels.Chosen, f.Log
+	for _, note := range labels.Notes {
+		f.Log.Info(note)
+	}
+	written, err := output.Write(ctx, nil, []output.File{d.picture(path)})
+	if err == nil {
+		f.Log.Info("wrote " + written)
+	}
+	return err
+}
+
+// check also finds the label files.
+func (f Figure) check(ctx context.Context, path string) (*input.Files, error) {
+	switch {
+	case path == "":
+		return nil, invalid.Errorf("the picture has nowhere to go; give -o map.png, or -o map.html")
+	case len(f.Maps) == 0:
+		return nil, invalid.Errorf("Figure.Maps is empty; name a map")
+	}
+	labels, err := input.Find(ctx, nil, dataset.Options{}, f.Labels)
+	if err := cmp.Or(plot.CheckPath(path), err); err != nil {
+		return nil, err
+	}
+	switch {
+	case len(f.Reports) == 0:
+	case !plot.IsPage(path):
+		return nil, invalid.Errorf("%s cannot show a report; write an .html page, or leave --report out", path)
+	case len(f.Reports) != len(f.Maps):
+		return nil, invalid.Errorf("the maps number %d and the reports %d; give --report once for each map, in their order",
+			len(f.Maps), len(f.Reports))
+	}
+	return labels, output.Guard{Reads: slices.Concat(f.Maps, f.Reports, labels.All()), Stdin: f.Stdin}.Check(ctx, path)
+}
+
+// read takes the ids and labels from the first map that has any.
+func (f Figure) read(ctx context.Context) (d drawing, rows int, err error) {
+	paths := f.Maps
+	d = drawing{title: f.Title, columns: int(math.Ceil(math.Sqrt(float64(len(paths)))))}
+	for i, path := range paths {
+		m, err := mapfile.Read(ctx, path, f.Stdin)
+		if err != nil {
+			return d, 0, err
+		}
+		m, images := m.CutImages()
+		if i == 0 {
+			d.dims, rows = m.Dims, len(m.Y)/m.Dims
+		}
+		if m.Dims != d.dims || len(m.Y) != rows*d.dims {
+			return d, 0, invalid.Errorf("%s is %d × %d, but %s is %d × %d; draw them separately",
+				path, len(m.Y)/m.Dims, m.Dims, paths[0], rows, d.dims)
+		}
+		if d.IDs == nil {
+			d.IDName, d.IDs = m.IDName, m.IDs
+		} else if m.IDs != nil && !slices.Equal(m.IDs, d.IDs) {
+			return d, 0, invalid.Errorf("%s has other ids than the maps before it, or has them in another order; draw them separately", path)
+		}
+		if len(d.Labels) == 0 {
+			d.Labels = m.Labels
+		}
+		drawn := drawnMap{title: mapTitle(path, paths), y: m.Y, images: images}
+		if len(f.Reports) > 0 {
+			if drawn.report, err = readReport(f.Reports[i], rows); err != nil {
+				return d, 0, err
+			}
+		}
+		d.maps = append(d.maps, drawn)
+	}
+	if len(d.maps) == 1 {
+		d.maps[0].title, d.title = cmp.Or(d.title, d.maps[0].title), ""
+	}
+	return d, rows, nil
+}
+
+// mapTitle is the file's name, with its folder if another of the paths has that name too.
+func mapTitle(path string, paths []string) string {
+	if slices.ContainsFunc(paths, func(other string) bool { return other != path && filepath.Base(other) == filepath.Base(path) }) {
+		return path
+	}
+	return input.Name(path)
+}
+
+// readReport returns the report of a run on this many rows.
+func readReport(path string, rows int) (json.RawMessage, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, invalid.Errorf("cannot read the report: %w; check the path", err)
+	}
+	defer func() { _ = f.Close() }()
+	const mostBytes = 64 << 20
+	text, err := io.ReadAll(io.LimitReader(f, mostBytes))
+	var report job.Report
+	if cmp.Or(err, json.Unmarshal(text, &report), json.Unmarshal(text, new(job.TransformReport))) != nil || report.Rows == 0 {
+		return nil, invalid.Errorf("%s is not the report of one run; give the file that --report wrote beside the map", path)
+	}
+	if report.Rows != rows {
+		return nil, invalid.Errorf("%s is the report of %d rows, but the map has %d; give the one from the same run", path, report.Rows, rows)
+	}
+	return text, nil
+}

@@ -1,0 +1,89 @@
+package sne
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/sneq/sneq/coordinator"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/output"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
+)
+
+// TransformFiles places an input's rows on the map of a model file, as Transform does, and writes the outputs, as
+// sneq transform does. The map has columns for the transferred label, its share of the vote, and whether a row is unfamiliar.
+func TransformFiles(ctx context.Context, modelFile string, in Input, out Output, o Options) (_ *TransformReport, err error) {
+	if in.WarmStart != "" || in.NeighborIDs != "" || out.Publish != "" || out.ExpireAfter != nil {
+		return nil, invalid.Errorf("new rows cannot have Input.WarmStart or NeighborIDs, or Output.Publish or ExpireAfter; leave them out")
+	}
+	r, err := findFiles(ctx, in, o, len(out.Plots) > 0)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close(&err)
+	if err := out.checkFormats(""); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(r.guard(out.stdout(), modelFile).Check(ctx, out.names()...), r.tables.CheckIdentifiable(out.Map)); err != nil {
+		return nil, err
+	}
+	m, err := model.Open(ctx, modelFile)
+	if err != nil {
+		return nil, err
+	}
+	r.onClose(func() error { m.Close(); return nil })
+	r.tables.Transfers, r.tables.Read.Like = r.tables.Label == "", cmp.Or(m.Matrix, "X")
+	if err := r.openInputs(ctx); err != nil {
+		return nil, err
+	}
+	s, err := r.openSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	placed, err := s.Transform(ctx, m, o.maxMissing())
+	if err != nil {
+		return nil, err
+	}
+	return new(placed.Report), r.writePlaced(ctx, out, m, placed)
+}
+
+func (r *fileRun) writePlaced(ctx context.Context, out Output, m *model.File, placed *coordinator.Placed) error {
+	d := r.drawing(placed.Dims, drawnMap{title: r.job.Source + " on the model's map", y: placed.Y, report: placed.Report})
+	if r.tables.Transfers {
+		d.colour = len(d.Labels)
+	}
+	d.Labels = slices.Concat(d.Labels, placementColumns(placed))
+	if len(out.Plots) > 0 {
+		var known shard.Known
+		if err := m.Get(model.Known, &known); err != nil {
+			return err
+		}
+		d.backdrop = known.Y
+	}
+	written, err := output.Write(ctx, out.stdout(), d.files(out.names()))
+	if err == nil {
+		r.Log.Info("wrote " + written)
+	}
+	return err
+}
+
+// placementColumns returns what a model says of each new row, as columns of its map.
+func placementColumns(p *coordinator.Placed) (columns []dataset.Label) {
+	if p.Shares != nil {
+		shares := make([]string, len(p.Shares))
+		for i, share := range p.Shares {
+			shares[i] = strconv.FormatFloat(float64(share), 'f', 3, 32)
+		}
+		columns = []dataset.Label{p.Label, dataset.NewLabel("vote_share", shares)}
+		columns[0].Name, columns[1].Numeric = "transferred_label", true
+	}
+	flags := make([]string, len(p.Unfamiliar))
+	for i, unfamiliar := range p.Unfamiliar {
+		flags[i] = strconv.FormatBool(unfamiliar)
+	}
+	return append(columns, dataset.NewLabel("unfamiliar", flags))
+}
