@@ -37,14 +37,14 @@ type affinitiesFacts struct {
 
 func (r *run) planAffinities(n *neighbors, o job.Options) *affinities {
 	m := methods[o.Method]
-	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors, o.MinAffinity, m.entropy, m.conditional}}
+	s := &affinities{run: r, neighbors: n, options: affinitiesOptions{o.Perplexity, o.Neighbors, o.MinAffinity, m.Entropy, m.Conditional}}
 	r.add(&s.stage, "affinities", 1, s.options, &n.stage)
 	s.build, s.facts = s.symmetrise, &s.affinitiesFacts
 	forward := int64(n.rows) * int64(o.Neighbors)
 	s.edges = min(forward*7/4, int64(n.rows)*int64(n.rows-1))
 	s.disk = 8 * s.edges
 	s.scratchDisk = 21*forward - s.disk // P takes the place of the scratch as that is merged
-	if m.conditional {
+	if m.Conditional {
 		s.disk += 8 * forward
 	}
 	s.announce = func() {

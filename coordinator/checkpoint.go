@@ -25,7 +25,7 @@ func (s *descend) checkpoints() string { return s.Object("checkpoint-") }
 
 func (s *descend) save(ctx context.Context, state *descent.State) error {
 	name := s.checkpoints() + fmt.Sprintf(checkpointSuffix, state.Iteration)
-	checkpoint := shard.Checkpoint{Dims: len(state.Y) / s.layout.rows, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
+	checkpoint := shard.Checkpoint{Dims: len(state.Y) / s.layout.Rows, Y: state.Y, Velocity: state.Velocity, Gains: state.Gains}
 	if err := shard.Put(ctx, s.runner.Store, name, &checkpoint); err != nil {
 		return fmt.Errorf("saving a checkpoint: %w", err)
 	}

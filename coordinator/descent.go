@@ -8,6 +8,7 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/objective"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -20,7 +21,7 @@ type descend struct {
 	mapPlan     *mapPlan
 	affinities  []*affinities
 	start       start
-	layout      layout
+	layout      objective.Layout
 	options     descentOptions
 	resumedFrom int
 }
@@ -72,7 +73,7 @@ func (r *run) planDescent(g *mapPlan, o job.Options, from start) *descend {
 			r.note("the map has curves thinner than the mesh's cells, so its repulsion was summed more finely")
 		}
 	}
-	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.width()+o.ExtraDims*o.Images)
+	s.disk = int64(g.neighbors.rows) * 4 * int64(s.layout.Width()+o.ExtraDims*o.Images)
 	s.scratchDisk = 6 * s.disk
 	return s
 }
@@ -102,8 +103,8 @@ func (s *descend) result() task.Table { return s.mapPlan.neighbors.lists().At(s.
 
 func (s *descend) optimise(ctx context.Context) error {
 	d := &descent.Descent{
-		Kernels: s.runner.Kernels, Pool: s.Pool, Objective: methods[s.options.Method].objective(s),
-		Phases: s.options.Phases, Dims: s.layout.axes(), Extra: s.layout.extra, Free: s.layout.free(), Seed: uint64(s.options.Seed),
+		Kernels: s.runner.Kernels, Pool: s.Pool, Objective: s.Objective(s.env),
+		Phases: s.options.Phases, Dims: s.layout.Axes(), Extra: s.layout.Extra, Free: s.layout.Free(), Seed: uint64(s.options.Seed),
 	}
 	places, err := s.mapPlan.places(ctx)
 	if err != nil {
@@ -125,7 +126,9 @@ func (s *descend) optimise(ctx context.Context) error {
 			return s.rescue(ctx, state, err)
 		}
 	}
-	if s.KL, err = d.Objective.Cost(ctx, y, d.Phases[len(d.Phases)-1]); err == nil {
+	s.KL, err = d.Objective.Cost(ctx, y, d.Phases[len(d.Phases)-1])
+	if err == nil {
+		s.Thin = objective.Thin(d.Objective)
 		err = s.putMap(ctx, y, places)
 	}
 	return s.rescue(ctx, state, err)
@@ -157,18 +160,18 @@ func (s *descend) begin(ctx context.Context, d *descent.Descent, places []uint32
 	if err := s.start.fill(ctx, y); err != nil {
 		return nil, err
 	}
-	state := descent.NewState(s.layout.expand(scatter(y, s.options.Dims, places), s.options.Seed))
+	state := descent.NewState(s.layout.Expand(scatter(y, s.options.Dims, places), s.options.Seed))
 	d.Jitter(state)
 	return state, nil
 }
 
 // putMap stores the map in input order.
 func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) error {
-	out, width := s.result(), s.layout.width()
+	out, width := s.result(), s.layout.Width()
 	return graph.Concurrently(out.Blocks(), func(block int) error {
 		rows := shard.Points{Width: width, Values: make([]float32, 0, out.Len(block)*width)}
 		for _, place := range places[out.First(block):out.First(block+1)] {
-			rows.Values = s.layout.appendRow(rows.Values, y, int(place))
+			rows.Values = s.layout.AppendRow(rows.Values, y, int(place))
 		}
 		return shard.Put(ctx, s.runner.Store, out.Object(block), &rows)
 	})
@@ -176,7 +179,7 @@ func (s *descend) putMap(ctx context.Context, y []float32, places []uint32) erro
 
 // load reads the finished map.
 func (s *descend) load(ctx context.Context) ([]float32, error) {
-	in, width := s.result(), s.layout.width()
+	in, width := s.result(), s.layout.Width()
 	y := make([]float32, in.Rows*width)
 	return y, graph.Concurrently(in.Blocks(), func(block int) error {
 		var rows shard.Points

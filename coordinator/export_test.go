@@ -30,7 +30,12 @@ func ObjectiveFor(ctx context.Context, c Config, j Job) (descent.Objective, desc
 	}
 	g := r.plan(options[0])
 	d := g.descents[0]
-	return methods[d.options.Method].objective(d), d.options.Phases[len(d.options.Phases)-1], r.runner.Ensure(ctx, &g.affinities.stage)
+	var o descent.Objective
+	_ = r.runner.Charge(d, func(env *graph.Env) error {
+		o = d.Objective(env)
+		return nil
+	})
+	return o, d.options.Phases[len(d.options.Phases)-1], r.runner.Ensure(ctx, g.affinities)
 }
 
 // CheckRoomFor checks the disk before each stage of a table of some shape, which is never read.

@@ -160,12 +160,12 @@ func (w workload) affinities() need {
 
 func (w workload) descent(m Memory) need {
 	l := newLayout(int(w.rows), w.Options)
-	values := int64(l.coordinates() + l.free())
+	values := int64(l.Coordinates() + l.Free())
 	held, perEdge := w.edges(w.rows), int64(6)
 	if w.Thins() {
 		held = held * 2 / 5
 	}
-	if methods[w.Method].conditional {
+	if methods[w.Method].Conditional {
 		perEdge = 16
 	}
 	n := need{coordinator: 44 * values, tasks: (8 + perEdge) * w.edges(w.inHand()), cache: perEdge * held}
@@ -176,7 +176,7 @@ func (w workload) descent(m Memory) need {
 	switch {
 	case w.Repulsion == "tree" || w.Method != job.TSNE:
 		n.coordinator += 60 * w.rows * int64(max(w.Images, 1))
-	case w.Repulsion == "mesh" && l.axes() == 2:
+	case w.Repulsion == "mesh" && l.Axes() == 2:
 		n.coordinator += w.meshBytes()
 	}
 	// The plots, which are mostly pixels, are drawn once the descent's own memory is free.

@@ -130,7 +130,7 @@ func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
 		return nil, err
 	}
 	if o.Images > 1 {
-		result.Images, result.Y = result.Y, g.best.layout.heaviest(result.Y)
+		result.Images, result.Y = result.Y, g.best.layout.Heaviest(result.Y)
 	}
 	if o.Restarts > 1 {
 		r.note(fmt.Sprintf("kept seed %d, whose KL of %.4f is the lowest of %d restarts", g.best.options.Seed, g.best.KL, o.Restarts))

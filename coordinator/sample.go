@@ -9,6 +9,7 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/objective"
 	"github.com/sneq/sneq/internal/numeric/random"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
@@ -125,7 +126,7 @@ func shrink(y []float32, dims int) {
 		sum, squares = sum+float64(row[0]), squares+float64(row[0])*float64(row[0])
 	}
 	n := float64(len(y) / dims)
-	scale := float32(startSpread / math.Sqrt(squares/n-sum/n*sum/n))
+	scale := float32(objective.StartSpread / math.Sqrt(squares/n-sum/n*sum/n))
 	for i := range y {
 		y[i] *= scale
 	}

@@ -15,13 +15,12 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/matrix"
+	"github.com/sneq/sneq/internal/numeric/objective"
 	"github.com/sneq/sneq/internal/numeric/random"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (
-	// startSpread is the standard deviation of a computed start's first axis.
-	startSpread = 1e-4
 	// farthestStart bounds a given start, well within what float32 can square.
 	farthestStart = 1e9
 )
@@ -63,7 +62,7 @@ func (r *run) planStart(g, sample *mapPlan, o job.Options) start {
 
 // fillLeading puts each row at its first principal components, scaled down.
 func (r *run) fillLeading(ctx context.Context, from *source, y []float32, dims int) error {
-	leading, scale := from.leading(), float32(startSpread / *from.spread)
+	leading, scale := from.leading(), float32(objective.StartSpread / *from.spread)
 	return graph.Concurrently(leading.Blocks(), func(block int) error {
 		var rows shard.Points
 		if err := shard.Get(ctx, r.runner.Store, leading.Object(block), &rows); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
+	"github.com/sneq/sneq/internal/numeric/objective"
 	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/storage/shard"
 )
@@ -160,7 +161,7 @@ func (r *run) planWarmStart(g *mapPlan, o job.Options, earlier *descent.Earlier)
 		if err != nil {
 			return err
 		}
-		e.PlaceIsolated(strangers, scatter(y, o.Dims, places), 1/startSpread, uint64(o.Seed))
+		e.PlaceIsolated(strangers, scatter(y, o.Dims, places), 1/objective.StartSpread, uint64(o.Seed))
 		for row, place := range places {
 			copy(y[row*o.Dims:][:o.Dims], e.Y[int(place)*o.Dims:])
 		}

@@ -1,4 +1,4 @@
-package coordinator
+package objective
 
 import (
 	"context"
@@ -8,51 +8,49 @@ import (
 	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
-	"github.com/sneq/sneq/internal/task"
 )
 
 // tsne is the objective KL(P‖Q) with a Student-t Q.
 // Workers sum the attraction while the coordinator finds the repulsion; exact repulsion is theirs too.
 type tsne struct {
-	*descend
+	Config
 	repulsion force.Repulsion // nil when exact
 	repelled  []float32
-	sums      task.Sums
+	sums      Sums
 }
 
-func newTSNE(s *descend) descent.Objective {
-	t, kernels := &tsne{descend: s}, force.WithTail(s.runner.Kernels, s.options.TailWeight)
-	switch s.options.Repulsion {
+func newTSNE(c Config) descent.Objective {
+	t, kernels := &tsne{Config: c}, force.WithTail(c.Kernels, c.TailWeight)
+	switch c.Repulsion {
 	case "mesh":
-		t.repulsion = force.NewMesh(kernels, s.Pool, s.layout.axes())
+		t.repulsion = force.NewMesh(kernels, c.Pool, c.Layout.Axes())
 	case "tree":
-		t.repulsion = force.NewTree(kernels, s.Pool, s.layout.axes())
+		t.repulsion = force.NewTree(kernels, c.Pool, c.Layout.Axes())
 	}
 	return t
 }
 
-// round runs one round of force tasks, and returns the repulsion and Z.
-func (t *tsne) round(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
-	f := t.forces(phase, force.StudentRound)
-	f.Cost, f.Rounded = cost, phase.Rounded && !cost
-	err = t.sum(ctx, f, y, &t.sums, func() {
-		if !f.Exact {
+// sum runs one round of force tasks, and returns the repulsion and Z.
+func (t *tsne) sum(ctx context.Context, y []float32, phase descent.Phase, cost bool) (repulsion []float32, z float64, err error) {
+	round := Round{Kind: force.StudentRound, Phase: phase, Cost: cost, Rounded: phase.Rounded && !cost}
+	err = t.Forces.Sum(ctx, &t.sums, round, y, func() {
+		if t.repulsion != nil {
 			t.repelled = par.Resize(t.repelled, len(y))
 			z = t.repulsion.Repel(t.repelled, y)
 		}
 	})
-	if f.Exact {
+	if t.repulsion == nil {
 		return t.sums.Repulsion, force.Total(t.sums.Z), err
 	}
 	return t.repelled, z, err
 }
 
 func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) error {
-	repulsion, z, err := t.round(ctx, y, phase, false)
+	repulsion, z, err := t.sum(ctx, y, phase, false)
 	if err != nil {
 		return err
 	}
-	rows := float64(t.layout.rows)
+	rows := float64(t.Layout.Rows)
 	t.Pool.Ranges(len(dst), 1024*simd.Period, func(_, lo, hi int) {
 		attraction, gradient := t.sums.Attraction[lo:hi], dst[lo:hi]
 		if phase.Rounded { // as it already is, if it came in a message
@@ -60,16 +58,23 @@ func (t *tsne) Gradient(ctx context.Context, dst, y []float32, phase descent.Pha
 		} else {
 			copy(gradient, attraction)
 		}
-		t.runner.Kernels.Blend(gradient, float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
+		t.Kernels.Blend(gradient, float32(phase.Exaggeration/rows), repulsion[lo:hi], float32(-1/z))
 	})
 	return nil
 }
 
 func (t *tsne) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
-	_, z, err := t.round(ctx, y, phase, true)
-	if mesh, ok := t.repulsion.(*force.Mesh); ok {
-		t.Thin = mesh.Thin()
-	}
+	_, z, err := t.sum(ctx, y, phase, true)
 	// Rounding can take a perfect fit, as with two rows, just below zero.
 	return max(force.Total(t.sums.Cost)+elementary.Log(z), 0), err
+}
+
+// Thin reports whether the last map that an objective saw has curves that are too thin for the usual mesh.
+func Thin(o descent.Objective) bool {
+	t, ok := o.(*tsne)
+	if !ok {
+		return false
+	}
+	mesh, ok := t.repulsion.(*force.Mesh)
+	return ok && mesh.Thin()
 }

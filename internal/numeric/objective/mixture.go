@@ -1,4 +1,4 @@
-package coordinator
+package objective
 
 import (
 	"context"
@@ -24,16 +24,16 @@ type mixtureSNE struct {
 	images    []float32 // what force.Images reads
 }
 
-func newMixtureSNE(s *descend) descent.Objective { return &mixtureSNE{gaussian: newGaussian(s)} }
+func newMixtureSNE(c Config) descent.Objective { return &mixtureSNE{gaussian: newGaussian(c)} }
 
-// deal runs the first two rounds.
-func (m *mixtureSNE) deal(ctx context.Context, y []float32, phase descent.Phase, cost bool) error {
-	l, axes := m.layout, m.layout.axes()
-	m.logShares, m.images = par.Resize(m.logShares, l.rows*l.images), par.Resize(m.images, l.rows*l.images*(axes+2))
-	for row := range l.rows {
-		l.logProportions(m.logShares[row*l.images:][:l.images], y, row)
+// attract runs the first two rounds.
+func (m *mixtureSNE) attract(ctx context.Context, y []float32, phase descent.Phase, cost bool) error {
+	l, axes := m.Layout, m.Layout.Axes()
+	m.logShares, m.images = par.Resize(m.logShares, l.Rows*l.Images), par.Resize(m.images, l.Rows*l.Images*(axes+2))
+	for row := range l.Rows {
+		l.logProportions(m.logShares[row*l.Images:][:l.Images], y, row)
 	}
-	if err := m.crowd(ctx, &m.near, y, phase, true, func(u int) float32 { return float32(m.logShares[u]) }); err != nil {
+	if err := m.sumGaussians(ctx, &m.near, y, phase, true, func(u int) float32 { return float32(m.logShares[u]) }); err != nil {
 		return err
 	}
 	m.eachPoint(func(u int) {
@@ -41,49 +41,48 @@ func (m *mixtureSNE) deal(ctx context.Context, y []float32, phase descent.Phase,
 		copy(image, m.points[u*(axes+1):][:axes+1])
 		_, image[axes+1] = m.of(&m.near, u)
 	})
-	f := m.forces(phase, force.MixtureRound)
-	f.Images, f.Cost = l.images, cost
-	return m.sum(ctx, f, m.images, &m.edges, func() {})
+	round := Round{Kind: force.MixtureRound, Phase: phase, Images: l.Images, Cost: cost}
+	return m.Forces.Sum(ctx, &m.edges, round, m.images, func() {})
 }
 
 func (m *mixtureSNE) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) error {
-	l, axes := m.layout, m.layout.axes()
-	if err := m.deal(ctx, y, phase, false); err != nil {
+	l, axes := m.Layout, m.Layout.Axes()
+	if err := m.attract(ctx, y, phase, false); err != nil {
 		return err
 	}
-	dealt := func(u int) (pull []float32, logOut, in float32) {
+	attracted := func(u int) (pull []float32, logOut, in float32) {
 		sums := m.edges.Attraction[u*(axes+2):]
 		return sums[:axes], sums[axes], sums[axes+1]
 	}
-	err := m.crowd(ctx, &m.back, y, phase, true, func(v int) float32 {
-		_, logOut, _ := dealt(v)
+	err := m.sumGaussians(ctx, &m.back, y, phase, true, func(v int) float32 {
+		_, logOut, _ := attracted(v)
 		_, logZ := m.of(&m.near, v)
 		return logOut - logZ
 	})
 	if err != nil {
 		return err
 	}
-	n, weights := float64(l.rows), dst[l.coordinates():]
+	n, weights := float64(l.Rows), dst[l.Coordinates():]
 	scale, exaggeration := float32(0.5/n), float32(phase.Exaggeration)
 	m.eachPoint(func(u int) {
-		pull, logOut, in := dealt(u)
+		pull, logOut, in := attracted(u)
 		away, _ := m.of(&m.near, u)
 		back, logChosen := m.of(&m.back, u)
 		out, chosen, spring := probability(float64(logOut), 1), probability(m.logShares[u]+float64(logChosen), n), m.spring(y, u)
 		for axis := range axes {
 			dst[u*axes+axis] = scale * (exaggeration*pull[axis] - out*away[axis] - chosen*back[axis] + spring[axis]/2)
 		}
-		if l.learnt {
+		if l.Learnt {
 			weights[u] = scale / 2 * (chosen - in - out)
 		}
 	})
 	// From log π to the weights whose softmax it is.
-	for first := 0; first < len(weights); first += l.images {
+	for first := 0; first < len(weights); first += l.Images {
 		var total float32
-		for _, g := range weights[first:][:l.images] {
+		for _, g := range weights[first:][:l.Images] {
 			total += g
 		}
-		for u := first; u < first+l.images; u++ {
+		for u := first; u < first+l.Images; u++ {
 			weights[u] -= probability(m.logShares[u], 1) * total
 		}
 	}
@@ -92,13 +91,13 @@ func (m *mixtureSNE) Gradient(ctx context.Context, dst, y []float32, phase desce
 
 // spring returns the gradient of the springs between an image and the others of its row.
 func (m *mixtureSNE) spring(y []float32, u int) (gradient [3]float32) {
-	axes, first := m.layout.axes(), u-u%m.layout.images
-	for v := first; v < first+m.layout.images && m.options.Spring > 0; v++ {
+	axes, first := m.Layout.Axes(), u-u%m.Layout.Images
+	for v := first; v < first+m.Layout.Images && m.Spring > 0; v++ {
 		var d [3]float32
 		for axis := range axes {
 			d[axis] = y[u*axes+axis] - y[v*axes+axis]
 		}
-		stiffness := float32(m.options.Spring / max(math.Sqrt(float64(d[0]*d[0]+d[1]*d[1]+d[2]*d[2])), springReach))
+		stiffness := float32(m.Spring / max(math.Sqrt(float64(d[0]*d[0]+d[1]*d[1]+d[2]*d[2])), springReach))
 		for axis := range axes {
 			gradient[axis] += stiffness * d[axis]
 		}
@@ -107,6 +106,6 @@ func (m *mixtureSNE) spring(y []float32, u int) (gradient [3]float32) {
 }
 
 func (m *mixtureSNE) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
-	err := m.deal(ctx, y, phase, true)
-	return max(force.Total(m.edges.Cost)-m.attracting(phase).Entropy, 0), err
+	err := m.attract(ctx, y, phase, true)
+	return max(force.Total(m.edges.Cost)-m.Forces.Entropy(phase), 0), err
 }

@@ -1,4 +1,4 @@
-package coordinator
+package objective
 
 import (
 	"context"
@@ -12,14 +12,14 @@ import (
 // Its repulsion takes two passes: Σⱼ q(j|i)(yᵢ - yⱼ) with Zᵢ, and then Σⱼ q(i|j)(yᵢ - yⱼ), by masses 1/Zⱼ.
 type sne struct{ gaussian }
 
-func newSNE(s *descend) descent.Objective { return &sne{newGaussian(s)} }
+func newSNE(c Config) descent.Objective { return &sne{newGaussian(c)} }
 
 func (s *sne) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) error {
-	err := s.alongside(ctx, s.forces(phase, force.PullRound), y, func() error {
-		if err := s.crowd(ctx, &s.near, y, phase, true, unitMass); err != nil {
+	err := s.alongside(ctx, Round{Kind: force.PullRound, Phase: phase}, y, func() error {
+		if err := s.sumGaussians(ctx, &s.near, y, phase, true, unitMass); err != nil {
 			return err
 		}
-		return s.crowd(ctx, &s.back, y, phase, false, func(j int) float32 {
+		return s.sumGaussians(ctx, &s.back, y, phase, false, func(j int) float32 {
 			_, logZ := s.of(&s.near, j)
 			return -logZ
 		})
@@ -27,7 +27,7 @@ func (s *sne) Gradient(ctx context.Context, dst, y []float32, phase descent.Phas
 	if err != nil {
 		return err
 	}
-	n := float64(s.layout.rows)
+	n := float64(s.Layout.Rows)
 	pull, push := float32(phase.Exaggeration/n), float32(0.5/n)
 	s.eachPoint(func(i int) {
 		out, _ := s.of(&s.near, i)
@@ -47,13 +47,12 @@ func probability(log, most float64) float32 {
 }
 
 func (s *sne) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
-	f := s.forces(phase, force.PullRound)
-	f.Cost = true
-	if err := s.alongside(ctx, f, y, func() error { return s.crowd(ctx, &s.near, y, phase, true, unitMass) }); err != nil {
+	round := Round{Kind: force.PullRound, Phase: phase, Cost: true}
+	if err := s.alongside(ctx, round, y, func() error { return s.sumGaussians(ctx, &s.near, y, phase, true, unitMass) }); err != nil {
 		return 0, err
 	}
-	cost := float64(s.layout.rows)*force.Total(s.edges.Cost) - s.attracting(phase).Entropy
-	for i := range s.layout.rows {
+	cost := float64(s.Layout.Rows)*force.Total(s.edges.Cost) - s.Forces.Entropy(phase)
+	for i := range s.Layout.Rows {
 		_, logZ := s.of(&s.near, i)
 		cost += float64(logZ)
 	}

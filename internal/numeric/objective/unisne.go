@@ -1,4 +1,4 @@
-package coordinator
+package objective
 
 import (
 	"context"
@@ -18,13 +18,13 @@ type uniSNE struct {
 	logZ float64
 }
 
-func newUniSNE(s *descend) descent.Objective { return &uniSNE{gaussian: newGaussian(s)} }
+func newUniSNE(c Config) descent.Objective { return &uniSNE{gaussian: newGaussian(c)} }
 
 func (u *uniSNE) normalise(ctx context.Context, y []float32, phase descent.Phase) error {
-	if err := u.crowd(ctx, &u.near, y, phase, false, unitMass); err != nil {
+	if err := u.sumGaussians(ctx, &u.near, y, phase, false, unitMass); err != nil {
 		return err
 	}
-	u.logs = par.Resize(u.logs, u.layout.rows)
+	u.logs = par.Resize(u.logs, u.Layout.Rows)
 	for i := range u.logs {
 		_, log := u.of(&u.near, i)
 		u.logs[i] = float64(log)
@@ -33,31 +33,31 @@ func (u *uniSNE) normalise(ctx context.Context, y []float32, phase descent.Phase
 	return nil
 }
 
-// tether finds Z, and then runs the round that needs it.
-func (u *uniSNE) tether(ctx context.Context, y []float32, phase descent.Phase, cost bool) error {
+// pullWithBackground finds Z, and then runs the round that needs it.
+func (u *uniSNE) pullWithBackground(ctx context.Context, y []float32, phase descent.Phase, cost bool) error {
 	if err := u.normalise(ctx, y, phase); err != nil {
 		return err
 	}
-	f, n := u.forces(phase, force.BackgroundPullRound), float64(u.layout.rows)
-	f.Cost, f.Background = cost, -math.MaxFloat64
+	round, n := Round{Kind: force.BackgroundPullRound, Phase: phase}, float64(u.Layout.Rows)
+	round.Cost, round.Background = cost, -math.MaxFloat64
 	if rho := phase.Background; rho > 0 {
-		f.Background = u.logZ + elementary.Log(rho) - elementary.Log((1-rho)*n*(n-1))
+		round.Background = u.logZ + elementary.Log(rho) - elementary.Log((1-rho)*n*(n-1))
 	}
-	return u.sum(ctx, f, y, &u.edges, func() {})
+	return u.Forces.Sum(ctx, &u.edges, round, y, func() {})
 }
 
 func (u *uniSNE) Gradient(ctx context.Context, dst, y []float32, phase descent.Phase) (err error) {
 	held := 1.0 // the share of P that the Gaussian explains
 	if phase.Background == 0 {
-		err = u.alongside(ctx, u.forces(phase, force.PullRound), y, func() error { return u.normalise(ctx, y, phase) })
+		err = u.alongside(ctx, Round{Kind: force.PullRound, Phase: phase}, y, func() error { return u.normalise(ctx, y, phase) })
 	} else {
-		err = u.tether(ctx, y, phase, false)
+		err = u.pullWithBackground(ctx, y, phase, false)
 		held = force.Total(u.edges.Z)
 	}
 	if err != nil {
 		return err
 	}
-	pull := float32(phase.Exaggeration / float64(u.layout.rows))
+	pull := float32(phase.Exaggeration / float64(u.Layout.Rows))
 	u.eachPoint(func(i int) {
 		offset, _ := u.of(&u.near, i)
 		push := float32(held) * probability(u.logs[i]-u.logZ, 1)
@@ -70,6 +70,6 @@ func (u *uniSNE) Gradient(ctx context.Context, dst, y []float32, phase descent.P
 }
 
 func (u *uniSNE) Cost(ctx context.Context, y []float32, phase descent.Phase) (float64, error) {
-	err := u.tether(ctx, y, phase, true)
+	err := u.pullWithBackground(ctx, y, phase, true)
 	return max(force.Total(u.edges.Cost)+u.logZ-elementary.Log1p(-phase.Background), 0), err
 }
