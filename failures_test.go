@@ -44,7 +44,8 @@ var failures = map[string]func(s *site, job string){
 			s.replace(syscall.SIGTERM)(by)
 		})...)
 		for _, w := range drained {
-			if <-w.ended; !w.ProcessState.Success() || !strings.Contains(w.output(), "draining") {
+			<-w.ended
+			if !w.ProcessState.Success() || !strings.Contains(w.output(), "draining") {
 				s.Errorf("a worker ended with %v, or did not drain", w.ProcessState)
 			}
 		}
@@ -132,7 +133,8 @@ var failures = map[string]func(s *site, job string){
 	"S3 throttling and failing in every stage": func(s *site, job string) {
 		var traps []trap
 		for _, request := range everyStage {
-			traps = append(traps, answer(request, refuse(http.StatusServiceUnavailable)), answer(request, refuse(http.StatusTooManyRequests)),
+			traps = append(traps, answer(request, refuse(http.StatusServiceUnavailable)),
+				answer(request, refuse(http.StatusTooManyRequests)),
 				answer(request, refuse(http.StatusInternalServerError)), answer(request, hangUp))
 		}
 		s.embed(job, 0, "", traps...)

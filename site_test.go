@@ -45,7 +45,8 @@ func launch(t *testing.T, dir string, env []string, program string, args ...stri
 		close(p.ended)
 	}()
 	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
+		p.kill()
+		if t.Failed() {
 			t.Logf("%v said:\n%s", p.Args, p.output())
 		}
 	})
@@ -129,7 +130,8 @@ func (s *site) sneq(args ...string) (p *process) {
 		}
 	}))
 	s.Cleanup(proxy.Close)
-	env := append([]string{"AWS_ENDPOINT_URL=" + proxy.URL, "SNEQ_STORE=" + s.store, "SNEQ_THREADS=1", "GORACE=atexit_sleep_ms=0"}, s.env...)
+	env := append([]string{"AWS_ENDPOINT_URL=" + proxy.URL, "SNEQ_STORE=" + s.store, "SNEQ_THREADS=1", "GORACE=atexit_sleep_ms=0"},
+		s.env...)
 	return launch(s.T, s.dir, env, "sneq", args...)
 }
 

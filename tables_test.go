@@ -47,7 +47,9 @@ func toNPY(ts *testscript.TestScript, args []string) {
 		}
 		v, err := strconv.ParseFloat(cells[i], 64)
 		ts.Check(err)
-		element := map[string]any{"f8": v, "f4": float32(v), "f2": float16.New(float32(v)).Uint16(), "i4": int32(v), "i8": int64(v)}[dtype[1:]]
+		element := map[string]any{
+			"f8": v, "f4": float32(v), "f2": float16.New(float32(v)).Uint16(), "i4": int32(v), "i8": int64(v),
+		}[dtype[1:]]
 		array, err = binary.Append(array, order, element)
 		ts.Check(err)
 	}

@@ -100,7 +100,8 @@ func (s *site) spoilShards(job string, harm func(objects store.Store, name strin
 	}
 	var traps []trap
 	want := "(?s)"
-	for _, shard := range []string{"ingest/.*/values-", "project/.*/rows-", "partition/.*/rows-", "neighbors/.*/lists-", "affinities/.*/p-"} {
+	for _, shard := range []string{"ingest/.*/values-", "project/.*/rows-", "partition/.*/rows-", "neighbors/.*/lists-",
+		"affinities/.*/p-"} {
 		want += "making a store object again[^\n]*" + shard + ".*"
 		traps = append(traps, trap{"GET .*/" + shard, func(_ *process, r *http.Request) handler {
 			if err := harm(objects, strings.TrimPrefix("s3:/"+r.URL.Path, s.store+"/")); err != nil {

@@ -17,7 +17,7 @@ type bars struct {
 	out io.Writer
 
 	mu    sync.Mutex
-	step  pace
+	step  stepTimer
 	frame *mpb.Progress // nil between steps
 	bar   *mpb.Bar
 	left  atomic.Value // a string
@@ -33,7 +33,8 @@ func (b *bars) update(p job.Progress) {
 		// A total of 0 keeps the bar open until it is erased.
 		b.bar = b.frame.AddBar(0,
 			mpb.PrependDecorators(decor.Name(p.Stage+": "+p.Step, decor.WC{W: 28, C: decor.DindentRight})),
-			mpb.AppendDecorators(decor.Percentage(decor.WC{W: 5}), decor.Any(func(decor.Statistics) string { return b.left.Load().(string) })))
+			mpb.AppendDecorators(decor.Percentage(decor.WC{W: 5}),
+				decor.Any(func(decor.Statistics) string { return b.left.Load().(string) })))
 		b.bar.SetTotal(p.Total, false)
 	} else {
 		b.left.Store("  " + b.step.left(p).String() + " left")
@@ -41,7 +42,8 @@ func (b *bars) update(p job.Progress) {
 	if b.frame == nil {
 		return
 	}
-	if b.bar.SetCurrent(p.Done); p.Done >= p.Total {
+	b.bar.SetCurrent(p.Done)
+	if p.Done >= p.Total {
 		b.erase()
 	}
 }

@@ -91,7 +91,8 @@ It is safe while jobs run: what they use is kept. --max-size 0 deletes all the r
 		if older.duration == nil && most.bytes == nil {
 			return nil, nil, "", invalid.Errorf("say what to prune; give --older-than 30d, --max-size 2GB, or both")
 		}
-		pruned, err := sne.PruneCache(cmd.Context(), location, sne.PrunePolicy{OlderThan: older.duration, MaxBytes: most.bytes, DryRun: *dryRun})
+		policy := sne.PrunePolicy{OlderThan: older.duration, MaxBytes: most.bytes, DryRun: *dryRun}
+		pruned, err := sne.PruneCache(cmd.Context(), location, policy)
 		verb := "deleted"
 		if *dryRun {
 			verb = "would delete"

@@ -61,7 +61,8 @@ func applyFile(form jobfile.Form, path string) (args []string, err error) {
 	}
 	open, values := openFlags(form.Flags), map[string][]string{}
 	for _, s := range settings {
-		if values[s.Key] = s.Values; !slices.Contains(open, s.Key) {
+		values[s.Key] = s.Values
+		if !slices.Contains(open, s.Key) {
 			continue
 		}
 		for _, value := range s.Values {

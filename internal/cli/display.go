@@ -81,14 +81,14 @@ func writeError(stderr io.Writer, cmd *cobra.Command, args []string, err error, 
 	_, _ = fmt.Fprintln(stderr, "sneq:", err)
 }
 
-// A pace estimates the time left in the current step.
-type pace struct {
+// A stepTimer estimates the time left in the current step.
+type stepTimer struct {
 	first job.Progress
 	began time.Time
 }
 
 // observe reports whether p begins a new step.
-func (e *pace) observe(p job.Progress) bool {
+func (e *stepTimer) observe(p job.Progress) bool {
 	if p.Stage == e.first.Stage && p.Step == e.first.Step && p.Total == e.first.Total && p.Done > e.first.Done {
 		return false
 	}
@@ -97,12 +97,12 @@ func (e *pace) observe(p job.Progress) bool {
 }
 
 // left must follow an observe that returned false.
-func (e *pace) left(p job.Progress) time.Duration {
+func (e *stepTimer) left(p job.Progress) time.Duration {
 	return time.Duration(float64(time.Since(e.began)) * float64(p.Total-p.Done) / float64(p.Done-e.first.Done)).Round(time.Second)
 }
 
 func progressLines(log *slog.Logger) func(job.Progress) {
-	var step pace
+	var step stepTimer
 	logged := time.Now()
 	return func(p job.Progress) {
 		if !step.observe(p) && time.Since(logged) >= logEvery && p.Done < p.Total {

@@ -39,7 +39,8 @@ func TestADurationInAJSONLogHasItsUnit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if d.log.Info("draining", "timeout", 20*time.Second); !bytes.Contains(stderr.Bytes(), []byte(`"timeout":"20s"`)) {
+	d.log.Info("draining", "timeout", 20*time.Second)
+	if !bytes.Contains(stderr.Bytes(), []byte(`"timeout":"20s"`)) {
 		t.Errorf("got %s", &stderr)
 	}
 }

@@ -41,7 +41,8 @@ func writePlan(w io.Writer, p *sne.Plan, o sne.Options) error {
 		p.Rows, p.Columns, bytesText(p.MemoryBytes), process, bytesText(p.DiskBytes)),
 		fmt.Sprintf("The least that it can keep to is --memory %s.", strings.ReplaceAll(bytesText(p.LeastMemoryBytes), " ", ""))}
 	if limit := o.StoreLimit; limit > 0 && p.DiskBytes > limit {
-		lines = append(lines, fmt.Sprintf("The store is pruned to %s afterwards; raise --store-limit to keep every stage.", bytesText(limit)))
+		lines = append(lines, fmt.Sprintf("The store is pruned to %s afterwards; raise --store-limit to keep every stage.",
+			bytesText(limit)))
 	}
 	return writeTable(w, rows, lines...)
 }

@@ -11,13 +11,13 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// rivals are flags that make the same choice, so that giving one hides the other in any weaker source.
-var rivals = map[string]string{"nats": "workers", "workers": "nats"}
+// alternatives are flags that make the same choice, so that giving one hides the other in any weaker source.
+var alternatives = map[string]string{"nats": "workers", "workers": "nats"}
 
 // openFlags lists the flags that nothing has set yet.
 func openFlags(flags *pflag.FlagSet) (open []string) {
 	flags.VisitAll(func(f *pflag.Flag) {
-		if !f.Changed && !flags.Changed(rivals[f.Name]) && f.Name != "help" && f.Name != "version" {
+		if !f.Changed && !flags.Changed(alternatives[f.Name]) && f.Name != "help" && f.Name != "version" {
 			open = append(open, f.Name)
 		}
 	})

@@ -60,7 +60,8 @@ func (j *jobFlags) addMapFlags(cmd *cobra.Command) {
 			addOption(cmd, d, &j.options)
 		}
 		if d.Flag == "metric" {
-			cmd.Flags().StringVar(&j.in.NeighborIDs, "neighbor-ids", "", "a `FILE` with the row that each of the input's distances leads to")
+			cmd.Flags().StringVar(&j.in.NeighborIDs, "neighbor-ids", "",
+				"a `FILE` with the row that each of the input's distances leads to")
 		}
 	}
 }

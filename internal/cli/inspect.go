@@ -46,7 +46,8 @@ func writeContents(w io.Writer, c *sne.Contents) error {
 	matrices := [][]string{{"matrix", "rows", "columns", "layout", "default"}}
 	for _, m := range c.Matrices {
 		isDefault := map[bool]string{true: "yes", false: "no"}[m.Default]
-		matrices = append(matrices, []string{cmp.Or(printable(m.Name), "-"), fmt.Sprint(m.Rows), fmt.Sprint(m.Columns), m.Layout, isDefault})
+		matrices = append(matrices, []string{cmp.Or(printable(m.Name), "-"), fmt.Sprint(m.Rows), fmt.Sprint(m.Columns), m.Layout,
+			isDefault})
 	}
 	labels := [][]string{{"label", "holds"}}
 	for _, l := range c.Labels {

@@ -28,7 +28,8 @@ func TestNoOutputReplacesARedirectedStream(t *testing.T) {
 		var stderr strings.Builder
 		code := Main(t.Context(), strings.Fields(c.command), redirected, redirected, &stderr)
 		_ = redirected.Close()
-		if left, _ := os.ReadFile(c.file); code != exitInvalid || !strings.Contains(stderr.String(), "is an input") || string(left) != table {
+		left, _ := os.ReadFile(c.file)
+		if code != exitInvalid || !strings.Contains(stderr.String(), "is an input") || string(left) != table {
 			t.Errorf("sneq %s exits %d, leaves %q, and says %s", c.command, code, left, &stderr)
 		}
 	}

@@ -19,7 +19,8 @@ func TestEveryCommandsHelpHasAnExampleThatParses(t *testing.T) {
 		commands = append(commands, cmd.Commands()...)
 		var help bytes.Buffer
 		code := Main(t.Context(), append(strings.Fields(cmd.CommandPath())[1:], "--help"), nil, &help, &help)
-		if _, examples, _ := strings.Cut(help.String(), "Examples:"); code != 0 || cmd.Example == "" || !strings.Contains(examples, cmd.Example) {
+		_, examples, _ := strings.Cut(help.String(), "Examples:")
+		if code != 0 || cmd.Example == "" || !strings.Contains(examples, cmd.Example) {
 			t.Errorf("%s --help exits %d with:\n%s", cmd.CommandPath(), code, &help)
 		}
 		for line := range strings.Lines(cmd.Example) {
@@ -42,8 +43,9 @@ func TestEveryCommandsHelpHasAnExampleThatParses(t *testing.T) {
 func TestEveryFlagHasAFieldInTheLibrary(t *testing.T) {
 	// A flag's field has its name, or the plural, but for these. Those with none are a function's argument, or its name.
 	renamed := map[string]string{
-		"embed output": "Map", "transform output": "Map", "sweep output": "Folder", "plot output": "", "embed dry-run": "", "inspect json": "",
-		"config": "JobFile", "quiet": "Log", "log-format": "Log",
+		"embed output": "Map", "transform output": "Map", "sweep output": "Folder", "plot output": "", "embed dry-run": "",
+		"inspect json": "",
+		"config":       "JobFile", "quiet": "Log", "log-format": "Log",
 		"nats-creds": "Creds", "nats-nkey": "NKey", "nats-token": "Token", "nats-ca": "CA", "nats-cert": "Cert", "nats-key": "Key",
 	}
 	for command, structs := range map[string][]any{

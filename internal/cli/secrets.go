@@ -111,7 +111,8 @@ func withoutSecrets(message string, cmd *cobra.Command, commandLine []string) st
 	}
 	for _, secret := range known {
 		// It may be a bucket's name too, as on a test server, so only a whole word goes.
-		message = regexp.MustCompile(`(^|\s|")`+regexp.QuoteMeta(strings.ToValidUTF8(secret, ""))+`($|[\s":])`).ReplaceAllString(message, "$1...$2")
+		wholeWord := regexp.MustCompile(`(^|\s|")` + regexp.QuoteMeta(strings.ToValidUTF8(secret, "")) + `($|[\s":])`)
+		message = wholeWord.ReplaceAllString(message, "$1...$2")
 	}
 	return secretText.ReplaceAllStringFunc(message, func(found string) string {
 		if found == "://"+placeholderSignIn {

@@ -32,7 +32,8 @@ func TestAnAddressWithAPasswordIsRefusedUnseenInAnyOtherPlace(t *testing.T) {
 		"nats://me:Hush@127.0.0.1:1", "tls://hush@127.0.0.1:1", `nats://me:hush/ "hush@hush@127.0.0.1:1`, "me:hush@127.0.0.1:1",
 		"s3://key:hush/hush@127.0.0.1/x.csv", "nats://a:hush@127.0.0.1:1,nats://b:hush@127.0.0.1:2",
 	}
-	for _, command := range []string{"embed x.csv", "sweep x.csv", "transform m x.csv", "plot x.csv", "inspect x.csv", "cache prune", "status"} {
+	for _, command := range []string{"embed x.csv", "sweep x.csv", "transform m x.csv", "plot x.csv", "inspect x.csv", "cache prune",
+		"status"} {
 		words := strings.Fields(command)
 		cmd, _, err := newRoot().Find(words)
 		if err != nil {

@@ -23,7 +23,8 @@ func TestGenesAsRows(t *testing.T) {
 	wells := l.save("wells.csv", genes.named(append([]string{"Geneid"}, numbered("well_", 160)...)))
 	l.refuses([]string{wells}, "a row for each gene", "--transpose")
 	scaled := cells(1).changed(func(_, _ int, v float64) float64 { return math.Log1p(v) - 0.9 }).named(numbered("SLC1A", 300))
-	l.refuses([]string{l.save("scaled.csv", scaled.with("", func(i int) any { return fmt.Sprint("well", i) }).transposed())}, "a row for each gene")
+	l.refuses([]string{l.save("scaled.csv", scaled.with("", func(i int) any { return fmt.Sprint("well", i) }).transposed())},
+		"a row for each gene")
 	l.sameMap(l.embed(wells, "--transpose", "--recipe", "counts"), want)
 
 	for _, name := range []string{"Length", "n_cells", "Start"} {
@@ -50,7 +51,8 @@ func TestALongTableIsRefused(t *testing.T) {
 		}
 		l.refuses([]string{l.save(name+".csv", long)}, "long table", header[0], header[1], "--keep")
 	}
-	visits := markers(1).with("day", func(i int) any { return fmt.Sprint("d", i%10) }).with("who", func(i int) any { return fmt.Sprint("p", i/10) })
+	visits := markers(1).with("day", func(i int) any { return fmt.Sprint("d", i%10) }).with("who",
+		func(i int) any { return fmt.Sprint("p", i/10) })
 	l.embed(l.save("visits.csv", visits), "--keep", "CD3,CD4")
 	l.embed(l.path("visits.csv"), "--drop", "CD1*,CD2*,CD3*,CD5*,CD8")
 }
@@ -60,7 +62,8 @@ func TestColumnsKnownByNameAreNoFeatures(t *testing.T) {
 	want := l.embed(l.save("clean.csv", markers(1)))
 	order := rand.New(rand.NewPCG(1, 1)).Perm(200)
 	ids := []string{"Cell_Index", "EntityID", "event", "Event #", "cell_number", "label", "ObjectNumber"}
-	labels := []string{"Time", "TIME", "Time (s)", "nGene", "nCount_RNA", "percent.mt", "total_counts", "Event_length", "RNA_snn_res.0.5", "batch"}
+	labels := []string{"Time", "TIME", "Time (s)", "nGene", "nCount_RNA", "percent.mt", "total_counts", "Event_length", "RNA_snn_res.0.5",
+		"batch"}
 	for _, name := range slices.Concat(ids, labels) {
 		got := l.embed(l.save("in.csv", markers(1).with(name, func(i int) any { return 1000 * order[i] })))
 		l.sameMap(got, want)
@@ -77,7 +80,8 @@ func TestColumnsKnownByNameAreNoFeatures(t *testing.T) {
 func TestAFewColumnsThatDrownTheRestAreRefused(t *testing.T) {
 	l := newLab(t)
 	r := rand.New(rand.NewPCG(1, 5))
-	table := markers(1).with("Area", func(int) any { return 5e4 * r.Float64() }).with("depth", func(int) any { return 3e3 * math.Exp(r.NormFloat64()) })
+	table := markers(1).with("Area", func(int) any { return 5e4 * r.Float64() }).with("depth",
+		func(int) any { return 3e3 * math.Exp(r.NormFloat64()) })
 	path := l.save("in.csv", table)
 	l.refuses([]string{path}, `"depth", "Area"`, "--drop", "--recipe scale")
 	l.sameMap(l.embed(path, "--drop", "Area,depth"), l.embed(l.save("clean.csv", markers(1))))
@@ -170,7 +174,8 @@ func TestUnfilteredDroplets(t *testing.T) {
 		l.refuses([]string{path, "--recipe", "counts"}, "unfiltered")
 		called, kinds := sheet{raw.withBarcodes()[0]}, sheet{}
 		for i, line := range raw.withBarcodes()[1:] {
-			if kinds = append(kinds, []string{fmt.Sprint("kind", i%3)}); i%5 == 2 {
+			kinds = append(kinds, []string{fmt.Sprint("kind", i%3)})
+			if i%5 == 2 {
 				called = append(called, line)
 			}
 		}
@@ -179,14 +184,16 @@ func TestUnfilteredDroplets(t *testing.T) {
 			got := l.embed(path, "--min-counts", "500", "--min-genes", "50", "--labels", l.save("kinds.txt", kinds))
 			l.sameMap(got, want)
 			l.notes(got, "640 of 800 rows")
-			if got.FilteredRows != 640 || !slices.Equal(got.column("id"), want.column("id")) || !slices.Equal(got.column("kinds")[:2], []string{"kind2", "kind1"}) {
+			if got.FilteredRows != 640 || !slices.Equal(got.column("id"), want.column("id")) ||
+				!slices.Equal(got.column("kinds")[:2], []string{"kind2", "kind1"}) {
 				t.Errorf("%d rows are filtered, and the map begins %v", got.FilteredRows, got.sheet[:3])
 			}
 		}
 		if rows := l.embed(path, "--min-counts", "0").Rows; rows != 800 {
 			t.Errorf("--min-counts 0 maps %d rows of 800", rows)
 		}
-		if numbers := l.embed(l.save("bare.csv", raw), "--min-counts", "500").column("row"); !slices.Equal(numbers[:2], []string{"3", "8"}) {
+		numbers := l.embed(l.save("bare.csv", raw), "--min-counts", "500").column("row")
+		if !slices.Equal(numbers[:2], []string{"3", "8"}) {
 			t.Errorf("rows without ids are numbered %v", numbers[:2])
 		}
 		l.refuses([]string{path, "--min-genes", "301"}, "leave 0 rows")
@@ -227,7 +234,8 @@ func TestAnIndexIsRefusedUnderAnyName(t *testing.T) {
 	table := markers(1).with("", func(i int) any { return 10 * i })
 	l.refuses([]string{l.save("r.csv", table.named(numbered("V", 14)[1:]))}, `"V1"`)
 	l.refuses([]string{l.save("bare.csv", table[1:])}, `"column1"`)
-	l.refuses([]string{l.save("counts.csv", cells(1).with("Serial", func(i int) any { return 100 * i }).withBarcodes())}, `"Serial"`, "--recipe counts")
+	l.refuses([]string{l.save("counts.csv", cells(1).with("Serial", func(i int) any { return 100 * i }).withBarcodes())}, `"Serial"`,
+		"--recipe counts")
 }
 
 func TestAFewColumnsDoNotDecideWhetherGenesAreCounts(t *testing.T) {
@@ -321,7 +329,8 @@ func TestLabelsAreAnnouncedAndReported(t *testing.T) {
 	for i := range 200 {
 		obs = append(obs, []string{barcode(i), fmt.Sprint("c", i%5), fmt.Sprint("s", i%2)})
 	}
-	if label := l.embed(l.save("ids.csv", markers(1).withBarcodes()), "--labels", l.save("obs.csv", obs), "--labels", "site").Label; label != "site" {
+	label := l.embed(l.save("ids.csv", markers(1).withBarcodes()), "--labels", l.save("obs.csv", obs), "--labels", "site").Label
+	if label != "site" {
 		t.Errorf("the label is %q, want the file's column site", label)
 	}
 }

@@ -65,17 +65,20 @@ func (o Options) checkMethod() error {
 		given        bool
 		flag, method string
 	}{
-		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE}, {o.Thins(), "attraction " + o.Attraction, TSNE},
+		{o.TailWeight != 1, "tail-weight", TSNE}, {o.Repulsion == "tree", "repulsion tree", TSNE},
+		{o.Thins(), "attraction " + o.Attraction, TSNE},
 		{o.Background != 0, "background", UniSNE},
 		{o.Images != 1, "images", MixtureSNE}, {o.Spring != 0, "spring", MixtureSNE}, {o.Proportions != Learnt, "proportions", MixtureSNE},
 	} {
 		if only.given && o.Method != only.method {
-			return invalid.Errorf("--%s belongs to --method %s, not %s; change one of them, or the preset that set it", only.flag, only.method, o.Method)
+			return invalid.Errorf("--%s belongs to --method %s, not %s; change one of them, or the preset that set it",
+				only.flag, only.method, o.Method)
 		}
 	}
 	switch {
 	case o.Dims+o.ExtraDims > 3:
-		return invalid.Errorf("--dims %d and --extra-dims %d make more than the 3 dimensions that a descent can have; lower one of them", o.Dims, o.ExtraDims)
+		return invalid.Errorf("--dims %d and --extra-dims %d make more than the 3 dimensions that a descent can have; lower one of them",
+			o.Dims, o.ExtraDims)
 	case o.Repulsion != "mesh":
 	case o.Method == MixtureSNE:
 		return invalid.Errorf("--method %s has only exact repulsion; leave --repulsion out", o.Method)
@@ -92,7 +95,8 @@ func (r *resolver) gaussianRepulsion() error {
 	case r.Method == MixtureSNE:
 		why, remedy, r.Repulsion = "--method "+r.Method, "map a sample, or use --method sne", "exact"
 	case r.Dims+r.ExtraDims == 3:
-		why, remedy, r.Repulsion = "--method "+r.Method+" in 3 dimensions", "use 1 or 2, with the extra ones counted, or --method tsne", "exact"
+		why, remedy = "--method "+r.Method+" in 3 dimensions", "use 1 or 2, with the extra ones counted, or --method tsne"
+		r.Repulsion = "exact"
 	case r.Repulsion != Auto:
 	case r.table.Rows <= exactGaussianRows || r.Neighbors == r.table.Rows-1:
 		r.Repulsion = "exact"

@@ -168,4 +168,3 @@ func Kernels(name string) (simd.Kernels, error) {
 	}
 	return nil, invalid.Errorf("--kernels %s: this machine has only %s", name, strings.Join(names, " and "))
 }
-

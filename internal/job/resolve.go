@@ -42,7 +42,8 @@ func (r *resolver) notef(format string, args ...any) {
 // a note for each that departs from a stated default.
 func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) {
 	if t.Rows < 2 {
-		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2; check that it is the right table", t.Rows)
+		return o, nil, invalid.Errorf("the input has n = %d rows of numbers, and a map needs at least 2; check that it is the right table",
+			t.Rows)
 	}
 	kernels, err := Kernels(o.Kernels)
 	if err != nil {
@@ -60,7 +61,8 @@ func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) 
 
 func (r *resolver) features() error {
 	if r.Given() {
-		if r.Recipe, r.PCA, r.Search = recipe.None, 0, "exact"; r.Init == Auto {
+		r.Recipe, r.PCA, r.Search = recipe.None, 0, "exact"
+		if r.Init == Auto {
 			r.Init = InitRandom
 			r.notef("distances have no principal components, so the map starts at random; --init FILE gives it a start")
 		}
@@ -70,12 +72,14 @@ func (r *resolver) features() error {
 		r.Init = InitPCA
 	}
 	if r.Search == Auto {
-		if r.Search = "lists"; r.table.Rows <= exactSearchRows {
+		r.Search = "lists"
+		if r.table.Rows <= exactSearchRows {
 			r.Search = "exact"
 		}
 	}
 	if r.Recipe == Auto {
-		if r.Recipe = recipe.None; r.table.SingleCell && r.table.Counts {
+		r.Recipe = recipe.None
+		if r.table.SingleCell && r.table.Counts {
 			r.Recipe = recipe.Counts
 			r.notef("the values are raw counts, so the recipe is counts; --recipe none takes them as they are")
 		} else if r.table.SingleCell {
@@ -125,14 +129,19 @@ const unroundedRows = 250_000
 
 // attraction is thinned only where that saves much, and repulsion is approximate too.
 func (r *resolver) attraction() error {
-	if r.Attraction == Auto {
-		if r.Attraction = "exact"; r.Method == TSNE && r.table.Rows > exactAttractionRows && r.Repulsion != "exact" {
-			if r.Attraction = Thinned; r.table.Rows > unroundedRows {
-				r.Attraction = Rounded
-			}
-			r.notef("for speed, only a sample of the lightest edges attracts; --attraction exact takes them all")
-		}
+	if r.Attraction != Auto {
+		return nil
 	}
+	switch {
+	case r.Method != TSNE || r.table.Rows <= exactAttractionRows || r.Repulsion == "exact":
+		r.Attraction = "exact"
+		return nil
+	case r.table.Rows <= unroundedRows:
+		r.Attraction = Thinned
+	default:
+		r.Attraction = Rounded
+	}
+	r.notef("for speed, only a sample of the lightest edges attracts; --attraction exact takes them all")
 	return nil
 }
 
@@ -142,7 +151,8 @@ func (r *resolver) annealing() error {
 		most = float64(r.table.Neighbors - 1)
 	}
 	if r.AnnealFrom != 0 && (r.AnnealFrom <= last || r.AnnealFrom > most) {
-		return invalid.Errorf("--anneal-from %g must be above the perplexity, which is %g, and at most %g for this input; change it or leave it out",
+		return invalid.Errorf("--anneal-from %g must be above the perplexity, which is %g, and at most %g for this input; "+
+			"change it or leave it out",
 			r.AnnealFrom, last, math.Floor(most*100)/100)
 	}
 	return nil
@@ -170,17 +180,20 @@ func (r *resolver) perplexity() error {
 	}
 	if len(r.Perplexity) == 0 {
 		suited := max(math.Floor(float64(most)/3*100)/100, 1)
-		if r.Perplexity = []float64{min(p.perplexity, suited)}; suited < p.perplexity {
+		r.Perplexity = []float64{min(p.perplexity, suited)}
+		if suited < p.perplexity {
 			r.notef("lowered the default perplexity from %g to %g to suit %s", p.perplexity, suited, source)
 		}
 	}
 	r.Perplexity = slices.Compact(slices.Sorted(slices.Values(r.Perplexity)))
 	asked := slices.Max(r.Perplexity)
 	if asked > largest {
-		return invalid.Errorf("--perplexity %g cannot be met with %s; the largest that can is %g", asked, source, math.Floor(largest*100)/100)
+		return invalid.Errorf("--perplexity %g cannot be met with %s; the largest that can is %g",
+			asked, source, math.Floor(largest*100)/100)
 	}
 	if r.Neighbors == 0 {
-		if r.Neighbors = min(int(math.Round(3*asked)), most); p.dense {
+		r.Neighbors = min(int(math.Round(3*asked)), most)
+		if p.dense {
 			r.Neighbors = most
 		}
 	}

@@ -62,7 +62,8 @@ func (o Options) Phases(rows int, affinities []string) (phases []descent.Phase) 
 			}
 			phase, next := o.gradual(whole, s, float64(stretch)/stretches, rows, affinities), min(stretch*o.Iterations/stretches, end)
 			if last := len(phases) - 1; last >= first {
-				if phase.Iterations = phases[last].Iterations; phase == phases[last] {
+				phase.Iterations = phases[last].Iterations
+				if phase == phases[last] {
 					phases[last].Iterations, done = phase.Iterations+next-done, next
 					continue
 				}
@@ -123,7 +124,8 @@ func (o Options) gradual(phase descent.Phase, s schedule, t float64, rows int, a
 		phase.Optimiser.Noise = o.Jitter
 	}
 	if o.ExtraDims > 0 && t > penaltyFrom {
-		if phase.Flat = t > flatFrom; !phase.Flat {
+		phase.Flat = t > flatFrom
+		if !phase.Flat {
 			growth := elementary.Exp(elementary.Log(mostPenalty/leastPenalty) * between(penaltyFrom, flatFrom))
 			phase.Penalty = leastPenalty * growth / float64(rows)
 		}

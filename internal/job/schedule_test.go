@@ -42,7 +42,8 @@ func TestEveryRunEndsWithTheFinalSettings(t *testing.T) {
 			used = append(used, p.Affinities)
 		}
 		last := phases[len(phases)-1]
-		if descent.Iterations(phases) != o.Iterations || last.Affinities != "e" || last.Background != 0.2 || !last.Flat || last.Optimiser.Noise != 0 ||
+		if descent.Iterations(phases) != o.Iterations || last.Affinities != "e" || last.Background != 0.2 || !last.Flat ||
+			last.Optimiser.Noise != 0 ||
 			!slices.IsSorted(used) || o.Iterations >= stretches && !slices.Equal(slices.Compact(used), keys) {
 			t.Fatalf("%d iterations have the phases %+v", o.Iterations, phases)
 		}
@@ -66,7 +67,8 @@ func TestQuadraticMethodsRefuseWithAnEstimate(t *testing.T) {
 	mixture, space := MethodDefaults(DefaultPreset, MixtureSNE), MethodDefaults(DefaultPreset, SNE)
 	space.Dims = 3
 	for want, o := range map[string]Options{"about 47 days of CPU time, and the limit is 50000 rows": mixture, "about 12 days": space} {
-		if _, _, err := o.Resolve(Table{Rows: 1_000_000, Columns: 10}); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), want) {
+		if _, _, err := o.Resolve(Table{Rows: 1_000_000, Columns: 10}); !errors.Is(err, invalid.Err) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("the error is %v, and should say %q", err, want)
 		}
 	}

@@ -23,14 +23,16 @@ func TestSVGKeepsRowsAsCirclesOverAnyBackdrop(t *testing.T) {
 		s.Labels, s.Backdrop = labelled("a", "b"), blob(50, dims).Y
 		s.Backdrop[0] = 1e6
 		page := renderSVG(t, s)
-		if len(page.Views) != 2 || len(page.Views[0].Dots) != 49 || page.Views[0].Dots[0].Fill != hex(paleGrey) || len(page.Views[1].Dots) != 2 {
+		if len(page.Views) != 2 || len(page.Views[0].Dots) != 49 || page.Views[0].Dots[0].Fill != hex(paleGrey) ||
+			len(page.Views[1].Dots) != 2 {
 			t.Errorf("%d-D: got %+v, want 49 pale dots and then 2", dims, page.Views)
 		}
 		if !slices.Contains(page.Texts, "Pale grey: the model's 50 rows") || slices.Contains(page.Texts, "1 point lies outside the frame") {
 			t.Errorf("%d-D: the text is %q", dims, page.Texts)
 		}
 		s.Backdrop = blob(maxCircles+1, dims).Y
-		if page = renderSVG(t, s); len(page.Images) != 1 || len(page.Views) != 1 || len(page.Views[0].Dots) != 2 {
+		page = renderSVG(t, s)
+		if len(page.Images) != 1 || len(page.Views) != 1 || len(page.Views[0].Dots) != 2 {
 			t.Errorf("%d-D: got %d images and %+v, want a raster and 2 dots", dims, len(page.Images), page.Views)
 		}
 	}

@@ -36,7 +36,8 @@ func (s spot) plus(x, y float64) spot { return spot{s.X + x, s.Y + y} }
 func openPage(t testing.TB, f Figure) tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(services.Chromium(t)), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	p := tab{TB: t, folder: t.TempDir()}
 	file, err := os.Create(filepath.Join(p.folder, "map.html"))
 	p.must(err)
@@ -172,7 +173,8 @@ func (p tab) lasso(around spot, reach float64) {
 
 // touch puts fingers on some spots, slides them to others, and lifts them.
 func (p tab) touch(from, to []spot) {
-	kinds := []input.DispatchTouchEventType{input.DispatchTouchEventTypeTouchStart, input.DispatchTouchEventTypeTouchMove, input.DispatchTouchEventTypeTouchEnd}
+	kinds := []input.DispatchTouchEventType{input.DispatchTouchEventTypeTouchStart, input.DispatchTouchEventTypeTouchMove,
+		input.DispatchTouchEventTypeTouchEnd}
 	for i, spots := range [][]spot{from, to, nil} {
 		fingers := []*input.TouchPoint{}
 		for id, s := range spots {

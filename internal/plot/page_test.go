@@ -118,7 +118,8 @@ func TestPageMovesAndZooms(t *testing.T) {
 	p.drag(home, home.plus(-200, 50))
 	moved := p.ink(blue)
 	wantNear(t, "dragged", moved, home.plus(-200, 50))
-	p.do(chromedp.MouseEvent(chromedp.MouseWheel, moved.X+50, moved.Y, func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = 1, -300 }))
+	p.do(chromedp.MouseEvent(chromedp.MouseWheel, moved.X+50, moved.Y,
+		func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = 1, -300 }))
 	wantNear(t, "zoomed twofold about a point beside it", p.ink(blue), moved.plus(-50, 0))
 	p.do(chromedp.KeyEvent("0"))
 	wantNear(t, "reset by key", p.ink(blue), home)

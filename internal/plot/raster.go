@@ -10,8 +10,8 @@ import (
 // wholeCover is the weight that a dot adds to a pixel it covers entirely.
 const wholeCover = 64
 
-// A pile sums the dots on one pixel. Integers make the sums independent of their order.
-type pile struct{ weight, r, g, b uint64 }
+// A pixelSum sums the dots on one pixel. Integers make the sums independent of their order.
+type pixelSum struct{ weight, r, g, b uint64 }
 
 // rasterise draws a cloud on white, or on the one under it. A pixel's hue is the mean
 // of the dots on it, and its strength grows with the logarithm of their number.
@@ -24,12 +24,12 @@ func rasterise(c cloud) *image.RGBA {
 		draw.Draw(img, img.Rect, image.White, image.Point{}, draw.Src)
 	}
 	width := c.box.Dx()
-	piles := make([]pile, width*c.box.Dy())
+	sums := make([]pixelSum, width*c.box.Dy())
 	shape := newStamp(c.radius(), width)
 	for d := range c.dots {
 		at := int(d.y)*width + int(d.x)
 		for _, s := range shape {
-			p := &piles[at+s.offset]
+			p := &sums[at+s.offset]
 			p.weight += s.weight
 			p.r += s.weight * uint64(d.colour.R)
 			p.g += s.weight * uint64(d.colour.G)
@@ -37,8 +37,8 @@ func rasterise(c cloud) *image.RGBA {
 		}
 	}
 
-	strength := shading(piles, c.opacity())
-	for i, p := range piles {
+	strength := shading(sums, c.opacity())
+	for i, p := range sums {
 		if p.weight > 0 {
 			mean := color.RGBA{R: uint8(p.r / p.weight), G: uint8(p.g / p.weight), B: uint8(p.b / p.weight)}
 			x, y := i%width, i/width
@@ -50,9 +50,9 @@ func rasterise(c cloud) *image.RGBA {
 
 // shading returns a pixel's opacity as a function of its weight. One dot gives
 // lone, and a few times the usual depth of an inked pixel gives full colour.
-func shading(piles []pile, lone float64) func(weight uint64) float64 {
+func shading(sums []pixelSum, lone float64) func(weight uint64) float64 {
 	var total, inked uint64
-	for _, p := range piles {
+	for _, p := range sums {
 		total += p.weight
 		inked += min(p.weight, wholeCover)
 	}

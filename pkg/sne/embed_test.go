@@ -30,7 +30,8 @@ func TestQualityIsPoorBeforeTheRunAndGoodAfter(t *testing.T) {
 		o.Iterations = 1
 		before := embed(t, x, o)
 		if after.KL > before.KL/4 || recall(x, before.Y) > 0.5 || recall(x, after.Y) < 0.7 {
-			t.Errorf("KL went from %.2f to %.2f, and recall from %.2f to %.2f", before.KL, after.KL, recall(x, before.Y), recall(x, after.Y))
+			t.Errorf("KL went from %.2f to %.2f, and recall from %.2f to %.2f",
+				before.KL, after.KL, recall(x, before.Y), recall(x, after.Y))
 		}
 	})
 }
@@ -46,7 +47,8 @@ func TestLibraryGivesTheCommandsCoordinates(t *testing.T) {
 		"--iterations 30 --pca 0":     {Iterations: 30, NoPCA: true},
 		"--iterations 30 --workers 2": {Iterations: 30, Threads: 1},
 		"--iterations 30 --seed 7":    {Iterations: 30, Seed: 7, Workers: 2},
-		"--iterations 30 --dims 3 --pca 5 --metric cosine --repulsion tree": {Iterations: 30, Dims: 3, PCA: 5, Metric: "cosine", Repulsion: "tree"},
+		"--iterations 30 --dims 3 --pca 5 --metric cosine --repulsion tree": {Iterations: 30, Dims: 3, PCA: 5, Metric: "cosine",
+			Repulsion: "tree"},
 		"--iterations 30 --perplexity 8 --neighbors 40 --search lists --kernels portable": {
 			Iterations: 30, Perplexity: 8, Neighbors: 40, Search: "lists", Kernels: "portable",
 		},

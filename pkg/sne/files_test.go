@@ -68,7 +68,8 @@ func TestLibraryWritesTheCommandsFiles(t *testing.T) {
 		check(t, err)
 		_, err = sne.EmbedFiles(ctx, in, sne.Output{Map: "start.csv"}, sne.Options{Init: "map.csv", Explicit: []string{"iterations"}})
 		check(t, err)
-		_, err = sne.EmbedFiles(ctx, sne.Input{Paths: paths, WarmStart: "map.csv"}, sne.Output{Map: "warm-{date}.csv", Date: "2020-01-02"}, o)
+		_, err = sne.EmbedFiles(ctx, sne.Input{Paths: paths, WarmStart: "map.csv"}, sne.Output{Map: "warm-{date}.csv", Date: "2020-01-02"},
+			o)
 		check(t, err)
 		_, err = sne.TransformFiles(ctx, "m.sneq", in, sne.Output{Map: "placed.csv", Plots: []string{"placed.svg"}}, sne.Options{})
 		check(t, err)
@@ -119,8 +120,9 @@ func TestBadFileJobsAreInvalid(t *testing.T) {
 			"go with a matrix":     errorOf(sne.EmbedFiles(ctx, in, out, sne.Options{Labels: []string{"a"}})),
 			"is an input":          errorOf(sne.EmbedFiles(ctx, in, sne.Output{Map: "cells.csv"}, sne.Options{})),
 			"--dims 0":             errorOf(sne.DryRunFiles(ctx, in, out, sne.Options{Explicit: []string{"dims"}})),
-			"new rows cannot have": errorOf(sne.TransformFiles(ctx, "m.sneq", in, sne.Output{Map: "map.csv", Publish: "maps"}, sne.Options{})),
-			"has no warm start":    errorOf(sne.SweepFiles(ctx, sne.Input{WarmStart: "map.csv"}, sne.Grid{Folder: "sweep"}, sne.Options{})),
+			"new rows cannot have": errorOf(sne.TransformFiles(ctx, "m.sneq", in, sne.Output{Map: "map.csv", Publish: "maps"},
+				sne.Options{})),
+			"has no warm start": errorOf(sne.SweepFiles(ctx, sne.Input{WarmStart: "map.csv"}, sne.Grid{Folder: "sweep"}, sne.Options{})),
 		} {
 			if !errors.Is(err, sne.ErrInvalid) || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %q", err, want)

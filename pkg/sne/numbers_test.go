@@ -146,7 +146,8 @@ func TestUnitsAndOffsetsDoNotMatter(t *testing.T) {
 			got := embed(t, fill(300, columns, func(i, j int) float64 { return x.At(i, j)*c[0] + c[1] }), o)
 			gap := floats.Distance(got.Y.RawMatrix().Data, want.Y.RawMatrix().Data, math.Inf(1))
 			if gap > 1e-4*span(want.Y) || math.Abs(got.KL-want.KL) > 1e-5 {
-				t.Errorf("%d columns × %g + %g: the map moved %.2g in %.2g, and KL by %.2g", columns, c[0], c[1], gap, span(want.Y), got.KL-want.KL)
+				t.Errorf("%d columns × %g + %g: the map moved %.2g in %.2g, and KL by %.2g",
+					columns, c[0], c[1], gap, span(want.Y), got.KL-want.KL)
 			}
 		}
 	}

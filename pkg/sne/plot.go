@@ -106,7 +106,8 @@ func (f Figure) read(ctx context.Context) (d drawing, rows int, err error) {
 		if d.IDs == nil {
 			d.IDName, d.IDs = m.IDName, m.IDs
 		} else if m.IDs != nil && !slices.Equal(m.IDs, d.IDs) {
-			return d, 0, invalid.Errorf("%s has other ids than the maps before it, or has them in another order; draw them separately", path)
+			return d, 0, invalid.Errorf("%s has other ids than the maps before it, or has them in another order; draw them separately",
+				path)
 		}
 		if len(d.Labels) == 0 {
 			d.Labels = m.Labels
@@ -147,7 +148,8 @@ func readReport(path string, rows int) (json.RawMessage, error) {
 		return nil, invalid.Errorf("%s is not the report of one run; give the file that --report wrote beside the map", path)
 	}
 	if report.Rows != rows {
-		return nil, invalid.Errorf("%s is the report of %d rows, but the map has %d; give the one from the same run", path, report.Rows, rows)
+		return nil, invalid.Errorf("%s is the report of %d rows, but the map has %d; give the one from the same run",
+			path, report.Rows, rows)
 	}
 	return text, nil
 }

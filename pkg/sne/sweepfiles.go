@@ -114,7 +114,8 @@ func (g Grid) write(ctx context.Context, r *fileRun, results []*coordinator.Resu
 	swept := &Swept{Scores: [][]string{{"perplexity", "seed", "kl", "neighbor_preservation", "rank_correlation", "label_agreement", "map"}}}
 	for _, m := range results {
 		perplexity, seed, q := m.Report.Options.Perplexity[0], m.Report.Options.Seed, m.Report.Quality
-		name, drawn := g.mapName(perplexity, seed), drawnMap{fmt.Sprintf("perplexity %v, seed %d", perplexity, seed), m.Y, m.Images, m.Report}
+		name := g.mapName(perplexity, seed)
+		drawn := drawnMap{fmt.Sprintf("perplexity %v, seed %d", perplexity, seed), m.Y, m.Images, m.Report}
 		files, d.maps = append(files, d.table(g.path(name), drawn)), append(d.maps, drawn)
 		swept.Reports = append(swept.Reports, m.Report)
 		swept.Scores = append(swept.Scores, []string{
@@ -123,7 +124,8 @@ func (g Grid) write(ctx context.Context, r *fileRun, results []*coordinator.Resu
 		})
 	}
 	scores := output.File{Path: g.path(scoresName), Write: func(w io.Writer) error { return csv.NewWriter(w).WriteAll(swept.Scores) }}
-	files = append(files, d.picture(g.path(sheetName)), d.picture(g.path(pageName)), scores, output.JSON(g.path(reportsName), swept.Reports))
+	files = append(files, d.picture(g.path(sheetName)), d.picture(g.path(pageName)), scores)
+	files = append(files, output.JSON(g.path(reportsName), swept.Reports))
 
 	var paths []string
 	for _, f := range files {

@@ -107,7 +107,8 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 	e.closers = append(e.closers, watch.Close)
 	watched := watch.Job()
 	e.Progress = func(p job.Progress) {
-		if watched.Progress(p); s.Progress != nil {
+		watched.Progress(p)
+		if s.Progress != nil {
 			s.Progress(p)
 		}
 	}
@@ -136,7 +137,8 @@ func Start(ctx context.Context, s Settings, kernels string) (_ *Engine, err erro
 	pool, kind := task.Pool(simd.ID(set), objects), task.DescribePool(version.String(), simd.ID(set), objects.String())
 	remote := scheduler.New(conn, pool, kind, cmp.Or(s.Patience, DefaultPatience), e.Log)
 	e.Executor, e.closers = remote, append(e.closers, conn.Close, remote.Close)
-	if err := watched.Describe(conn, monitor.JobStatus{Source: s.Source, Kernels: simd.ID(set), Store: objects.String(), Pool: pool}); err != nil {
+	status := monitor.JobStatus{Source: s.Source, Kernels: simd.ID(set), Store: objects.String(), Pool: pool}
+	if err := watched.Describe(conn, status); err != nil {
 		return nil, err
 	}
 	watch.Ready(conn, objects)

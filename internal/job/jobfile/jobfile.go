@@ -94,14 +94,16 @@ func (f Form) Read(path string) (settings []Setting, err error) {
 	// The version comes first, since another version's keys would only be called misspelt.
 	for pair := range slices.Chunk(pairs, 2) {
 		if pair[0].Value == versionKey && pair[1].Value != strconv.Itoa(Version) {
-			return nil, invalid.Errorf("%s: the version is %q, and this sneq reads version %d; correct it, or use a newer sneq", where(pair[0]), firstWord(pair[1].Value), Version)
+			return nil, invalid.Errorf("%s: the version is %q, and this sneq reads version %d; correct it, or use a newer sneq",
+				where(pair[0]), firstWord(pair[1].Value), Version)
 		}
 	}
 	keys, lines := f.keys(), map[string]int{}
 	for pair := range slices.Chunk(pairs, 2) {
 		s := Setting{Key: pair[0].Value, Where: where(pair[0])}
 		if !slices.Contains(keys, s.Key) {
-			return nil, invalid.Errorf("%s: %q is not a key of %s; the nearest is %q", s.Where, firstWord(s.Key), f.Command, nearest(s.Key, keys))
+			return nil, invalid.Errorf("%s: %q is not a key of %s; the nearest is %q",
+				s.Where, firstWord(s.Key), f.Command, nearest(s.Key, keys))
 		}
 		if line, repeated := lines[s.Key]; repeated {
 			return nil, invalid.Errorf("%s: %s is also on line %d; keep one", s.Where, s.Key, line)
@@ -127,7 +129,9 @@ func readPairs(path string) ([]*yaml.Node, error) {
 		return nil, invalid.Errorf("cannot read the job file: %w; check the path", err)
 	}
 	if len(text) > maxBytes {
-		return nil, invalid.Errorf("%s is over 1 MiB, which is too large for a job file; give --%s the YAML, and name the table under input", path, Flag)
+		return nil, invalid.Errorf("%s is over 1 MiB, which is too large for a job file; "+
+			"give --%s the YAML, and name the table under input",
+			path, Flag)
 	}
 	var pairs []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -135,13 +139,15 @@ func readPairs(path string) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return pairs, nil
 		} else if err != nil {
-			return nil, invalid.Errorf("%s is not sound YAML (%s); save it as UTF-8, use plain spaces (no tabs or no-break spaces), and quote a value that starts with a sign such as { or *",
+			return nil, invalid.Errorf("%s is not sound YAML (%s); save it as UTF-8, use plain spaces (no tabs or no-break spaces), "+
+				"and quote a value that starts with a sign such as { or *",
 				path, aliasName.ReplaceAllString(strings.TrimPrefix(err.Error(), "yaml: "), "anchor"))
 		}
 		switch root := document.Content[0]; {
 		case root.Tag == "!!null":
 		case root.Kind != yaml.MappingNode:
-			return nil, invalid.Errorf("%s line %d: this is not a key and its value; write lines such as \"perplexity: 30\"", path, root.Line)
+			return nil, invalid.Errorf("%s line %d: this is not a key and its value; write lines such as \"perplexity: 30\"",
+				path, root.Line)
 		case pairs != nil:
 			return nil, invalid.Errorf("%s line %d: a second document begins; give each job a file of its own", path, root.Line)
 		default:
@@ -154,7 +160,8 @@ func readPairs(path string) ([]*yaml.Node, error) {
 func (f Form) values(key string, node *yaml.Node) (values []string, err error) {
 	items := []*yaml.Node{unalias(node)}
 	if items[0].Kind == yaml.SequenceNode {
-		if items = items[0].Content; !f.takesList(key) {
+		items = items[0].Content
+		if !f.takesList(key) {
 			return nil, errors.New("takes one value, not a list")
 		}
 	}

@@ -75,7 +75,7 @@ func (h history) own(ctx context.Context, s store.Store, due []*Result) (map[*Re
 	}
 	doubt := false
 	for _, r := range due {
-		own[r] = p.Job != "" && p.signed(r) || h.mayBeOwn(r) && sameInput(r)
+		own[r] = p.Job != "" && p.matches(r) || h.mayBeOwn(r) && sameInput(r)
 		doubt = doubt || !own[r] && h.mayBeOwn(r)
 	}
 	if !doubt {

@@ -20,9 +20,9 @@ type Content struct {
 }
 
 // Publish writes files, by role, to a folder of the attempt's date, and then moves the pointer there.
-// It leaves the pointer where it is, and says so, if that names a later run's result or a later date's.
-func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, files map[string]Content) (r *Result, isLatest bool, err error) {
-	r = &Result{Format: Format, Date: a.Date, Began: a.Began, Published: time.Now().UTC(), Origin: origin, Files: map[string]File{}}
+// It leaves the pointer where it is, and returns false, if that names a later run's result or a later date's.
+func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, files map[string]Content) (*Result, bool, error) {
+	r := &Result{Format: Format, Date: a.Date, Began: a.Began, Published: time.Now().UTC(), Origin: origin, Files: map[string]File{}}
 	for role, c := range files {
 		r.Files[role] = describe(c.Name, c.Data)
 	}
@@ -35,7 +35,7 @@ func (a *Attempt) Publish(ctx context.Context, s store.Store, origin Origin, fil
 			return nil, false, err
 		}
 	}
-	isLatest, err = a.movePointer(ctx, s, text)
+	isLatest, err := a.movePointer(ctx, s, text)
 	return r, isLatest, err
 }
 
@@ -75,7 +75,8 @@ func (a *Attempt) claimFolder(ctx context.Context, s store.Store, r *Result) ([]
 			if err != nil {
 				return nil, err
 			}
-			if earlier != nil && earlier.Began.Equal(r.Began) && earlier.publisher() == r.publisher() && maps.Equal(earlier.Files, r.Files) {
+			if earlier != nil && earlier.Began.Equal(r.Began) && earlier.publisher() == r.publisher() &&
+				maps.Equal(earlier.Files, r.Files) {
 				return encode(earlier)
 			}
 		}

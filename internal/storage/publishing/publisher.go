@@ -46,8 +46,8 @@ func (p Publisher) Excludes(r *Result) bool {
 	return name != "" && name != p.Job
 }
 
-// signed reports whether a result has this job's name, or else all that is recorded of it.
-func (p Publisher) signed(r *Result) bool {
+// matches reports whether a result has this job's name, or else all that is recorded of it.
+func (p Publisher) matches(r *Result) bool {
 	if p.Job != "" {
 		return r.publisher().Job == p.Job
 	}
@@ -57,7 +57,7 @@ func (p Publisher) signed(r *Result) bool {
 // Latest returns the job's own latest result, given the one that the pointer names. A job with none, as when its
 // input has a new name, gets the latest that may be its own, by preference one with its output's name. That may be nil.
 func (p Publisher) Latest(ctx context.Context, s store.Store, pointer *Result) (*Result, error) {
-	if pointer == nil || p.signed(pointer) {
+	if pointer == nil || p.matches(pointer) {
 		return pointer, nil
 	}
 	all, err := records(ctx, s)
@@ -66,7 +66,7 @@ func (p Publisher) Latest(ctx context.Context, s store.Store, pointer *Result) (
 	}
 	all = slices.DeleteFunc(all, func(r *Result) bool { return !r.complete || p.Excludes(r) })
 	sameOutput := func(r *Result) bool { return r.publisher().Output == p.Output }
-	for _, fits := range []func(*Result) bool{p.signed, sameOutput} {
+	for _, fits := range []func(*Result) bool{p.matches, sameOutput} {
 		if fits(pointer) && !p.Excludes(pointer) {
 			return pointer, nil
 		}

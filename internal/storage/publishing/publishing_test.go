@@ -66,7 +66,8 @@ type dying struct {
 }
 
 func (d *dying) write(do func() error) error {
-	if d.writes--; d.writes < 0 {
+	d.writes--
+	if d.writes < 0 {
 		return errors.New("killed")
 	}
 	return do()
@@ -128,7 +129,8 @@ func TestARetryKeepsItsDateAndStart(t *testing.T) {
 		}
 		// The run that overtook a retry stays the latest.
 		r, isLatest, err := a.Publish(t.Context(), s, Origin{}, files("late"))
-		if check(t, err); isLatest == c.retry || isLatest != (must(Latest(t.Context(), s)).Folder == r.Folder) {
+		check(t, err)
+		if isLatest == c.retry || isLatest != (must(Latest(t.Context(), s)).Folder == r.Folder) {
 			t.Errorf("%+v after %+v went to %s, and moved the pointer: %t", c.second, c.first, r.Folder, isLatest)
 		}
 	}
@@ -137,10 +139,12 @@ func TestARetryKeepsItsDateAndStart(t *testing.T) {
 func TestExpiryDeletesOnlyOldResultsOfOurOwn(t *testing.T) {
 	onBothStores(t, func(t *testing.T, s store.Store) {
 		ctx := t.Context()
-		foreign := []string{"2026-02-01/result.json", "2026-03-01/map.csv", "2026-03-02/notes.txt", "2026-03-03/map.csv", "attempts/mine.json"}
+		foreign := []string{"2026-02-01/result.json", "2026-03-01/map.csv", "2026-03-02/notes.txt", "2026-03-03/map.csv",
+			"attempts/mine.json"}
 		check(t, s.Put(ctx, foreign[1], []byte("{}")))
 		for day := 1; day <= 7; day++ {
-			if night(t, s, at(day, 2)); day == 4 {
+			night(t, s, at(day, 2))
+			if day == 4 {
 				begin(t, s, Run{ID: "unfinished", Now: at(4, 3)})
 			}
 		}
@@ -163,7 +167,8 @@ func TestExpiryDeletesOnlyOldResultsOfOurOwn(t *testing.T) {
 			check(t, a.End(ctx, s))
 		}
 		want := append(foreign, "2026-02-02/result.json", "2026-03-07/map.csv", "2026-03-07/map.svg", "2026-03-07/result.json", LatestName)
-		if slices.Sort(want); !slices.Equal(names(t, s), want) {
+		slices.Sort(want)
+		if !slices.Equal(names(t, s), want) {
 			t.Errorf("what is left is %q", names(t, s))
 		}
 	})

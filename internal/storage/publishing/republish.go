@@ -34,7 +34,7 @@ func (s *Series) Republish(ctx context.Context, origin Origin) (done bool, err e
 	}
 	contents := map[string]Content{}
 	for role, f := range s.latest.Files {
-		data, err := s.latest.Read(ctx, s.home, role)
+		data, err := s.latest.Read(ctx, s.objects, role)
 		if errors.Is(err, ErrDamaged) {
 			s.warn("drawing the map again, since " + err.Error())
 			return false, nil
@@ -45,7 +45,7 @@ func (s *Series) Republish(ctx context.Context, origin Origin) (done bool, err e
 	}
 	s.note(fmt.Sprintf("the input and the options are unchanged, so the map of %s stands", s.latest.Computed))
 	if s.latest.Date == s.attempt.Date {
-		s.Log.Info(fmt.Sprintf("%s/%s is up to date", s.home, s.latest.Folder))
+		s.Log.Info(fmt.Sprintf("%s/%s is up to date", s.objects, s.latest.Folder))
 		current := *s.latest
 		current.Origin = origin
 		return true, s.expire(ctx, &current)
@@ -93,11 +93,11 @@ func (s *Series) Publish(ctx context.Context, origin Origin, report job.Report, 
 }
 
 func (s *Series) put(ctx context.Context, origin Origin, contents map[string]Content) error {
-	r, isLatest, err := s.attempt.Publish(ctx, s.home, origin, contents)
+	r, isLatest, err := s.attempt.Publish(ctx, s.objects, origin, contents)
 	if err != nil {
 		return err
 	}
-	s.Log.Info(fmt.Sprintf("published %s/%s", s.home, r.Folder))
+	s.Log.Info(fmt.Sprintf("published %s/%s", s.objects, r.Folder))
 	if !isLatest {
 		s.Log.Warn(LatestName + " stays with the result of a later date, or of a run that began later")
 	}
@@ -109,13 +109,13 @@ func (s *Series) expire(ctx context.Context, current *Result) error {
 	if s.ExpireAfter == nil {
 		return nil
 	}
-	expired, err := s.attempt.Expire(ctx, s.home, current, *s.ExpireAfter)
+	expired, err := s.attempt.Expire(ctx, s.objects, current, *s.ExpireAfter)
 	if err != nil {
 		s.Log.Warn("could not delete old results", "error", err)
 	}
 	if expired.Folders != nil {
 		s.Log.Info("deleted the expired results of " + strings.Join(expired.Folders, ", "))
-		if note := store.KeptNote(ctx, s.home); note != "" {
+		if note := store.KeptNote(ctx, s.objects); note != "" {
 			s.Log.Info(note)
 		}
 	}

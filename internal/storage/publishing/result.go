@@ -96,7 +96,8 @@ func readPointer(ctx context.Context, s store.Store) (r *Result, text []byte, er
 	r = new(Result)
 	switch err := json.Unmarshal(text, r); {
 	case r.Format > Format:
-		return nil, nil, invalid.Errorf("%s/%s has format %d, and this sneq reads format %d; use a newer sneq", s, LatestName, r.Format, Format)
+		return nil, nil, invalid.Errorf("%s/%s has format %d, and this sneq reads format %d; use a newer sneq",
+			s, LatestName, r.Format, Format)
 	case err != nil || r.Format != Format || !folderName.MatchString(r.Folder):
 		return nil, nil, invalid.Errorf("%s/%s is not one that sneq wrote; move it away, or publish somewhere else", s, LatestName)
 	}

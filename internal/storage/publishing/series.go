@@ -43,8 +43,8 @@ type Series struct {
 	// Notes are for the report.
 	Notes []string
 
-	// home keeps the attempt: it is the place of publishing, or else the store.
-	home      store.Store
+	// objects keeps the attempt: it is the place of publishing, or else the store.
+	objects   store.Store
 	publisher Publisher
 	// pointer is the result that latest.json names, and latest the job's own.
 	pointer, latest *Result
@@ -88,13 +88,13 @@ func (s *Series) Open(ctx context.Context, inputs []string, reading dataset.Opti
 	if s.Location == "" {
 		return nil
 	}
-	if s.home, err = store.Open(ctx, s.Location); err != nil {
+	if s.objects, err = store.Open(ctx, s.Location); err != nil {
 		return err
 	}
-	if s.pointer, err = Latest(ctx, s.home); err != nil {
+	if s.pointer, err = Latest(ctx, s.objects); err != nil {
 		return err
 	}
-	s.latest, err = s.publisher.Latest(ctx, s.home, s.pointer)
+	s.latest, err = s.publisher.Latest(ctx, s.objects, s.pointer)
 	return err
 }
 
@@ -108,12 +108,12 @@ func (s *Series) Begin(ctx context.Context, storeLocation, command string) (date
 		return "", invalid.Errorf("--date %q is not a date; write it as YYYY-MM-DD", s.Date)
 	}
 	run := Run{ID: s.RunID, Command: command, Now: time.Now().In(zone), Date: s.Date}
-	if s.home == nil {
-		if s.home, err = store.Open(ctx, storeLocation); err != nil {
+	if s.objects == nil {
+		if s.objects, err = store.Open(ctx, storeLocation); err != nil {
 			return "", err
 		}
 	}
-	if s.attempt, err = Begin(ctx, s.home, run, s.latest); err != nil {
+	if s.attempt, err = Begin(ctx, s.objects, run, s.latest); err != nil {
 		return "", err
 	}
 	if s.attempt.Retry {
@@ -129,7 +129,7 @@ func (s *Series) End(ctx context.Context, err error) error {
 	if s.attempt == nil || err != nil && !errors.Is(err, invalid.Err) {
 		return err
 	}
-	return cmp.Or(err, s.attempt.End(ctx, s.home))
+	return cmp.Or(err, s.attempt.End(ctx, s.objects))
 }
 
 func (s *Series) note(note string) {
@@ -165,7 +165,7 @@ func (s *Series) Earlier(ctx context.Context, stdin io.Reader) (*dataset.Map, er
 	}
 	// Here a map that cannot serve is no mistake in the command, and refusing it would fail every night to come.
 	var m dataset.Map
-	data, err := s.start().Read(ctx, s.home, MapRole)
+	data, err := s.start().Read(ctx, s.objects, MapRole)
 	if err == nil {
 		m, err = mapfile.Read(ctx, output.Stream, bytes.NewReader(data))
 	}

@@ -21,8 +21,8 @@ const (
 	// Two maps are compared on the nearest comparedNeighbors of each of comparedRows.
 	comparedRows      = 1000
 	comparedNeighbors = 5
-	// leastLikeness is how far from chance towards all the share of common neighbours must lie.
-	leastLikeness = 0.3
+	// leastSimilarity is how far from chance towards all the share of common neighbours must lie.
+	leastSimilarity = 0.3
 )
 
 // readMap returns a result's map, or nil if it has none that can be read.
@@ -72,7 +72,7 @@ func sameRows(a, b *dataset.Map) bool {
 	kept := quality.Preservation(quality.Nearest(pool, inFirst, a.Dims, compared, comparedNeighbors),
 		quality.Nearest(pool, inSecond, b.Dims, compared, comparedNeighbors))
 	chance := comparedNeighbors / float64(len(compared)-1)
-	return kept >= chance+leastLikeness*(1-chance)
+	return kept >= chance+leastSimilarity*(1-chance)
 }
 
 // idOf is the row's number, in a map with no ids.
