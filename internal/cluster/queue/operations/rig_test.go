@@ -21,6 +21,9 @@ import (
 
 const example = "../../../../examples/pbmc700.csv"
 
+// noDrain spares a test the seconds for which a worker that is told to stop waits for more calls.
+const noDrain = "--drain-timeout=0"
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {

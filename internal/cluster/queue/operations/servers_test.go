@@ -76,7 +76,7 @@ func operate(t *testing.T, host string, signIn nats.Option) jetstream.JetStream 
 }
 
 func (s site) worker() *command {
-	w := start(s.t, append(s.as("worker"), "worker", "--store", s.store, "--threads", "1")...)
+	w := start(s.t, append(s.as("worker"), "worker", "--store", s.store, "--threads", "1", noDrain)...)
 	eventually(s.t, "the worker starts or fails", func() bool {
 		return strings.Contains(w.output(), "waiting for tasks") || strings.Contains(w.output(), "sneq: ")
 	})

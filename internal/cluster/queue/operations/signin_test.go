@@ -100,7 +100,7 @@ func TestEachWayInRunsAJobAndKeepsItsSecrets(t *testing.T) {
 				seen["the help"] += start(t, append(append(words, right.args(b)...), "--help")...).exits(0, "").output()
 			}
 
-			w := start(t, append(right.args(b), "worker", "--store", location, "--listen", "0")...)
+			w := start(t, append(right.args(b), "worker", "--store", location, "--listen", "0", noDrain)...)
 			w.shows("/readyz", "200")
 			report := filepath.Join(t.TempDir(), "report.json")
 			job := embed(t, append(right.args(b), "--store", location, "--report", report)...).exits(0, "")

@@ -97,7 +97,7 @@ func TestAWorkerOfAnotherKernelSetDeclines(t *testing.T) {
 	}
 	t.Setenv("SNEQ_STORE", t.TempDir())
 	t.Setenv("SNEQ_NATS", startBroker(t, "jetstream: enabled").host)
-	w := start(t, "worker", "--kernels", sets[1].Name(), "--listen", "0")
+	w := start(t, "worker", "--kernels", sets[1].Name(), "--listen", "0", noDrain)
 	w.shows("/readyz", "200 ok")
 	embed(t, "--kernels", sets[0].Name(), "--wait-for-workers", "3s").
 		exits(1, "declines this job: it runs sneq "+version.String()+" with kernels "+simd.ID(sets[1])).
