@@ -140,13 +140,13 @@ func (l link) deal(sums []dealt, weights []float32, own, other []Image) {
 	out, in = l.out/out, l.in/in
 	for b := range own {
 		u, s := &own[b], &sums[b]
-		x, y, z, out, in := s.x, s.y, s.z, s.out, s.in
+		x, y, z, outSum, inSum := s.x, s.y, s.z, s.out, s.in
 		for c := range other {
 			v, w := &other[c], (*[2]float32)(weights[2*(b*len(other)+c):])
 			uv, vu := out*w[0], in*w[1]
-			x, y, z, out, in = x+(uv+vu)*(u.x-v.x), y+(uv+vu)*(u.y-v.y), z+(uv+vu)*(u.z-v.z), out+uv, in+vu
+			x, y, z, outSum, inSum = x+(uv+vu)*(u.x-v.x), y+(uv+vu)*(u.y-v.y), z+(uv+vu)*(u.z-v.z), outSum+uv, inSum+vu
 		}
-		s.x, s.y, s.z, s.out, s.in = x, y, z, out, in
+		s.x, s.y, s.z, s.out, s.in = x, y, z, outSum, inSum
 	}
 }
 
