@@ -1,18 +1,24 @@
-// Package coordinator runs a job: it plans the stages, hands their tasks to an executor, reduces
-// the results, applies the update and saves checkpoints. It computes no neighbour distances and
-// no attraction.
+// Package coordinator runs a job: it plans the stages, has them run, and reports on them. Package graph runs a stage,
+// and each stage has a package under internal/stages. Those hand their tasks to an executor and reduce the results,
+// so the coordinator's process computes no neighbour distances and no attraction.
 //
 // Programs use package sne, which assembles a Config.
 package coordinator
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/cache"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
@@ -35,6 +41,9 @@ type Config struct {
 	// Progress is called from one goroutine at a time.
 	Progress func(job.Progress)
 }
+
+// An Input is a table that can be read more than once.
+type Input = ingest.Input
 
 // A Job is what to map, and how.
 type Job struct {
@@ -67,26 +76,61 @@ type Result struct {
 	Images []float32
 	Report job.Report
 
-	mapPlan *mapPlan
+	plan *mapPlan
 }
 
 // A Session runs one job, and keeps what that reads from being pruned until it is closed.
-type Session struct{ run *run }
+type Session struct {
+	config Config
+	job    Job
+	runner *graph.Runner
+	began  time.Time
+	dry    bool
+	inputs
+	memory *memoryBudget
+}
 
 // Open returns a session, which must be closed.
-func Open(c Config, j Job) *Session { return &Session{newRun(c, j, false)} }
+func Open(c Config, j Job) *Session { return open(c, j, false) }
+
+func open(c Config, j Job, dry bool) *Session {
+	s := &Session{config: c, job: j, began: time.Now(), dry: dry}
+	s.memory = &memoryBudget{
+		Memory: c.Memory, inputs: &s.inputs, earlierMap: j.Earlier, pool: c.Pool, blocking: c.Blocking, executor: c.Executor,
+	}
+	s.runner = graph.NewRunner(graph.Config{
+		Store: c.Store, Executor: c.Executor, Blocking: c.Blocking, Pool: c.Pool, Log: c.Log, Progress: c.Progress,
+		Source: j.Source, Quiet: dry, BeforeBuild: s.memory.beforeBuild,
+	})
+	return s
+}
 
 // Close lets go of the job's entries, and prunes the store if it has a limit.
-func (s *Session) Close(ctx context.Context) { s.run.close(ctx) }
+func (s *Session) Close(ctx context.Context) {
+	c := s.config
+	s.runner.Close(ctx)
+	if c.StoreLimit == 0 || ctx.Err() != nil {
+		return
+	}
+	pruned, err := cache.Prune(ctx, c.Store, cache.Policy{MaxBytes: &c.StoreLimit})
+	if err != nil {
+		c.Log.Warn("could not prune the store", "error", err)
+	} else if pruned.Freed > 0 {
+		c.Log.Info(fmt.Sprintf("pruned %s from the store, to keep it within %s (--store-limit)",
+			humanize.Bytes(uint64(pruned.Freed)), humanize.Bytes(uint64(c.StoreLimit))))
+		if note := store.KeptNote(ctx, c.Store); note != "" {
+			c.Log.Info(note)
+		}
+	}
+}
 
-// Embed returns the job's map. It reuses whatever the store has of the work, and mends what is damaged.
+// Embed returns the job's map. It reuses whatever the store has of the work, and repairs what is damaged.
 func (s *Session) Embed(ctx context.Context) (*Result, error) {
-	r := s.run
-	options, err := r.prepare(ctx, r.job.Options)
+	options, err := s.prepare(ctx, s.job.Options)
 	if err != nil {
 		return nil, err
 	}
-	return r.embed(ctx, options[0])
+	return s.embed(ctx, options[0])
 }
 
 // Run is Embed in a session of its own.

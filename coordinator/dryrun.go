@@ -17,29 +17,28 @@ func (unchanged) Delete(context.Context, string) error      { return nil }
 // Where Run would refuse the job for its memory, it returns that error with the plan.
 func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 	c.Store, c.StoreLimit = unchanged{c.Store}, 0
-	r := newRun(c, j, true)
-	defer r.close(ctx)
-	options, err := r.prepare(ctx, j.Options)
+	s := open(c, j, true)
+	defer s.Close(ctx)
+	options, err := s.prepare(ctx, j.Options)
 	if err != nil {
 		return nil, err
 	}
-	return r.estimate(ctx, options[0])
+	return s.estimate(ctx, options[0])
 }
 
-func (r *run) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
-	r.plan(o)
-	r.maps = []job.Options{o}
-	plan := &job.Plan{Rows: r.table.Rows, Columns: r.table.Columns, Options: o}
-	if err := r.runner.Estimate(ctx, plan); err != nil {
+func (s *Session) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
+	s.plan(o)
+	plan := &job.Plan{Rows: s.table.Rows, Columns: s.table.Columns, Options: o}
+	if err := s.runner.Estimate(ctx, plan); err != nil {
 		return nil, err
 	}
 	var built []string
-	for _, s := range plan.Stages {
-		if !s.Cached {
-			built = append(built, s.Name)
+	for _, stage := range plan.Stages {
+		if !stage.Cached {
+			built = append(built, stage.Name)
 		}
 	}
-	plan.MemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.unbounded)
-	plan.LeastMemoryBytes = r.peak(built, r.Pool.Threads(), r.Memory.least)
-	return plan, r.tooLittleMemory(built)
+	m, threads := s.memory, s.config.Pool.Threads()
+	plan.MemoryBytes, plan.LeastMemoryBytes = m.peak(built, threads, m.unbounded), m.peak(built, threads, m.least)
+	return plan, m.check(built)
 }

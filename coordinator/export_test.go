@@ -4,51 +4,56 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 )
 
-// PlanFor is DryRun for a table of some shape, which is never read.
+// unread returns a session for a table of some shape, which is never read, with its resolved options.
+func unread(c Config, o job.Options, rows, columns int) (*Session, job.Options, error) {
+	s := Open(c, Job{})
+	s.table = &ingest.Stage{Facts: ingest.Facts{Rows: rows, Columns: columns}}
+	o, _, err := o.Resolve(s.table.Shape())
+	s.maps = []job.Options{o}
+	return s, o, err
+}
+
+// PlanFor is DryRun for a table of some shape.
 func PlanFor(ctx context.Context, c Config, o job.Options, rows, columns int) (*job.Plan, error) {
-	r := newRun(c, Job{}, false)
-	defer r.close(ctx)
-	r.table = &ingest{run: r, ingestFacts: ingestFacts{Rows: rows, Columns: columns}}
-	o, _, err := o.Resolve(r.table.shape())
+	s, o, err := unread(c, o, rows, columns)
+	defer s.Close(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return r.estimate(ctx, o)
+	return s.estimate(ctx, o)
 }
 
 // ObjectiveFor returns a job's objective, with the last phase of its descent.
-func ObjectiveFor(ctx context.Context, c Config, j Job) (descent.Objective, descent.Phase, error) {
-	r := newRun(c, j, false)
-	defer r.close(ctx)
-	options, err := r.prepare(ctx, j.Options)
+func ObjectiveFor(ctx context.Context, c Config, j Job) (o descent.Objective, last descent.Phase, err error) {
+	s := Open(c, j)
+	defer s.Close(ctx)
+	options, err := s.prepare(ctx, j.Options)
 	if err != nil {
-		return nil, descent.Phase{}, err
+		return nil, last, err
 	}
-	g := r.plan(options[0])
-	d := g.descents[0]
-	var o descent.Objective
-	_ = r.runner.Charge(d, func(env *graph.Env) error {
+	p := s.plan(options[0])
+	d := p.descents[0]
+	err = s.runner.Charge(d, func(env *graph.Env) error {
 		o = d.Objective(env)
-		return nil
+		return s.runner.Ensure(ctx, p.affinities[len(p.affinities)-1])
 	})
-	return o, d.options.Phases[len(d.options.Phases)-1], r.runner.Ensure(ctx, g.affinities)
+	return o, d.Options.Phases[len(d.Options.Phases)-1], err
 }
 
-// CheckRoomFor checks the disk before each stage of a table of some shape, which is never read.
+// CheckRoomFor checks the disk before each stage of a table of some shape.
 func CheckRoomFor(c Config, o job.Options, rows, columns int) error {
-	r := newRun(c, Job{}, false)
-	r.table = &ingest{run: r, ingestFacts: ingestFacts{Rows: rows, Columns: columns}}
-	o, _, err := o.Resolve(r.table.shape())
+	s, o, err := unread(c, o, rows, columns)
 	if err != nil {
 		return err
 	}
-	g := r.plan(o)
-	for _, s := range []graph.Ref{g.project, g.partition, g.neighbors, g.affinities, g.descents[0]} {
-		r.runner.CheckDisk(s)
+	p := s.plan(o)
+	for _, stage := range []graph.Ref{p.project, p.neighbors.Partition, p.neighbors, p.affinities[0], p.descents[0]} {
+		s.runner.CheckDisk(stage)
 	}
 	return nil
 }

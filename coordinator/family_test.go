@@ -45,7 +45,8 @@ func TestEveryMethodGivesTheSameBytesOverNATSAndAfterAResume(t *testing.T) {
 				t.Fatal("the run was not interrupted")
 			}
 			got := run(t, remote, j)
-			if wantSame(t, got, want); got.Report.ResumedFrom == 0 || !slices.Equal(got.Images, want.Images) {
+			wantSame(t, got, want)
+			if got.Report.ResumedFrom == 0 || !slices.Equal(got.Images, want.Images) {
 				t.Errorf("it resumed from iteration %d, or the images differ", got.Report.ResumedFrom)
 			}
 		})

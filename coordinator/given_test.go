@@ -73,8 +73,9 @@ func TestDistancesGiveTheTablesOwnP(t *testing.T) {
 			input  table
 			ids    coordinator.Input
 		}{
-			"every distance": {job.Precomputed, all, nil}, "tiny distances": {job.Precomputed, tiny, nil}, "a square graph": {job.Graph, sparse, nil},
-			"lists": {job.Graph, lists, ids}, "lists that count from 1": {job.Graph, lists, fromOne},
+			"every distance": {job.Precomputed, all, nil}, "tiny distances": {job.Precomputed, tiny, nil},
+			"a square graph": {job.Graph, sparse, nil},
+			"lists":          {job.Graph, lists, ids}, "lists that count from 1": {job.Graph, lists, fromOne},
 		} {
 			j := quick(test.input, 1)
 			j.Options.Metric, j.NeighborIDs = test.metric, test.ids
@@ -92,14 +93,16 @@ func TestDistancesThatAreNotAreRefused(t *testing.T) {
 		input  table
 		ids    coordinator.Input
 	}{
-		"row 2, column 3 is -1":        {job.Precomputed, square(0, 1, 2, 1, 0, -1, 2, 1, 0), nil},
-		"every distance is zero":       {job.Precomputed, square(make([]float64, 9)...), nil},
-		"takes a square table":         {job.Precomputed, square(0, 1, 2, 1, 0, 1), nil},
-		"as similarities do":           {job.Precomputed, square(1, .2, .3, .2, 1, .4, .3, .4, 1), nil},
-		"give one id for each":         {job.Graph, square(0, 1, 2, 0, 1, 2, 0, 1, 2), square(0, 1, 2)},
-		"values from 0 to 7":           {job.Graph, square(0, 1, 2, 0, 1, 2, 0, 1, 2), square(0, 1, 2, 1, 0, 2, 2, 7, 0)},
-		"belongs to a graph":           {"euclidean", square(0, 1, 2, 0, 1, 2, 0, 1, 3), square(0, 1, 2, 1, 0, 2, 2, 1, 0)},
-		"could count from 0 or from 1": {job.Graph, table{width: 1, values: []float64{1, 1, 2}}, table{width: 1, values: []float64{1, 2, 1}}},
+		"row 2, column 3 is -1":  {job.Precomputed, square(0, 1, 2, 1, 0, -1, 2, 1, 0), nil},
+		"every distance is zero": {job.Precomputed, square(make([]float64, 9)...), nil},
+		"takes a square table":   {job.Precomputed, square(0, 1, 2, 1, 0, 1), nil},
+		"as similarities do":     {job.Precomputed, square(1, .2, .3, .2, 1, .4, .3, .4, 1), nil},
+		"give one id for each":   {job.Graph, square(0, 1, 2, 0, 1, 2, 0, 1, 2), square(0, 1, 2)},
+		"values from 0 to 7":     {job.Graph, square(0, 1, 2, 0, 1, 2, 0, 1, 2), square(0, 1, 2, 1, 0, 2, 2, 7, 0)},
+		"belongs to a graph":     {"euclidean", square(0, 1, 2, 0, 1, 2, 0, 1, 3), square(0, 1, 2, 1, 0, 2, 2, 1, 0)},
+		"could count from 0 or from 1": {
+			job.Graph, table{width: 1, values: []float64{1, 1, 2}}, table{width: 1, values: []float64{1, 2, 1}},
+		},
 	} {
 		j := quick(test.input, 1)
 		j.Options.Metric, j.Options.Perplexity, j.NeighborIDs = test.metric, nil, test.ids

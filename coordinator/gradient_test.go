@@ -141,7 +141,8 @@ func (q *problem) values(spread float64) []float64 {
 // measure returns sneq's cost and gradient.
 func (q *problem) measure(t *testing.T, y []float64) (cost float64, gradient []float64) {
 	t.Helper()
-	objective, phase, err := coordinator.ObjectiveFor(t.Context(), threads(2)(t, t.TempDir()), coordinator.Job{Input: q.input, Options: q.Options})
+	j := coordinator.Job{Input: q.input, Options: q.Options}
+	objective, phase, err := coordinator.ObjectiveFor(t.Context(), threads(2)(t, t.TempDir()), j)
 	narrow, dst := make([]float32, len(y)), make([]float32, len(y))
 	for i, v := range y {
 		narrow[i] = float32(v)
@@ -197,7 +198,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 			y := q.values(1)
 			cost, got := q.measure(t, y)
-			want := fd.Gradient(nil, func(y []float64) float64 { return (reference(y) + q.springs(y)) / factor }, y, &fd.Settings{Formula: fd.Central})
+			scaled := func(y []float64) float64 { return (reference(y) + q.springs(y)) / factor }
+			want := fd.Gradient(nil, scaled, y, &fd.Settings{Formula: fd.Central})
 			coordinates := q.n * q.Images * q.Dims
 			wantClose(t, "the cost", []float64{cost}, []float64{reference(y)}, tolerance)
 			wantClose(t, "the positions' gradient", got[:coordinates], want[:coordinates], tolerance)

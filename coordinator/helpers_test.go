@@ -110,7 +110,8 @@ func built(r *coordinator.Result) string {
 func atIteration(c coordinator.Config, iteration int, act func()) coordinator.Config {
 	earlier := c.Progress
 	c.Progress = func(p job.Progress) {
-		if earlier(p); p.Stage == "descent" && p.Done == int64(iteration) {
+		earlier(p)
+		if p.Stage == "descent" && p.Done == int64(iteration) {
 			act()
 		}
 	}

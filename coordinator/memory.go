@@ -7,7 +7,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/task"
 )
 
 const (
@@ -60,10 +63,22 @@ func (m Memory) unbounded(n need) int64 {
 	return max(m.least(n), programBytes+live+max(64*humanize.MByte, min(live, 256*humanize.MByte), live/10))
 }
 
+// A memoryBudget keeps a job to its Memory.
+type memoryBudget struct {
+	Memory
+	*inputs
+	earlierMap *dataset.Map
+	pool       *par.Pool
+	blocking   task.Blocking
+	executor   task.Executor
+	// fits is set once the job is known to keep to its limit.
+	fits bool
+}
+
 // peak returns the most that some measure gives for the stages to be built of the first map, and those of the maps after it.
-func (r *run) peak(stages []string, threads int, measure func(need) int64) (bytes int64) {
-	for i, o := range r.maps {
-		for stage, n := range r.needs(o, threads) {
+func (b *memoryBudget) peak(stages []string, threads int, measure func(need) int64) (bytes int64) {
+	for i, o := range b.maps {
+		for stage, n := range b.needs(o, threads) {
 			if slices.Contains(stages, stage) || i > 0 && slices.Contains([]string{"neighbors", "affinities", "descent"}, stage) {
 				bytes = max(bytes, measure(n))
 			}
@@ -78,45 +93,46 @@ func (r *run) peak(stages []string, threads int, measure func(need) int64) (byte
 }
 
 // beforeBuild refuses a job that cannot keep to its limit, before it builds the first stage after those that read its inputs.
-func (r *run) beforeBuild(stage string, unstored []string) error {
-	if !r.fits && r.Memory.Limit != 0 && r.maps != nil && unstored != nil {
-		if err := r.tooLittleMemory(unstored); err != nil {
+func (b *memoryBudget) beforeBuild(stage string, unstored []string) error {
+	if !b.fits && b.Limit != 0 && b.maps != nil && unstored != nil {
+		if err := b.check(unstored); err != nil {
 			return err
 		}
-		r.fits = true
+		b.fits = true
 	}
-	r.makeWay(stage)
+	b.capCache(stage)
 	return nil
 }
 
-func (r *run) tooLittleMemory(stages []string) error {
-	least := r.peak(stages, r.Pool.Threads(), r.Memory.least)
-	if r.Memory.Limit == 0 || least <= r.Memory.Limit {
+// check refuses a job that cannot build some stages within its limit.
+func (b *memoryBudget) check(stages []string) error {
+	least := b.peak(stages, b.pool.Threads(), b.least)
+	if b.Limit == 0 || least <= b.Limit {
 		return nil
 	}
 	size := func(bytes int64) string { return strings.ReplaceAll(humanize.Bytes(uint64(bytes)), " ", "") }
 	cure := "give --memory " + size(least)
-	for threads := r.Pool.Threads() / 2; threads > 0; threads /= 2 {
-		if r.peak(stages, threads, r.Memory.least) <= r.Memory.Limit {
+	for threads := b.pool.Threads() / 2; threads > 0; threads /= 2 {
+		if b.peak(stages, threads, b.least) <= b.Limit {
 			cure += fmt.Sprint(", or --threads ", threads)
 			break
 		}
 	}
-	return invalid.Errorf("the job needs %s of memory, and has %s; %s", size(least), size(r.Memory.Limit), cure)
+	return invalid.Errorf("the job needs %s of memory, and has %s; %s", size(least), size(b.Limit), cure)
 }
 
 // A cachingExecutor runs tasks in this process, and keeps shards for them.
 type cachingExecutor interface{ CapCache(bytes int64) }
 
-// makeWay leaves the shard cache only the memory that a stage's own work does not need.
-func (r *run) makeWay(stage string) {
-	executor, caches := r.Executor.(cachingExecutor)
-	if !caches || r.Memory.Limit == 0 || r.maps == nil {
+// capCache leaves the shard cache only the memory that a stage's own work does not need.
+func (b *memoryBudget) capCache(stage string) {
+	executor, caches := b.executor.(cachingExecutor)
+	if !caches || b.Limit == 0 || b.maps == nil {
 		return
 	}
 	var busy int64
-	for _, o := range r.maps {
-		busy = max(busy, r.Memory.least(r.needs(o, r.Pool.Threads())[stage]))
+	for _, o := range b.maps {
+		busy = max(busy, b.least(b.needs(o, b.pool.Threads())[stage]))
 	}
-	executor.CapCache(max(r.Memory.Limit-busy, 0) * 85 / 110)
+	executor.CapCache(max(b.Limit-busy, 0) * 85 / 110)
 }

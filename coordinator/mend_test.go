@@ -111,7 +111,8 @@ func TestDamagedScratchIsMadeAgain(t *testing.T) {
 	seen := map[string]int{}
 	c := allTapped(t, func(verb, name string, data []byte) error {
 		if verb == "put" && strings.HasPrefix(name, "scratch/") {
-			if seen[path.Base(name)]++; seen[path.Base(name)] == 1 {
+			seen[path.Base(name)]++
+			if seen[path.Base(name)] == 1 {
 				flip(data)
 			}
 		}

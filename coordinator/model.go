@@ -1,142 +1,63 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"sort"
+	"time"
 
-	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/coordinator/internal/stages/fitmodel"
+	"github.com/sneq/sneq/coordinator/internal/stages/place"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/numeric/descent"
-	"github.com/sneq/sneq/internal/numeric/knn"
-	"github.com/sneq/sneq/internal/numeric/novelty"
-	"github.com/sneq/sneq/internal/numeric/recipe"
 	"github.com/sneq/sneq/internal/storage/model"
-	"github.com/sneq/sneq/internal/storage/shard"
-	"github.com/sneq/sneq/internal/version"
 )
 
 // CheckModel refuses options whose map cannot be a model.
 func CheckModel(o job.Options) error {
 	if o.Given() {
-		return invalid.Errorf("--model needs features to compare new rows by, and --metric %s has only distances; leave one of them out", o.Metric)
+		return invalid.Errorf("--model needs features to compare new rows by, and --metric %s has only distances; leave one of them out",
+			o.Metric)
 	}
 	if o.Method != job.TSNE {
-		return invalid.Errorf("--model places new rows by t-SNE's forces, which a map of --method %s does not balance; leave one of them out", o.Method)
+		return invalid.Errorf("--model places new rows by t-SNE's forces, which a map of --method %s does not balance; "+
+			"leave one of them out", o.Method)
 	}
 	return nil
 }
 
 // WriteModel writes the model of a map that Embed returned.
 func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error {
-	r, g := s.run, m.mapPlan
-	if err := CheckModel(g.options); err != nil {
+	p := m.plan
+	if err := CheckModel(p.options); err != nil {
 		return err
 	}
-	rows := g.partition.index().Rows
-	h := model.Header{
-		Version: version.String(), Options: g.options, Rows: rows.Rows, Columns: r.table.Columns, BlockRows: rows.BlockRows,
-		Projection: g.project.Projection, Neighbors: min(3*descent.PlacePerplexity, rows.Rows-1), Budget: g.neighbors.Budget,
-	}
-	h.Matrix, h.Normalised = r.table.Matrix, r.table.SingleCell && !r.table.shape().Counts
-	if dataset.Fitted(h.Matrix) {
-		r.warn("the model is of " + h.Matrix + ", so it can place only cells that were projected on the same axes; --use X makes one that takes genes")
-	}
-	levels := shard.Text{""}
-	if r.label.Codes != nil {
-		h.Label, levels = cmp.Or(r.label.Name, "label"), r.label.Levels
-	}
-	limits := r.planLimits(g.project)
-	whole := func(work func() error) error {
-		return r.runner.WithRepair(ctx, func() error {
-			if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
-				return err
-			}
-			if err := r.runner.Ensure(ctx, &limits.stage); err != nil {
-				return err
-			}
-			return work()
-		})
-	}
-	known, selection := &shard.Known{}, &shard.Selection{}
-	err := whole(func() (err error) {
-		if h.Unfamiliar, err = r.know(ctx, known, m, h.Neighbors); err != nil {
-			return err
-		}
-		return g.project.selection(ctx, selection)
-	})
-	if err != nil {
-		return err
-	}
-	h.Limits = limits.Limits
-	held := map[string]shard.Shard{
-		model.Features: (*shard.Text)(&r.table.names.features), model.Aliases: (*shard.Text)(&r.table.names.aliases),
-		model.Selection: selection, model.Known: known, model.Levels: &levels,
-	}
-	return model.Write(w, h, func(name string) (shard.Shard, error) {
-		if member := held[name]; member != nil {
-			return member, nil
-		}
-		from, member := &g.partition.stage, model.Empty(name)
-		switch name {
-		case model.Mean, model.Axes:
-			from = &g.project.stage
-		case model.Profiles:
-			from = &limits.stage
-		}
-		return member, whole(func() error { return shard.Get(ctx, r.runner.Store, from.Object(name), member) })
+	return fitmodel.Write(ctx, s.runner, w, fitmodel.Map{
+		Options: p.options, Y: m.Y, Label: s.label, Table: s.table, Project: p.project, Neighbors: p.neighbors,
 	})
 }
 
-// selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,
-// which sways no component, or a zero where the mean is that of scaled rows.
-func (s *project) selection(ctx context.Context, dst *shard.Selection) error {
-	if s.Recipe.Kind == recipe.Counts || s.Recipe.Kind == recipe.Scale {
-		return shard.Get(ctx, s.runner.Store, s.Object(model.Selection), dst)
-	}
-	*dst = shard.Selection{Sources: make([]int32, s.Width), Means: make([]float64, s.Width), Deviations: make([]float64, s.Width)}
-	for column := range dst.Sources {
-		dst.Sources[column] = int32(column)
-	}
-	var mean shard.Numbers
-	err := shard.Get(ctx, s.runner.Store, s.frame().Mean, &mean)
-	if !s.Normalise {
-		copy(dst.Means, mean.Values)
-	}
-	return err
-}
+// Placed are new rows on a model's map, in input order.
+type Placed = place.Placed
 
-// know fills known with a map's rows in the order of its index, and returns the limit of their strangeness.
-func (r *run) know(ctx context.Context, known *shard.Known, m *Result, k int) (float32, error) {
-	places, err := m.mapPlan.places(ctx)
+// Transform places the job's input on a model's map. Of the job's options it takes the kernels, and a recipe
+// other than job.Auto. The columns that the input lacks may carry a share maxMissing of the model's variance.
+func (s *Session) Transform(ctx context.Context, m *model.File, maxMissing float64) (*Placed, error) {
+	if !(maxMissing >= 0 && maxMissing <= 1) {
+		return nil, invalid.Errorf("--max-missing %g is out of range; give a share from 0 to 1", maxMissing)
+	}
+	placer, err := place.New(m, s.job.Options, s.runner.Notes)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	*known = shard.Known{Dims: m.Dims, Y: scatter(m.Y, m.Dims, places), Codes: make([]int32, len(places)), Reach: make([]float32, len(places))}
-	if r.label.Codes != nil {
-		known.Codes = scatter(r.label.Codes, 1, places)
+	if err := s.readInput(ctx); err != nil {
+		return nil, err
 	}
-	lists, sample := m.mapPlan.neighbors.lists(), r.limitSample()
-	nearest := make([]uint32, len(sample)*k)
-	err = r.Pool.Try(lists.Blocks(), func(block int) error {
-		var l shard.Neighbors
-		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &l); err != nil {
-			return err
-		}
-		first := lists.First(block)
-		for i := range lists.Len(block) {
-			known.Reach[first+i] = knn.MeanDistance(l.Distances[i*l.K:][:k])
-		}
-		for i := sort.SearchInts(sample, first); i < len(sample) && sample[i] < lists.First(block+1); i++ {
-			copy(nearest[i*k:], l.IDs[(sample[i]-first)*l.K:][:k])
-		}
-		return nil
-	})
-	scores := make([]float32, len(sample))
-	for i, place := range sample {
-		scores[i] = knn.Strangeness(known.Reach[place], nearest[i*k:][:k], known.Reach)
+	placed, err := placer.Place(ctx, s.runner, s.table, s.job.Options.Kernels, maxMissing)
+	if err != nil {
+		return nil, err
 	}
-	return novelty.Quantile(scores, 1-novelty.StrangeShare), err
+	report := &placed.Report
+	report.Provenance, report.Label = s.provenance(), m.Label
+	report.Seconds, report.Stages, report.Notes = time.Since(s.began).Seconds(), s.runner.Costs(), s.runner.Notes.List()
+	return placed, nil
 }

@@ -7,6 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/initial"
+	"github.com/sneq/sneq/coordinator/internal/stages/descend"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
+	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
+	"github.com/sneq/sneq/coordinator/internal/stages/sample"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/knn"
 	"github.com/sneq/sneq/internal/numeric/pca"
@@ -17,7 +22,7 @@ import (
 // A need is an estimate of the bytes that a stage has in use at once. The factors count the copies that
 // the code makes, and bench/memory.py checks them against real processes.
 type need struct {
-	// coordinator and tasks cannot be had for less. tasks is for all those in hand.
+	// coordinator and tasks cannot be had for less. tasks is for all those that run at once.
 	coordinator, tasks int64
 	// cache is for the shards that are read again if they do not fit.
 	cache int64
@@ -37,34 +42,34 @@ type workload struct {
 }
 
 // needs returns what each kind of stage needs, for one map's resolved options.
-func (r *run) needs(o job.Options, threads int) map[string]need {
-	rows, columns := r.table.Rows, r.table.Columns
+func (b *memoryBudget) needs(o job.Options, threads int) map[string]need {
+	rows, columns := b.table.Rows, b.table.Columns
 	if o.Recipe == recipe.Counts {
 		columns = min(columns, o.Genes)
 	}
-	w := workload{Options: o.Annealing(cmp.Or(r.given.neighbors, rows-1))[0], blocking: r.Blocking, rows: int64(rows), threads: int64(threads)}
+	w := workload{Options: b.annealing(o)[0], blocking: b.blocking, rows: int64(rows), threads: int64(threads)}
 	w.width = int64(min(cmp.Or(o.PCA, columns), columns))
-	w.length = int64(min(max(w.Neighbors, leastLength, r.longest), rows-1))
-	needs := map[string]need{"ingest": w.ingest(r.table), "project": w.project(r.table, int64(columns))}
+	w.length = int64(min(neighbors.StoredLength(w.Neighbors, b.longest()), rows-1))
+	needs := map[string]need{"ingest": w.ingest(b.table), "project": w.project(b.table, int64(columns))}
 	needs["model"] = needs["project"] // whose work it repeats on part of the rows
 	workloads := []workload{w}
 	if o.Init == job.InitSample {
-		sample := w
-		sample.rows, sample.Options = min(w.rows, sampleRows), sampleOptions(o, min(rows, sampleRows))
-		sample.length = int64(max(sample.Neighbors, leastLength))
-		workloads, needs["sample"], needs["lookup"] = append(workloads, sample), w.partition(), w.neighbors()
+		small := w
+		small.rows, small.Options = min(w.rows, sample.MaxRows), initial.SampleOptions(o, min(rows, sample.MaxRows))
+		small.length = int64(neighbors.StoredLength(small.Neighbors))
+		workloads, needs["sample"], needs["lookup"] = append(workloads, small), w.partition(), w.neighbors()
 	}
 	for _, w := range workloads {
 		for stage, n := range map[string]need{
-			"partition": w.partition(), "neighbors": w.neighbors(), "affinities": w.affinities(), "descent": w.descent(r.Memory),
+			"partition": w.partition(), "neighbors": w.neighbors(), "affinities": w.affinities(), "descent": w.descent(b.Memory),
 		} {
 			needs[stage] = needs[stage].atLeast(n)
 		}
 	}
-	if len(r.maps) > 1 { // a sweep reads the lists again to score its maps
-		needs["descent"] = needs["descent"].atLeast(need{coordinator: 8 * w.inHand() * w.length})
+	if len(b.maps) > 1 { // a sweep reads the lists again to score its maps
+		needs["descent"] = needs["descent"].atLeast(need{coordinator: 8 * w.rowsAtOnce() * w.length})
 	}
-	throughout := r.textBytes() + int64(len(r.maps))*w.rows*4*int64(o.Dims*max(o.Images, 1))
+	throughout := b.textBytes() + int64(len(b.maps))*w.rows*4*int64(o.Dims*max(o.Images, 1))
 	for stage, n := range needs {
 		n.coordinator += throughout
 		needs[stage] = n
@@ -73,93 +78,95 @@ func (r *run) needs(o job.Options, threads int) map[string]need {
 }
 
 // textBytes is for the ids and labels, and for an earlier map with its own.
-func (r *run) textBytes() (bytes int64) {
+func (b *memoryBudget) textBytes() (bytes int64) {
 	add := func(texts []string) {
 		for _, text := range texts {
 			bytes += int64(len(text)) + 24
 		}
 	}
-	if names := r.table.names; names != nil {
+	if names := b.table.Names; names != nil {
 		add(names.IDs)
-		add(names.features)
+		add(names.Features)
 		for _, label := range names.Labels {
 			add(label.Levels)
 			bytes += 4 * int64(len(label.Codes))
 		}
 	}
-	if r.job.Earlier != nil {
-		add(r.job.Earlier.IDs)
-		bytes += 12 * int64(len(r.job.Earlier.Y))
+	if b.earlierMap != nil {
+		add(b.earlierMap.IDs)
+		bytes += 12 * int64(len(b.earlierMap.Y))
 	}
 	return bytes
 }
 
-// inHand is the rows of the blocks that are worked on at once.
-func (w workload) inHand() int64 {
+// rowsAtOnce is the rows of the blocks that are worked on at once.
+func (w workload) rowsAtOnce() int64 {
 	return min(w.threads*int64(w.blocking.BlockRows(int(w.rows))), w.rows)
 }
 
 // tasks is how many of those blocks there are.
-func (w workload) tasks() int64 { return (w.inHand()-1)/int64(w.blocking.BlockRows(int(w.rows))) + 1 }
+func (w workload) tasks() int64 {
+	return (w.rowsAtOnce()-1)/int64(w.blocking.BlockRows(int(w.rows))) + 1
+}
 
 // valuesPerRow is how many the input's shards store.
-func (s *ingest) valuesPerRow() int64 {
+func valuesPerRow(s *ingest.Stage) int64 {
 	if s.Sparse {
 		return s.NonZero/int64(s.Rows) + 1
 	}
 	return int64(s.Columns)
 }
 
-func (w workload) ingest(table *ingest) need {
-	values := w.rows * table.valuesPerRow()
+func (w workload) ingest(table *ingest.Stage) need {
+	values := w.rows * valuesPerRow(table)
 	// Each writer has a block and its encoding, and the reader has another with its own buffers.
 	writers := min(w.threads, graph.InFlight)
-	return need{coordinator: 20*min(values, writers*blockValues) + 36*min(values, blockValues)}
+	return need{coordinator: 20*min(values, writers*ingest.BlockValues) + 36*min(values, ingest.BlockValues)}
 }
 
-func (w workload) project(table *ingest, columns int64) need {
+func (w workload) project(table *ingest.Stage, columns int64) need {
 	sums := 8 * columns * columns
 	if columns > pca.GramWidth {
 		sums = 8 * columns * min(int64(max(w.PCA, 3))+14, columns)
 	}
-	read := 24 * min(w.inHand()*max(table.valuesPerRow(), min(columns, pca.GramWidth)), w.tasks()*blockValues)
-	written := 8 * w.inHand() * w.width
+	read := 24 * min(w.rowsAtOnce()*max(valuesPerRow(table), min(columns, pca.GramWidth)), w.tasks()*ingest.BlockValues)
+	written := 8 * w.rowsAtOnce() * w.width
 	if w.Recipe == recipe.Counts { // whose chosen genes are kept for a whole block
 		// Those genes are commonly expressed in more cells than the others.
-		kept := min(columns, table.valuesPerRow(), 3*table.valuesPerRow()*columns/int64(table.Columns))
+		kept := min(columns, valuesPerRow(table), 3*valuesPerRow(table)*columns/int64(table.Columns))
 		if columns <= pca.GramWidth {
 			kept = columns
 		}
-		written = max(written, 24*w.inHand()*kept)
+		written = max(written, 24*w.rowsAtOnce()*kept)
 	}
 	return need{coordinator: 4*sums + 64*int64(table.Columns), tasks: read + written + w.tasks()*(3*sums+64*int64(table.Columns))}
 }
 
 func (w workload) partition() need {
-	return need{coordinator: 8 * w.rows, tasks: 14 * w.width * max(w.inHand(), int64(knn.SampleRows(int(w.rows))))}
+	return need{coordinator: 8 * w.rows, tasks: 14 * w.width * max(w.rowsAtOnce(), int64(knn.SampleRows(int(w.rows))))}
 }
 
 func (w workload) neighbors() need {
 	if w.Given() {
-		return need{tasks: 16*w.inHand()*w.length + 24*w.tasks()*blockValues}
+		return need{tasks: 16*w.rowsAtOnce()*w.length + 24*w.tasks()*ingest.BlockValues}
 	}
 	// Each thread keeps candidates for 256 queries, and may have a block of rows that did not fit the cache.
-	searching := min(w.threads*256, w.rows)*16*(w.length+64) + 8*w.inHand()*w.width
-	return need{tasks: w.inHand()*(16*w.length+4*w.width) + searching, cache: 5 * w.rows * w.width}
+	searching := min(w.threads*256, w.rows)*16*(w.length+64) + 8*w.rowsAtOnce()*w.width
+	return need{tasks: w.rowsAtOnce()*(16*w.length+4*w.width) + searching, cache: 5 * w.rows * w.width}
 }
 
 // edges returns how many P has in some rows. Most neighbours are not neighbours in turn.
 func (w workload) edges(rows int64) int64 { return rows * min(int64(w.Neighbors)*7/4, w.rows-1) }
 
 func (w workload) affinities() need {
-	forward := w.inHand() * int64(w.Neighbors)
-	calibrating := 8*w.inHand()*w.length + 32*forward
-	merging := 28*forward + 16*w.edges(w.inHand())
+	forward := w.rowsAtOnce() * int64(w.Neighbors)
+	calibrating := 8*w.rowsAtOnce()*w.length + 32*forward
+	merging := 28*forward + 16*w.edges(w.rowsAtOnce())
 	return need{tasks: max(calibrating, merging)}
 }
 
 func (w workload) descent(m Memory) need {
-	l := newLayout(int(w.rows), w.Options)
+	l := descend.NewLayout(int(w.rows), w.Options)
 	values := int64(l.Coordinates() + l.Free())
 	held, perEdge := w.edges(w.rows), int64(6)
 	if w.Thins() {
@@ -168,7 +175,7 @@ func (w workload) descent(m Memory) need {
 	if methods[w.Method].Conditional {
 		perEdge = 16
 	}
-	n := need{coordinator: 44 * values, tasks: (8 + perEdge) * w.edges(w.inHand()), cache: perEdge * held}
+	n := need{coordinator: 44 * values, tasks: (8 + perEdge) * w.edges(w.rowsAtOnce()), cache: perEdge * held}
 	if m.Remote || m.Workers > 0 { // positions and sums also pass through messages
 		n.coordinator += 26 * values
 		n.tasks += 25 * values * int64(m.Workers)

@@ -1,158 +1,132 @@
 package coordinator
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
-	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/coordinator/internal/initial"
+	"github.com/sneq/sneq/coordinator/internal/stages/affinities"
+	"github.com/sneq/sneq/coordinator/internal/stages/descend"
+	"github.com/sneq/sneq/coordinator/internal/stages/lookup"
+	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
+	"github.com/sneq/sneq/coordinator/internal/stages/project"
+	"github.com/sneq/sneq/coordinator/internal/stages/sample"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/objective"
 )
+
+var methods = map[string]objective.Method{
+	job.TSNE:         objective.TSNE,
+	job.SNE:          objective.SNE,
+	job.SymmetricSNE: objective.UniSNE,
+	job.UniSNE:       objective.UniSNE,
+	job.MixtureSNE:   objective.MixtureSNE,
+}
 
 // A mapPlan is the stages of one map. Each knows those that it needs.
 type mapPlan struct {
 	options job.Options
-	// project and partition are nil when the input holds distances.
-	project    *project
-	partition  *partition
-	neighbors  *neighbors
-	affinities *affinities
-	// annealing has each P that comes before that one.
-	annealing []*affinities
+	// project is nil when the input holds distances.
+	project   *project.Stage
+	neighbors *neighbors.Stage
+	// affinities has each P that the map anneals through. The last is its own.
+	affinities []*affinities.Stage
 	// descents has one for each restart, of which best is kept.
-	descents []*descend
-	best     *descend
-}
-
-// prepare reads the job's inputs, and resolves the options of each map against them.
-func (r *run) prepare(ctx context.Context, maps ...job.Options) (resolved []job.Options, err error) {
-	for _, o := range maps {
-		if err := o.Check(); err != nil {
-			return nil, err
-		}
-	}
-	if (maps[0].Init == job.InitFile) != (r.job.Start != nil) {
-		return nil, invalid.Errorf("give --init the start's file, or else one of pca, random and sample")
-	}
-	if r.job.NeighborIDs != nil && maps[0].Metric != job.Graph {
-		return nil, invalid.Errorf("--neighbor-ids belongs to a graph; add --metric graph")
-	}
-	if err := r.readInput(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.takePairwise(maps); err != nil {
-		return nil, err
-	}
-	if r.table.FilteredOut > 0 && (maps[0].Given() || r.table.Rows < 2) {
-		return nil, invalid.Errorf("--min-counts and --min-genes leave %d rows, and a map needs at least 2, with features; lower them, or leave them out", r.table.Rows)
-	}
-	if r.job.Earlier != nil && r.table.Rows > 0 {
-		if err := r.readEarlier(maps[0].Dims); err != nil {
-			return nil, err
-		}
-	}
-	shape := r.table.shape()
-	if maps[0].Given() && shape.Rows >= 2 {
-		if shape.Neighbors, err = r.readGiven(ctx, maps[0].Metric); err != nil {
-			return nil, err
-		}
-	}
-	for _, asked := range maps {
-		if r.earlier != nil {
-			asked = r.warm(asked)
-		}
-		o, notes, err := asked.Resolve(shape)
-		if err == nil {
-			err = cmp.Or(r.table.checkSound(asked, o), r.table.suits(o.Recipe))
-		}
-		if err != nil {
-			return nil, err
-		}
-		r.note(notes...)
-		r.expect(o)
-		resolved = append(resolved, o)
-	}
-	if r.job.Start != nil {
-		if err := r.readStart(ctx, maps[0].Dims); err != nil {
-			return nil, err
-		}
-	}
-	r.runner.EndInputs()
-	r.runner.Kernels, err = job.Kernels(maps[0].Kernels)
-	return resolved, err
+	descents []*descend.Stage
+	best     *descend.Stage
 }
 
 // plan keys the stages for resolved options, in place of any earlier map's. It does no work.
-func (r *run) plan(o job.Options) *mapPlan {
-	r.runner.NewMap()
-	r.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
-		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels, "threads", r.Pool.Threads())
-	g := &mapPlan{options: o}
-	var sample *mapPlan
-	steps := o.Annealing(cmp.Or(r.given.neighbors, r.table.Rows-1))
+func (s *Session) plan(o job.Options) *mapPlan {
+	s.config.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
+		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", o.Init, "seed", o.Seed, "kernels", o.Kernels,
+		"threads", s.config.Pool.Threads())
+	r, p, steps := s.runner, &mapPlan{options: o}, s.annealing(o)
+	r.NewMap()
+	var small *mapPlan
 	if o.Given() {
-		g.neighbors = r.planGiven(steps[0])
+		p.neighbors = graph.Add(r, neighbors.FromPrecomputed(s.precomputed, steps[0], s.longest()))
 	} else {
-		g.project = r.planProject(o)
-		g.partition = r.planPartition(&g.project.source)
-		if o.Init == job.InitSample {
-			sample = r.planSample(g)
-		}
-		g.neighbors = r.planNeighbors(g.partition, steps[0])
+		p.project = graph.Add(r, project.New(s.table, o))
+		cells := graph.Add(r, partition.New(&p.project.Source))
+		small = s.planSample(cells, o)
+		p.neighbors = graph.Add(r, neighbors.New(cells, steps[0], s.longest()))
 	}
 	for _, step := range steps[:len(steps)-1] {
-		g.annealing = append(g.annealing, r.planAffinities(g.neighbors, step))
+		s.planAffinities(p, step)
 	}
-	g.affinities = r.planAffinities(g.neighbors, o)
-	r.planRestarts(g, func(o job.Options) start { return r.planStart(g, sample, o) })
-	return g
+	s.planAffinities(p, o)
+	s.planRestarts(p, func(o job.Options) descend.Start { return s.planStart(p, small, o) })
+	return p
 }
 
-// embed returns the map for resolved options.
-func (r *run) embed(ctx context.Context, o job.Options) (*Result, error) {
-	g := r.plan(o)
-	if err := r.checkEarlier(ctx, g); err != nil {
-		return nil, err
+// planSample plans the map of a sample, short of its descent. It returns nil unless the options start from one.
+func (s *Session) planSample(cells *partition.Stage, whole job.Options) *mapPlan {
+	if whole.Init != job.InitSample {
+		return nil
 	}
-	result := &Result{Dims: o.Dims, mapPlan: g}
-	err := r.runner.WithRepair(ctx, func() error {
-		if err := r.descendAll(ctx, g); err != nil {
-			return err
-		}
-		return r.runner.Charge(&g.best.stage, func(*graph.Env) (err error) {
-			result.Y, err = g.best.load(ctx)
-			return err
-		})
-	})
-	if err != nil {
-		return nil, err
+	r, rows := s.runner, min(cells.Source.Count, sample.MaxRows)
+	p := &mapPlan{options: initial.SampleOptions(whole, rows)}
+	r.Notes.Addf("starting from a map of %d of the rows, at perplexity %v", rows, p.options.Perplexity)
+	if rows < cells.Source.Count {
+		sampled := graph.Add(r, sample.New(cells.Source))
+		cells = graph.Add(r, partition.New(&sampled.Source))
 	}
-	if o.Images > 1 {
-		result.Images, result.Y = result.Y, g.best.layout.Heaviest(result.Y)
-	}
-	if o.Restarts > 1 {
-		r.note(fmt.Sprintf("kept seed %d, whose KL of %.4f is the lowest of %d restarts", g.best.options.Seed, g.best.KL, o.Restarts))
-	}
-	result.Report = r.report(g)
-	return result, nil
+	p.neighbors = graph.Add(r, neighbors.New(cells, p.options, s.longest()))
+	s.planAffinities(p, p.options)
+	return p
 }
 
-func (r *run) report(g *mapPlan) job.Report {
-	report := job.Report{
-		Provenance: r.provenance(),
-		Rows:       r.table.Rows, Columns: r.table.Columns, KL: g.best.KL, Seconds: time.Since(r.began).Seconds(),
-		NeighborRecall: g.neighbors.Recall, SearchBudget: g.neighbors.Budget, TiedRows: g.affinities.TiedRows,
-		ResumedFrom: g.best.resumedFrom, Options: g.options, Stages: r.runner.Costs(), Notes: r.runner.Notes.List(),
+func (s *Session) planAffinities(p *mapPlan, o job.Options) {
+	p.affinities = append(p.affinities, graph.Add(s.runner, affinities.New(p.neighbors, o, methods[o.Method])))
+}
+
+// planRestarts gives p a descent for each of its seeds, in place of any that it has.
+func (s *Session) planRestarts(p *mapPlan, start func(job.Options) descend.Start) {
+	o := p.options
+	p.descents = nil
+	for range o.Restarts {
+		p.descents = append(p.descents, s.planDescent(p, start(o), o))
+		o.Seed++
 	}
-	if g.project != nil {
-		report.ZeroRows = g.project.ZeroRows
+}
+
+func (s *Session) planDescent(p *mapPlan, from descend.Start, o job.Options) *descend.Stage {
+	return graph.Add(s.runner, descend.New(p.affinities, from, o, methods[o.Method], s.config.CheckpointEvery))
+}
+
+// planStart returns the start that the options name, having planned any stages that it needs. small is from planSample.
+func (s *Session) planStart(p, small *mapPlan, o job.Options) descend.Start {
+	switch o.Init {
+	case job.InitRandom:
+		return initial.Random(o)
+	case job.InitFile:
+		return initial.File(s.start)
+	case job.InitWarm:
+		return initial.Warm(p.neighbors, o, s.earlier)
+	case job.InitSample:
+		own := small.options
+		own.Seed = o.Seed
+		drawn := s.planDescent(small, s.planStart(small, nil, own), own)
+		if small.neighbors.Partition == p.neighbors.Partition {
+			return initial.Sample(drawn, nil)
+		}
+		return initial.Sample(drawn, graph.Add(s.runner, lookup.New(&p.project.Source, small.neighbors, initial.Anchors)))
 	}
-	for _, d := range g.descents {
-		if len(g.descents) > 1 {
-			report.Restarts = append(report.Restarts, job.Restart{Seed: d.options.Seed, KL: d.KL})
+	return initial.PCA(p.neighbors.Partition.Source, o.Dims)
+}
+
+// descendAll makes the descents ready, and picks the best.
+func (p *mapPlan) descendAll(ctx context.Context, r *graph.Runner) error {
+	p.best = p.descents[0]
+	for _, d := range p.descents {
+		if err := r.Ensure(ctx, d); err != nil {
+			return err
+		}
+		if d.KL < p.best.KL {
+			p.best = d
 		}
 	}
-	return report
+	return nil
 }

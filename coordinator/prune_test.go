@@ -30,7 +30,8 @@ func TestPruningAtEveryStepCostsAJobNothing(t *testing.T) {
 			t.Errorf("%s ran %d tasks, not %d", s.Name, s.Tasks, want.Report.Stages[i].Tasks)
 		}
 	}
-	if pruneAll(t.Context(), t, c.Store); len(contents(t, c.Store, "")) > 0 {
+	pruneAll(t.Context(), t, c.Store)
+	if len(contents(t, c.Store, "")) > 0 {
 		t.Error("the finished job's objects were not pruned")
 	}
 }

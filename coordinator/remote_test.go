@@ -27,11 +27,13 @@ func TestCoordinatorReadsNoRowsListsOrAffinities(t *testing.T) {
 	j := oneBlock()
 	j.Options.Repulsion, j.Options.Search = "mesh", "lists"
 	run(t, c, j)
-	for _, pattern := range []string{"ingest/*/values-*", "project/*/rows-*", "partition/*/rows-*", "neighbors/*/lists-*", "affinities/*/p-*"} {
+	patterns := []string{"ingest/*/values-*", "project/*/rows-*", "partition/*/rows-*", "neighbors/*/lists-*", "affinities/*/p-*"}
+	for _, pattern := range patterns {
 		found := false
 		for name := range contents(t, c.Store.(*tap).Store, "") {
 			if match, _ := path.Match(pattern, name); match {
-				if found = true; read[name] {
+				found = true
+				if read[name] {
 					t.Errorf("the coordinator read %s", name)
 				}
 			}

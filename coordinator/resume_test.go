@@ -87,7 +87,8 @@ func TestKilledAtAnyWrite(t *testing.T) {
 		})
 		c.CheckpointEvery = 1
 		_, err := coordinator.Run(t.Context(), c, j)
-		if finished = left >= 0; err != nil && !errors.Is(err, gone) {
+		finished = left >= 0
+		if err != nil && !errors.Is(err, gone) {
 			t.Fatal(err)
 		}
 		left = 1 << 30
@@ -178,7 +179,8 @@ func TestADescentDeletesOnlyItsOwnCheckpoints(t *testing.T) {
 	}
 	interrupt(t, c, j, 6)
 	run(t, c, j)
-	if left := contents(t, c.Store, foreign[:strings.Index(foreign, "checkpoint-")+len("checkpoint-")]); len(left) != 1 || left[foreign] == nil {
+	left := contents(t, c.Store, foreign[:strings.Index(foreign, "checkpoint-")+len("checkpoint-")])
+	if len(left) != 1 || left[foreign] == nil {
 		t.Errorf("what is left is %v", slices.Collect(maps.Keys(left)))
 	}
 }

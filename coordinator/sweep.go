@@ -6,8 +6,11 @@ import (
 	"sort"
 	"time"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/quality"
 	"github.com/sneq/sneq/internal/numeric/random"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -25,14 +28,13 @@ const (
 // Sweep returns a scored map for each perplexity and seed, with the seeds varying fastest. They take
 // the place of the job's own, unless there are none. Each map has the bytes that Embed would give.
 func (s *Session) Sweep(ctx context.Context, perplexities []float64, seeds []int64) ([]*Result, error) {
-	r := s.run
 	if count := max(len(perplexities), 1) * max(len(seeds), 1); count > MaxSweep {
 		return nil, invalid.Errorf("the sweep has %d maps, and the limit is %d; give fewer perplexities or seeds", count, MaxSweep)
 	}
 	var maps []job.Options
 	for p := range max(len(perplexities), 1) {
 		for seed := range max(len(seeds), 1) {
-			o := r.job.Options
+			o := s.job.Options
 			if len(perplexities) > 0 {
 				o.Perplexity = []float64{perplexities[p]}
 			}
@@ -42,45 +44,44 @@ func (s *Session) Sweep(ctx context.Context, perplexities []float64, seeds []int
 			maps = append(maps, o)
 		}
 	}
-	maps, err := r.prepare(ctx, maps...)
+	maps, err := s.prepare(ctx, maps...)
 	if err != nil {
 		return nil, err
 	}
 	var (
 		results []*Result
-		judge   *judge
+		scores  *scorer
 	)
 	for _, o := range maps {
-		result, err := r.embed(ctx, o)
-		if err == nil && judge == nil {
-			err = r.runner.WithRepair(ctx, func() (err error) {
-				judge, err = r.newJudge(ctx, result.mapPlan)
+		result, err := s.embed(ctx, o)
+		if err == nil && scores == nil {
+			err = s.runner.WithRepair(ctx, func() (err error) {
+				scores, err = newScorer(ctx, s.runner, result.plan)
 				return err
 			})
 		}
 		if err != nil {
 			return nil, err
 		}
-		result.Report.Quality = judge.score(result)
-		results, r.began = append(results, result), time.Now()
-		r.runner.ClearInputCosts()
+		result.Report.Quality = scores.score(s.config.Pool, result, s.label)
+		results, s.began = append(results, result), time.Now()
+		s.runner.ClearInputCosts()
 	}
 	return results, nil
 }
 
-// A judge holds what the input says of a sample of its rows.
-type judge struct {
-	*run
+// A scorer holds what the input says of a sample of its rows.
+type scorer struct {
 	scored, ranked []int
 	nearest        [][]uint32
 	ranks          []float64
 }
 
-func (r *run) newJudge(ctx context.Context, g *mapPlan) (*judge, error) {
-	if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
+func newScorer(ctx context.Context, r *graph.Runner, p *mapPlan) (*scorer, error) {
+	if err := r.Ensure(ctx, p.neighbors); err != nil {
 		return nil, err
 	}
-	places, err := g.places(ctx)
+	places, err := p.neighbors.Places(ctx, r.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -88,47 +89,42 @@ func (r *run) newJudge(ctx context.Context, g *mapPlan) (*judge, error) {
 	for row, place := range places {
 		rowAt[place] = uint32(row)
 	}
-	j := &judge{run: r, ranked: random.Sample(5, len(places), rankedRows)}
-	lists, chosen := g.neighbors.lists(), random.Sample(4, len(places), scoredRows)
-	j.scored, j.nearest = make([]int, len(chosen)), make([][]uint32, len(chosen))
-	err = r.Pool.Try(lists.Blocks(), func(block int) error {
-		var l shard.Neighbors
-		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &l); err != nil {
-			return err
-		}
-		for i := sort.SearchInts(chosen, lists.First(block)); i < len(chosen) && chosen[i] < lists.First(block+1); i++ {
-			j.scored[i] = int(rowAt[chosen[i]])
-			for _, place := range l.IDs[(chosen[i]-lists.First(block))*l.K:][:min(l.K, scoredNeighbors)] {
+	s := &scorer{ranked: random.Sample(5, len(places), rankedRows)}
+	chosen := random.Sample(4, len(places), scoredRows)
+	s.scored, s.nearest = make([]int, len(chosen)), make([][]uint32, len(chosen))
+	err = p.neighbors.EachBlock(ctx, r.Store, r.Pool, func(first, end int, l *shard.Neighbors) {
+		for i := sort.SearchInts(chosen, first); i < len(chosen) && chosen[i] < end; i++ {
+			s.scored[i] = int(rowAt[chosen[i]])
+			for _, place := range l.IDs[(chosen[i]-first)*l.K:][:min(l.K, scoredNeighbors)] {
 				if int(place) != chosen[i] { // which pads a short list
-					j.nearest[i] = append(j.nearest[i], rowAt[place])
+					s.nearest[i] = append(s.nearest[i], rowAt[place])
 				}
 			}
 		}
-		return nil
 	})
-	if err != nil || g.project == nil {
-		return j, err
+	if err != nil || p.project == nil {
+		return s, err
 	}
-	rows, err := g.project.rows().Pick(ctx, r.runner.Store, r.Pool, j.ranked)
+	rows, err := p.project.Rows().Pick(ctx, r.Store, r.Pool, s.ranked)
 	if err != nil {
 		return nil, err
 	}
-	j.ranks = quality.DistanceRanks(rows.Values, rows.Width)
-	return j, nil
+	s.ranks = quality.DistanceRanks(rows.Values, rows.Width)
+	return s, nil
 }
 
-func (j *judge) score(m *Result) *job.Quality {
-	mapped := quality.Nearest(j.Pool, m.Y, m.Dims, j.scored, scoredNeighbors)
-	q := &job.Quality{Preservation: quality.Preservation(j.nearest, mapped)}
-	if j.ranks != nil {
+func (s *scorer) score(pool *par.Pool, m *Result, label dataset.Label) *job.Quality {
+	mapped := quality.Nearest(pool, m.Y, m.Dims, s.scored, scoredNeighbors)
+	q := &job.Quality{Preservation: quality.Preservation(s.nearest, mapped)}
+	if s.ranks != nil {
 		var y []float32
-		for _, row := range j.ranked {
+		for _, row := range s.ranked {
 			y = append(y, m.Y[row*m.Dims:][:m.Dims]...)
 		}
-		q.RankCorrelation = new(quality.Correlation(j.ranks, quality.DistanceRanks(y, m.Dims)))
+		q.RankCorrelation = new(quality.Correlation(s.ranks, quality.DistanceRanks(y, m.Dims)))
 	}
-	if slices.ContainsFunc(j.label.Codes, func(code int32) bool { return code != j.label.Codes[0] }) {
-		q.LabelAgreement = new(quality.Agreement(j.label.Codes, j.scored, mapped))
+	if slices.ContainsFunc(label.Codes, func(code int32) bool { return code != label.Codes[0] }) {
+		q.LabelAgreement = new(quality.Agreement(label.Codes, s.scored, mapped))
 	}
 	return q
 }

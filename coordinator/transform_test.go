@@ -123,7 +123,8 @@ func TestNewRowsJoinTheirBlobWhateverTheirBatch(t *testing.T) {
 				again := place(t, c, file, fresh.rows(batch...))
 				for i, row := range batch {
 					if verdict(again, i) != verdict(placed, row) {
-						t.Fatalf("row %d is %s in a batch of %d, and %s among all", row, verdict(again, i), len(batch), verdict(placed, row))
+						t.Fatalf("row %d is %s in a batch of %d, and %s among all",
+							row, verdict(again, i), len(batch), verdict(placed, row))
 					}
 				}
 			}

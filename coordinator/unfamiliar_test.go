@@ -79,7 +79,8 @@ const genes, markers = 3000, 25
 func drawCells(seed uint64, rows int, depth float64, kinds ...int) namedTable {
 	shares, random := make([]float64, genes), rand.New(rand.NewPCG(3, 4))
 	for gene := range shares {
-		if shares[gene] = 0.02; gene >= 10*markers {
+		shares[gene] = 0.02
+		if gene >= 10*markers {
 			shares[gene] = math.Exp(1.8 * random.NormFloat64())
 		}
 	}

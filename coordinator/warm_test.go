@@ -58,7 +58,8 @@ func TestWarmMapsStayPutAndKeepTheirSize(t *testing.T) {
 		if move := medianMove(last.Y, next.Y); move > 0.02 || purity(next) < 1 {
 			t.Errorf("on night %d the median move is %g of the span, and the purity %g", night, move, purity(next))
 		}
-		if last = next; night == 0 || night == 9 {
+		last = next
+		if night == 0 || night == 9 {
 			fresh := undisturbed(t, cold(m))
 			kl, size := next.Report.KL/fresh.Report.KL, span(next.Y)/span(fresh.Y)
 			if night == 0 && kl > 1.03 || math.Abs(size-1) > 0.25 {
@@ -115,7 +116,8 @@ func TestANewClusterGetsAPlaceOfItsOwn(t *testing.T) {
 		kept = append(kept, row[2:]...)
 	}
 	if move := medianMove(earlier.Y, kept); purity(r) < 1 || r.Report.KL > 1.1*fresh.Report.KL || move > 0.1 {
-		t.Errorf("the purity is %g, KL is %g against %g, and the old rows moved %g of the span", purity(r), r.Report.KL, fresh.Report.KL, move)
+		t.Errorf("the purity is %g, KL is %g against %g, and the old rows moved %g of the span",
+			purity(r), r.Report.KL, fresh.Report.KL, move)
 	}
 }
 
@@ -130,7 +132,8 @@ func TestAMapThatCannotServeGivesAColdStartOrARefusal(t *testing.T) {
 	} {
 		j.Earlier = &earlier
 		got := undisturbed(t, j)
-		if wantSame(t, got, want); !noted(got, note) || got.Report.Options.Init != job.InitPCA {
+		wantSame(t, got, want)
+		if !noted(got, note) || got.Report.Options.Init != job.InitPCA {
 			t.Errorf("the report is %+v, and should say %q", got.Report, note)
 		}
 	}
@@ -155,7 +158,8 @@ func TestWarmStartGivesTheSameBytesHoweverItRuns(t *testing.T) {
 			t.Fatal("the run was not interrupted")
 		}
 		got := run(t, c, j)
-		if wantSame(t, got, want); got.Report.ResumedFrom == 0 {
+		wantSame(t, got, want)
+		if got.Report.ResumedFrom == 0 {
 			t.Error("the run did not resume")
 		}
 	})

@@ -5,9 +5,11 @@ import (
 	"fmt"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/initial"
+	"github.com/sneq/sneq/coordinator/internal/stages/descend"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
-	"github.com/sneq/sneq/internal/storage/shard"
 )
 
 const (
@@ -29,141 +31,116 @@ type warmMap struct {
 	drift float64
 }
 
-// checkEarlier leaves a warm start's graph with descents from those known rows that are still in place.
+// A warmCheck decides whether a session's warm start gives a map that can be trusted.
+type warmCheck struct{ s *Session }
+
+// choose leaves a warm start's plan with descents from those known rows that are still in place.
 // It makes them cold if too few are, or if the warm map proves much worse than the cold one.
-func (r *run) checkEarlier(ctx context.Context, g *mapPlan) error {
-	if g.options.Init != job.InitWarm {
-		return nil
+func (c warmCheck) choose(ctx context.Context, p *mapPlan) error {
+	for _, d := range p.descents {
+		c.s.runner.Remove(d)
 	}
-	for _, d := range g.descents {
-		r.runner.Remove(d)
+	find := func(e *descent.Earlier, _ []uint32, passing descent.RowFilter) ([]bool, error) {
+		return descent.FindFitting(e, p.options.Neighbors, passing)
 	}
-	from, err := r.narrowEarlier(ctx, g, r.earlier, func(e *descent.Earlier, _ []uint32, passing descent.RowFilter) ([]bool, error) {
-		return descent.FindFitting(e, g.options.Neighbors, passing)
-	})
+	from, err := c.narrow(ctx, p, c.s.earlier, find)
 	if err != nil {
 		return err
 	}
-	known, fitting := descent.Count(r.earlier.Known), descent.Count(from.Known)
-	if !r.knowsEnough(fitting) {
-		r.warn(fmt.Sprintf("starting cold, since %s; check that an id still stands for the same row", r.misfits(from)))
-		*g = *r.planCold(g)
+	known, fitting := descent.Count(c.s.earlier.Known), descent.Count(from.Known)
+	if !initial.KnowsEnough(fitting, c.s.table.Rows) {
+		c.s.runner.Notes.Warnf("starting cold, since %s; check that an id still stands for the same row", c.misfits(from))
+		*p = *c.planCold(p)
 		return nil
 	}
-	warm, err := r.drawWarm(ctx, g, from)
+	warm, err := c.drawWarm(ctx, p, from)
 	if err != nil {
 		return err
 	}
 	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift {
-		r.keepWarm(g, warm)
+		c.keepWarm(p, warm)
 		return nil
 	}
-	return r.compareWithCold(ctx, g, warm)
+	return c.compareWithCold(ctx, p, warm)
 }
 
-// compareWithCold draws the cold map too, and leaves g with that one unless a warm one is nearly as good.
-func (r *run) compareWithCold(ctx context.Context, g *mapPlan, warm warmMap) error {
-	r.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
-	cold := r.planCold(g)
-	y, err := r.draw(ctx, cold)
+// compareWithCold draws the cold map too, and leaves p with that one unless a warm one is nearly as good.
+func (c warmCheck) compareWithCold(ctx context.Context, p *mapPlan, warm warmMap) error {
+	c.s.config.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
+	cold := c.planCold(p)
+	y, err := c.draw(ctx, cold)
 	if err != nil {
 		return err
 	}
 	mostKL := (1 + warmLoss) * cold.best.KL
 	if warm.best.KL > mostKL {
-		if warm, err = r.drawSoundRegions(ctx, warm, y); err != nil {
+		warm, err = c.drawSoundRegions(ctx, warm, y)
+		if err != nil {
 			return err
 		}
 	}
 	if warm.best.KL <= mostKL {
-		r.keepWarm(g, warm)
-		r.note(fmt.Sprintf("kept the warm map, whose KL is %.4f against a cold one's %.4f", warm.best.KL, cold.best.KL))
+		c.keepWarm(p, warm)
+		c.s.runner.Notes.Addf("kept the warm map, whose KL is %.4f against a cold one's %.4f", warm.best.KL, cold.best.KL)
 		return nil
 	}
-	r.warn(fmt.Sprintf("kept a cold map, whose KL is %.4f against the warm one's %.4f; %s", cold.best.KL, warm.best.KL, r.misfits(warm.from)))
-	*g = *cold
+	c.s.runner.Notes.Warnf("kept a cold map, whose KL is %.4f against the warm one's %.4f; %s",
+		cold.best.KL, warm.best.KL, c.misfits(warm.from))
+	*p = *cold
 	return nil
 }
 
 // drawSoundRegions draws a warm map again, from only the regions of its start that are about as good as in a cold map.
 // It returns the same map if those are all of it, or too little.
-func (r *run) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32) (warmMap, error) {
-	from, err := r.narrowEarlier(ctx, warm.mapPlan, warm.from, func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
-		return descent.FindSoundRegions(e, scatter(cold, e.Dims, places), passing)
-	})
+func (c warmCheck) drawSoundRegions(ctx context.Context, warm warmMap, cold []float32) (warmMap, error) {
+	find := func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
+		return descent.FindSoundRegions(e, partition.Reorder(cold, e.Dims, places), passing)
+	}
+	from, err := c.narrow(ctx, warm.mapPlan, warm.from, find)
 	if err != nil {
 		return warm, err
 	}
 	sound := descent.Count(from.Known)
-	if sound == descent.Count(warm.from.Known) || !r.knowsEnough(sound) {
+	if sound == descent.Count(warm.from.Known) || !initial.KnowsEnough(sound, c.s.table.Rows) {
 		return warm, nil
 	}
-	return r.drawWarm(ctx, warm.mapPlan, from)
+	return c.drawWarm(ctx, warm.mapPlan, from)
 }
 
-// A rowFinder picks among the known rows of an earlier map, whose rows have been moved to their places.
-type rowFinder func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error)
-
-// narrowEarlier returns an earlier map that knows only the rows that are found.
-func (r *run) narrowEarlier(ctx context.Context, g *mapPlan, earlier *descent.Earlier, find rowFinder) (*descent.Earlier, error) {
-	narrowed := &descent.Earlier{ReferenceMap: earlier.ReferenceMap, Known: make([]bool, len(earlier.Known))}
-	narrow := func() error {
-		places, err := g.places(ctx)
-		if err != nil {
+// narrow returns an earlier map that knows only the rows that are found.
+func (c warmCheck) narrow(ctx context.Context, p *mapPlan, earlier *descent.Earlier, find initial.RowFinder) (*descent.Earlier, error) {
+	r := c.s.runner
+	var narrowed *descent.Earlier
+	err := r.WithRepair(ctx, func() error {
+		if err := r.Ensure(ctx, p.neighbors); err != nil {
 			return err
 		}
-		e := inPlaces(earlier, places)
-		found, err := find(e, places, func(test descent.RowTest) ([]bool, error) { return r.testKnown(ctx, g, e, test) })
-		if err != nil {
+		return r.Charge(p.neighbors, func(env *graph.Env) (err error) {
+			narrowed, err = initial.Narrow(ctx, env, p.neighbors, p.options.Neighbors, earlier, find)
 			return err
-		}
-		for row, place := range places {
-			narrowed.Known[row] = found[place]
-		}
-		return nil
-	}
-	return narrowed, r.runner.WithRepair(ctx, func() error {
-		if err := r.runner.Ensure(ctx, &g.neighbors.stage); err != nil {
-			return err
-		}
-		return r.runner.Charge(&g.neighbors.stage, func(*graph.Env) error { return narrow() })
+		})
 	})
+	return narrowed, err
 }
 
-// testKnown says which rows are known and pass a test of their neighbours. Each thread holds one block of lists.
-func (r *run) testKnown(ctx context.Context, g *mapPlan, e *descent.Earlier, test descent.RowTest) ([]bool, error) {
-	lists, passed := g.neighbors.lists(), make([]bool, len(e.Known))
-	return passed, r.Pool.Try(lists.Blocks(), func(block int) error {
-		var nearest shard.Neighbors
-		if err := shard.Get(ctx, r.runner.Store, lists.Object(block), &nearest); err != nil {
+// draw runs p's descents, and returns the best one's map.
+func (c warmCheck) draw(ctx context.Context, p *mapPlan) (y []float32, err error) {
+	err = c.s.runner.WithRepair(ctx, func() error {
+		if err := p.descendAll(ctx, c.s.runner); err != nil {
 			return err
 		}
-		for i := range lists.Len(block) {
-			row := lists.First(block) + i
-			passed[row] = e.Known[row] && test(uint32(row), nearest.IDs[i*nearest.K:][:g.options.Neighbors])
-		}
-		return nil
-	})
-}
-
-// draw runs g's descents, and returns the best one's map.
-func (r *run) draw(ctx context.Context, g *mapPlan) (y []float32, err error) {
-	err = r.runner.WithRepair(ctx, func() error {
-		if err := r.descendAll(ctx, g); err != nil {
-			return err
-		}
-		y, err = g.best.load(ctx)
+		y, err = p.best.Load(ctx, c.s.runner.Store)
 		return err
 	})
 	return y, err
 }
 
-// drawWarm draws a copy of g from an earlier map.
-func (r *run) drawWarm(ctx context.Context, g *mapPlan, from *descent.Earlier) (warmMap, error) {
-	w, rows := warmMap{mapPlan: new(*g), from: from}, r.table.Rows
-	w.options.Iterations = r.job.Options.Warm(float64(rows-descent.Count(from.Known)) / float64(rows)).Iterations
-	r.planRestarts(w.mapPlan, func(o job.Options) start { return r.planWarmStart(w.mapPlan, o, from) })
-	y, err := r.draw(ctx, w.mapPlan)
+// drawWarm draws a copy of p from an earlier map.
+func (c warmCheck) drawWarm(ctx context.Context, p *mapPlan, from *descent.Earlier) (warmMap, error) {
+	w := warmMap{mapPlan: new(*p), from: from}
+	w.options.Iterations = c.s.job.Options.Warm(newShare(from)).Iterations
+	c.s.planRestarts(w.mapPlan, func(o job.Options) descend.Start { return initial.Warm(w.neighbors, o, from) })
+	y, err := c.draw(ctx, w.mapPlan)
 	if err != nil {
 		return w, err
 	}
@@ -171,29 +148,36 @@ func (r *run) drawWarm(ctx context.Context, g *mapPlan, from *descent.Earlier) (
 	return w, nil
 }
 
-// keepWarm makes a warm map g's own, and says how it began.
-func (r *run) keepWarm(g *mapPlan, w warmMap) {
-	fitting := descent.Count(w.from.Known)
-	if fitting < descent.Count(r.earlier.Known) {
-		r.note(r.misfits(w.from) + ", and count as new")
+// keepWarm makes a warm map p's own, and says how it began.
+func (c warmCheck) keepWarm(p *mapPlan, w warmMap) {
+	if descent.Count(w.from.Known) < descent.Count(c.s.earlier.Known) {
+		c.s.runner.Notes.Add(c.misfits(w.from) + ", and count as new")
 	}
-	r.noteWarm(fitting, w.options)
-	*g = *w.mapPlan
+	noteWarm(c.s.runner.Notes, w.from, w.options)
+	*p = *w.mapPlan
 }
 
-func (r *run) misfits(fitting *descent.Earlier) string {
-	known := descent.Count(r.earlier.Known)
+// planCold returns a warm start's plan with the descents that the job would have without an earlier map.
+func (c warmCheck) planCold(warm *mapPlan) *mapPlan {
+	p := *warm
+	p.options.Iterations, p.options.Init = c.s.job.Options.Iterations, c.s.job.Options.ColdInit()
+	small := c.s.planSample(p.neighbors.Partition, p.options)
+	c.s.planRestarts(&p, func(o job.Options) descend.Start { return c.s.planStart(&p, small, o) })
+	return &p
+}
+
+func (c warmCheck) misfits(fitting *descent.Earlier) string {
+	known := descent.Count(c.s.earlier.Known)
 	return fmt.Sprintf("%d of the %d known rows no longer fit their places in the earlier map", known-descent.Count(fitting.Known), known)
 }
 
-// planCold returns a warm start's graph with the descents that the job would have without an earlier map.
-func (r *run) planCold(warm *mapPlan) *mapPlan {
-	g := *warm
-	g.options.Iterations, g.options.Init = r.job.Options.Iterations, r.job.Options.ColdInit()
-	var sample *mapPlan
-	if g.options.Init == job.InitSample {
-		sample = r.planSample(&g)
-	}
-	r.planRestarts(&g, func(o job.Options) start { return r.planStart(&g, sample, o) })
-	return &g
+// newShare returns the share of the rows that an earlier map does not know.
+func newShare(e *descent.Earlier) float64 {
+	return float64(len(e.Known)-descent.Count(e.Known)) / float64(len(e.Known))
+}
+
+func noteWarm(notes *graph.Notes, from *descent.Earlier, o job.Options) {
+	known := descent.Count(from.Known)
+	notes.Addf("warm start: %d rows begin where they were and %d new ones among their neighbours, for %d iterations",
+		known, len(from.Known)-known, o.Iterations)
 }

@@ -11,7 +11,7 @@ func (r *Runner) Charge(s Ref, work func(*Env) error) error {
 	n := s.node()
 	start, before := time.Now(), r.Store.Traffic()
 	err := work(&Env{
-		Store: r.Store, Pool: r.Pool, Kernels: r.Kernels, Log: r.config.Log, Notes: r.Notes,
+		Store: r.Store, Blocking: n.blocking, Pool: r.Pool, Kernels: r.Kernels, Log: r.config.Log, Notes: r.Notes,
 		executor: r.config.Executor, progress: r.config.Progress, cost: &n.cost, jobScratch: r.pin.Scratch(),
 	})
 	after := r.Store.Traffic()

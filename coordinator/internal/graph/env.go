@@ -14,7 +14,8 @@ import (
 
 // An Env is all that a stage has to build with. It belongs to one attempt at one stage.
 type Env struct {
-	Store store.Store
+	Store    store.Store
+	Blocking task.Blocking
 	// Pool and Kernels are for what the coordinator computes itself.
 	Pool    *par.Pool
 	Kernels simd.Kernels

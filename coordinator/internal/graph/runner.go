@@ -21,6 +21,7 @@ import (
 type Config struct {
 	Store    store.Store
 	Executor task.Executor
+	Blocking task.Blocking
 	Pool     *par.Pool
 	Log      *slog.Logger
 	Progress func(job.Progress)
@@ -80,7 +81,7 @@ func Add[S Stage](r *Runner, s S) S {
 	for _, need := range spec.Needs {
 		n.recipe.Inputs = append(n.recipe.Inputs, need.node().key)
 	}
-	n.stage, n.key = s, n.recipe.Key()
+	n.stage, n.key, n.blocking = s, n.recipe.Key(), r.config.Blocking
 	n.entry, n.cost.Name, n.cost.Cached = spec.Name+"/"+n.key, spec.Name, true
 	r.nodes = append(r.nodes, n)
 	return s
@@ -174,7 +175,8 @@ func (r *Runner) reuseOrBuild(ctx context.Context, n *Node, env *Env) error {
 	// An interrupt at this point must not throw the whole stage away.
 	lasting, cancel := Outlast(ctx, graceTime)
 	defer cancel()
-	if err := shard.PutJSON(lasting, r.Store, n.Object(shard.ManifestName), shard.Manifest{Recipe: n.recipe, Facts: spec.Facts}); err != nil {
+	manifest := shard.Manifest{Recipe: n.recipe, Facts: spec.Facts}
+	if err := shard.PutJSON(lasting, r.Store, n.Object(shard.ManifestName), manifest); err != nil {
 		return err
 	}
 	if spec.Interim != "" {

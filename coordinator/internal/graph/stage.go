@@ -8,6 +8,7 @@ import (
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/task"
 )
 
 // A Stage is one step of a job, and embeds a Node. Its results are an entry in the store: a folder of objects,
@@ -52,12 +53,13 @@ type Ref interface{ node() *Node }
 
 // A Node is a stage's place in the graph and in the store. Add sets it.
 type Node struct {
-	stage  Stage
-	recipe shard.Recipe
-	key    string
-	entry  string
-	ready  bool
-	cost   job.Stage
+	stage    Stage
+	blocking task.Blocking
+	recipe   shard.Recipe
+	key      string
+	entry    string
+	ready    bool
+	cost     job.Stage
 }
 
 func (n *Node) node() *Node { return n }
@@ -67,3 +69,8 @@ func (n *Node) Key() string { return n.key }
 
 // Object returns the name of one of the entry's objects.
 func (n *Node) Object(name string) string { return n.entry + "/" + name }
+
+// Table returns one of the entry's tables, in the usual blocks for so many rows.
+func (n *Node) Table(name string, rows int) task.Table {
+	return task.Table{Prefix: n.Object(name), Rows: rows, BlockRows: n.blocking.BlockRows(rows)}
+}

@@ -35,6 +35,15 @@ func (e *Env) Fill(ctx context.Context, step string, out task.Table, work task.W
 	return e.Submit(ctx, step, tasks, func(int, task.Result) {})
 }
 
+// FewBlocks returns a table with blocks so large that there are few. It suits partial sums, each of which may be megabytes.
+func FewBlocks(t task.Table) task.Table {
+	const most = 32
+	for t.Blocks() > most {
+		t.BlockRows *= 2
+	}
+	return t
+}
+
 func (e *Env) unwritten(ctx context.Context, out task.Table, work func(block int) task.Work) (tasks []task.Task, err error) {
 	present, err := e.Store.List(ctx, out.Prefix)
 	written := map[string]bool{}

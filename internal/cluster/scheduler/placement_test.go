@@ -29,7 +29,8 @@ func TestPlacementIsEvenAndMovesFewBlocks(t *testing.T) {
 			rebalance()
 			count := map[string]int{}
 			for block, now := range p.holder {
-				if count[now]++; now == "" || now != before[block] && now != changed && before[block] != changed {
+				count[now]++
+				if now == "" || now != before[block] && now != changed && before[block] != changed {
 					t.Fatalf("seed %d: %s came or went, and block %d moved from %q to %q", seed, changed, block, before[block], now)
 				}
 			}

@@ -55,7 +55,8 @@ func (r *round) retryOrFail(ctx context.Context, a answer) error {
 		losses := len(r.lostWorkers[block])
 		distinct := len(slices.Compact(slices.Sorted(slices.Values(r.lostWorkers[block]))))
 		if distinct+(losses-distinct)/10 >= maxLosses {
-			return fmt.Errorf("one round of forces lost its workers %d times; look in the workers' logs for a crash or a lack of memory", losses)
+			return fmt.Errorf("one round of forces lost its workers %d times; look in the workers' logs for a crash or a lack of memory",
+				losses)
 		}
 		if r.failures[block] == retry.MaxFailures {
 			return fmt.Errorf("%w (tried %d times, last by worker %s)", a.err, retry.MaxFailures, a.worker)

@@ -89,7 +89,8 @@ func TestLoadingStallsNothingAndIsNotSlowness(t *testing.T) {
 		s.until("old", 12)
 	}
 	close(loaded)
-	if s.until("new", 6); s.said("slow") {
+	s.until("new", 6)
+	if s.said("slow") {
 		t.Error("loading counted as slowness")
 	}
 }
@@ -100,7 +101,8 @@ func TestDrainingWorkerHandsOverWithoutALoss(t *testing.T) {
 	stop := s.add("leaving", 30*time.Second, nil)
 	s.until("leaving", 6)
 	go stop()
-	if s.until("staying", 12); !s.said("draining") || s.said("lost") {
+	s.until("staying", 12)
+	if !s.said("draining") || s.said("lost") {
 		t.Errorf("the log is:\n%s", &s.log)
 	}
 }

@@ -72,7 +72,8 @@ func (r *workerList) update(peers []queue.Peer) {
 	r.others, r.unfit = "", ""
 	for _, p := range peers {
 		if !slices.Contains(p.Pools, r.pool) {
-			unlike := fmt.Sprintf("runs %s, and the job needs %s", task.DescribePool(p.About["version"], p.About["kernels"], p.About["store"]), r.kind)
+			unlike := fmt.Sprintf("runs %s, and the job needs %s",
+				task.DescribePool(p.About["version"], p.About["kernels"], p.About["store"]), r.kind)
 			r.others = fmt.Sprintf("worker %s declines this job: it %s", p.ID, unlike)
 			if !r.told[unlike] {
 				r.told[unlike] = true

@@ -1,4 +1,4 @@
-package coordinator
+package ingest
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/feature"
 	"github.com/sneq/sneq/internal/invalid"
@@ -36,7 +37,7 @@ type located struct {
 }
 
 // judge follows the reading of the values and names.
-func (s *ingest) judge(sample *survey.Sample, table *dataset.Table) {
+func (s *Stage) judge(sample *survey.Sample, table *dataset.Table) {
 	s.Counts, s.Droplets, s.Unlike = s.Min >= 0 && sample.Counts(), table.Droplets, table.Unlike
 	if s.SingleCell {
 		s.Strays = sample.Strays()
@@ -53,7 +54,7 @@ func (s *ingest) judge(sample *survey.Sample, table *dataset.Table) {
 	const largestPanel = 100
 	allGenes := s.SingleCell && s.Counts && (!table.Columnar || s.Columns <= largestPanel)
 	if !allGenes && (table.Columnar || s.HasFeatures) {
-		s.Dominant = unmeant(sample.Dominant(), sample, s.names.features)
+		s.Dominant = unmeant(sample.Dominant(), sample, s.Names.Features)
 	}
 }
 
@@ -73,13 +74,14 @@ func unmeant(dominant []int, sample *survey.Sample, names []string) []int {
 	return dominant
 }
 
-// checkSound refuses a table whose map would mean nothing. A recipe that was asked for vouches for the values' scale.
-func (s *ingest) checkSound(asked, resolved job.Options) error {
+// CheckSound refuses a table whose map would mean nothing. A recipe that was asked for vouches for the values' scale.
+func (s *Stage) CheckSound(asked, resolved job.Options) error {
 	switch {
 	case resolved.Given():
 		return nil
 	case s.Droplets != nil:
-		return invalid.Errorf("%s looks like an unfiltered droplet matrix: %.0f%% of the rows have at most %g counts, where a cell has about %g, "+
+		return invalid.Errorf("%s looks like an unfiltered droplet matrix: "+
+			"%.0f%% of the rows have at most %g counts, where a cell has about %g, "+
 			"and they would form false clusters; give the filtered matrix, or filter this one, as with --min-counts %g or --min-genes "+
 			"(--min-counts 0 maps every row)", cmp.Or(s.Droplets.Input, "this"),
 			100*s.Droplets.Share, s.Droplets.Total, s.Droplets.CellTotal, min(500, math.Ceil(s.Droplets.CellTotal/4)))
@@ -91,7 +93,8 @@ func (s *ingest) checkSound(asked, resolved job.Options) error {
 	case s.Unlike != "":
 		return invalid.Errorf("%s, so joined they would fall apart by file; prepare all alike, or pass --recipe none if they are", s.Unlike)
 	case s.Dominant != nil:
-		return invalid.Errorf("the map would show nothing but %s, beside which the other %d columns hardly vary; leave that out with --drop, "+
+		return invalid.Errorf("the map would show nothing but %s, beside which the other %d columns hardly vary; "+
+			"leave that out with --drop, "+
 			"give all columns equal weight with --recipe scale (or arcsinh, for cytometry), or pass --recipe %s if the scale is meant",
 			s.quoteColumns(s.Dominant), s.Columns-len(s.Dominant), resolved.Recipe)
 	case s.Strays != nil:
@@ -102,45 +105,45 @@ func (s *ingest) checkSound(asked, resolved job.Options) error {
 }
 
 // quoteColumns names columns as --drop would.
-func (s *ingest) quoteColumns(columns []int) string {
+func (s *Stage) quoteColumns(columns []int) string {
 	var quoted []string
 	for _, column := range columns {
 		name := fmt.Sprint("column", column+1)
 		if s.HasFeatures {
-			name = s.names.features[column]
+			name = s.Names.Features[column]
 		}
 		quoted = append(quoted, fmt.Sprintf("%.60q", name))
 	}
 	return strings.Join(quoted, ", ")
 }
 
-// suits refuses a recipe that cannot take the values.
-func (s *ingest) suits(kind string) error {
+// Suits refuses a recipe that cannot take the values.
+func (s *Stage) Suits(kind string, notes *graph.Notes) error {
 	if s.Min < 0 && (kind == recipe.Counts || kind == recipe.Log1p) {
 		cure := "give the raw values, leave the column out with --drop"
 		if s.Matrix != "" {
 			cure = "pick the raw values in place of " + s.Matrix + " with --use"
 		}
 		return invalid.Errorf("%s, and the %s recipe takes no negative value; %s, or make the map with --recipe none",
-			s.least(), kind, cure)
+			s.Least(), kind, cure)
 	}
 	if !s.Counts && kind == recipe.Counts {
-		s.warn("the counts recipe is for raw counts, and these values do not look like counts")
+		notes.Warnf("the counts recipe is for raw counts, and these values do not look like counts")
 	}
 	return nil
 }
 
-// least says where the least value is.
-func (s *ingest) least() string { return s.where(located{s.Min, s.MinAt}) }
+// Least says where the least value is.
+func (s *Stage) Least() string { return s.where(located{s.Min, s.MinAt}) }
 
 // where says where a value is in the input.
-func (s *ingest) where(v located) string {
+func (s *Stage) where(v located) string {
 	row, column := v.At[0], strconv.Itoa(v.At[1]+1)
-	if s.names.Kept != nil {
-		row = int(s.names.Kept[row])
+	if s.Names.Kept != nil {
+		row = int(s.Names.Kept[row])
 	}
 	if s.HasFeatures {
-		column = strconv.Quote(s.names.features[v.At[1]])
+		column = strconv.Quote(s.Names.Features[v.At[1]])
 	}
 	return fmt.Sprintf("row %d, column %s is %g", row+1, column, v.Value)
 }

@@ -1,9 +1,10 @@
-package coordinator
+package place
 
 import (
 	"context"
 	"slices"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/internal/numeric/matrix"
 	"github.com/sneq/sneq/internal/numeric/novelty"
 	"github.com/sneq/sneq/internal/numeric/recipe"
@@ -13,39 +14,39 @@ import (
 )
 
 // score writes each new row's scores for the model's limits, if it has any, to out.
-func (p *placing) score(ctx context.Context, out task.Table) error {
+func (p *Placer) score(ctx context.Context, env *graph.Env, out task.Table) error {
 	switch {
 	case p.model.Limits.Cells != nil:
-		raw, err := p.raw(ctx)
+		raw, err := p.raw(ctx, env)
 		if err != nil {
 			return err
 		}
 		t := task.Compare{Raw: raw, Profiles: p.imported.Object(model.Profiles), Out: out}
-		return p.env.Fill(ctx, "comparing with profiles", out, &t)
+		return env.Fill(ctx, "comparing with profiles", out, &t)
 	case p.model.Limits.Residual != nil:
 		t := task.Residuals{Input: p.input(), Frame: p.frame(), Axes: p.imported.Object(model.Axes), Out: out}
-		if err := p.cutMissing(ctx, &t); err != nil {
+		if err := p.cutMissing(ctx, env, &t); err != nil {
 			return err
 		}
-		return p.env.Fill(ctx, "measuring residuals", out, &t)
+		return env.Fill(ctx, "measuring residuals", out, &t)
 	}
 	return nil
 }
 
 // raw returns the new rows as they were read, with the model's column for each of theirs.
-func (p *placing) raw(ctx context.Context) (task.Raw, error) {
-	raw := task.Raw{Values: p.table.values(), Columns: p.env.Scratch("columns.arrow"), Logs: p.logs()}
+func (p *Placer) raw(ctx context.Context, env *graph.Env) (task.Raw, error) {
+	raw := task.Raw{Values: p.table.Values(), Columns: env.Scratch("columns.arrow"), Logs: p.logs()}
 	columns := shard.Codes(slices.Repeat([]int32{recipe.Missing}, p.table.Columns))
 	for column, place := range p.match.Places {
 		if place != recipe.Missing {
 			columns[place] = int32(column)
 		}
 	}
-	return raw, shard.Put(ctx, p.runner.Store, raw.Columns, &columns)
+	return raw, shard.Put(ctx, env.Store, raw.Columns, &columns)
 }
 
 // logs reports whether new cells are logarithms: as the model's were, or else by what the user says is left to do.
-func (p *placing) logs() bool {
+func (p *Placer) logs() bool {
 	if cells := p.model.Limits.Cells; p.recipe.Kind == p.model.Projection.Recipe.Kind {
 		return cells != nil && cells.Logs
 	}
@@ -53,7 +54,7 @@ func (p *placing) logs() bool {
 }
 
 // cutMissing takes the columns that the input lacks out of a task's axes and mean, so that they leave no residual.
-func (p *placing) cutMissing(ctx context.Context, t *task.Residuals) error {
+func (p *Placer) cutMissing(ctx context.Context, env *graph.Env, t *task.Residuals) error {
 	if len(p.match.Missing) == 0 {
 		return nil
 	}
@@ -75,19 +76,19 @@ func (p *placing) cutMissing(ctx context.Context, t *task.Residuals) error {
 	if err != nil {
 		return err
 	}
-	t.Frame.Mean, t.Axes = p.env.Scratch("mean.arrow"), p.env.Scratch("axes.arrow")
-	if err := shard.Put(ctx, p.runner.Store, t.Frame.Mean, &mean); err != nil {
+	t.Frame.Mean, t.Axes = env.Scratch("mean.arrow"), env.Scratch("axes.arrow")
+	if err := shard.Put(ctx, env.Store, t.Frame.Mean, &mean); err != nil {
 		return err
 	}
-	return shard.Put(ctx, p.runner.Store, t.Axes, &shard.Numbers{Width: axes.Width, Values: cut})
+	return shard.Put(ctx, env.Store, t.Axes, &shard.Numbers{Width: axes.Width, Values: cut})
 }
 
 // judge returns which rows of a block are unfamiliar.
-func (p *placing) judge(ctx context.Context, scores task.Table, block int, strangeness []float32) ([]bool, error) {
+func (p *Placer) judge(ctx context.Context, env *graph.Env, scores task.Table, block int, strangeness []float32) ([]bool, error) {
 	m, unfamiliar := p.model, make([]bool, len(strangeness))
 	var part shard.Points
 	if m.Limits.Cells != nil || m.Limits.Residual != nil {
-		if err := scores.Get(ctx, p.runner.Store, block, &part); err != nil {
+		if err := scores.Get(ctx, env.Store, block, &part); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,11 @@
-package coordinator
+package place
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/fitmodel"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/job"
@@ -12,8 +14,8 @@ import (
 )
 
 // chooseRecipe sets what is done to the new rows: the model's recipe, unless the user gives one.
-func (p *placing) chooseRecipe() error {
-	given, own := p.job.Options, p.model.Projection.Recipe
+func (p *Placer) chooseRecipe(given job.Options) error {
+	own := p.model.Projection.Recipe
 	p.recipe, p.checked = own, given.Recipe == "" || given.Recipe == job.Auto
 	if p.checked || given.Recipe == own.Kind {
 		return nil
@@ -28,20 +30,20 @@ func (p *placing) chooseRecipe() error {
 	if given.Recipe == recipe.Arcsinh {
 		o.Cofactor, p.recipe.Cofactor = given.Cofactor, given.Cofactor
 	}
-	p.note(fmt.Sprintf("prepared the new rows by the recipe %s, in place of the model's, which is %s", given.Recipe, own.Kind))
+	p.notes.Addf("prepared the new rows by the recipe %s, in place of the model's, which is %s", given.Recipe, own.Kind)
 	return o.Check()
 }
 
 // suitsModel refuses an input whose values are of another kind than the model's.
-func (p *placing) suitsModel() error {
+func (p *Placer) suitsModel() error {
 	m, t := p.model, p.table
 	if dataset.Fitted(m.Matrix) && t.SingleCell {
 		return invalid.Errorf("the model is of %s and the input has genes, and components that were fitted apart do not match; "+
 			"make the model with --use X, or pick a matrix that was projected on the model's axes with --use", m.Matrix)
 	}
 	// Format 1 took corrected counts, which have fractions, for normalised values.
-	counts := t.shape().Counts && (m.Format > 1 || !t.Fractions)
-	logs := !t.shape().Counts && t.Min >= 0 && t.Max <= novelty.MaxLog
+	counts := t.Counts && (m.Format > 1 || !t.Fractions)
+	logs := !t.Counts && t.Min >= 0 && t.Max <= novelty.MaxLog
 	switch {
 	case !p.checked:
 	case m.Normalised && t.SingleCell && counts:
@@ -50,10 +52,10 @@ func (p *placing) suitsModel() error {
 	case m.TakesCounts() && logs:
 		return p.alreadyPrepared(fmt.Sprintf("the model takes raw counts, and the input looks normalised, with no value above %.3g", t.Max))
 	}
-	return t.suits(p.recipe.Kind)
+	return t.Suits(p.recipe.Kind, p.notes)
 }
 
-func (p *placing) alreadyPrepared(evidence string) error {
+func (p *Placer) alreadyPrepared(evidence string) error {
 	if p.recipe.Kind == recipe.None {
 		return invalid.Errorf("%s; give the raw values, or add --recipe none to place these as they are", evidence)
 	}
@@ -62,14 +64,14 @@ func (p *placing) alreadyPrepared(evidence string) error {
 }
 
 // checksScale is false where the scale does not matter, or is only the depth of sequencing. A cell that is too shallow is flagged.
-func (p *placing) checksScale() bool {
+func (p *Placer) checksScale() bool {
 	m, kind := p.model, p.recipe.Kind
-	counts := p.table.shape().Counts && (m.TakesCounts() || kind == recipe.Log1p && !p.table.Fractions && p.table.SingleCell)
+	counts := p.table.Counts && (m.TakesCounts() || kind == recipe.Log1p && !p.table.Fractions && p.table.SingleCell)
 	return p.checked && !counts && kind != recipe.Counts && (kind != recipe.None || !m.Projection.Normalise)
 }
 
 // checkScale refuses an input whose values are on another scale than those that the model was made from.
-func (p *placing) checkScale(ctx context.Context) error {
+func (p *Placer) checkScale(ctx context.Context, env *graph.Env) error {
 	if !p.checksScale() {
 		return nil
 	}
@@ -77,22 +79,24 @@ func (p *placing) checkScale(ctx context.Context) error {
 	if err != nil || known == nil {
 		return err
 	}
-	raw, err := p.raw(ctx)
+	raw, err := p.raw(ctx, env)
 	if err != nil {
 		return err
 	}
-	found, err := p.measureScale(ctx, raw)
+	found, err := fitmodel.MeasureScale(ctx, env, p.table, raw)
 	if err != nil {
 		return err
 	}
-	evidence := fmt.Sprintf("a row's largest value is about %.3g, and was about %.3g in the model's input", found.Peak.Median, known.Peak.Median)
+	evidence := fmt.Sprintf("a row's largest value is about %.3g, and was about %.3g in the model's input",
+		found.Peak.Median, known.Peak.Median)
 	switch mismatch := known.Compare(found, p.recipe); {
 	case mismatch == novelty.Prepared:
 		return p.alreadyPrepared("the input looks prepared already: " + evidence)
 	case mismatch == novelty.PreparedOrDim:
-		p.facts.Doubt = evidence
+		p.projected.facts.Doubt = evidence
 	case mismatch == novelty.Larger && p.recipe.Kind == recipe.None:
-		return invalid.Errorf("the input is on a larger scale than the model: %s; if it is raw, say how the model's input was prepared with "+
+		return invalid.Errorf("the input is on a larger scale than the model: %s; "+
+			"if it is raw, say how the model's input was prepared with "+
 			"--recipe arcsinh, log1p or counts, or else add --recipe none to place it as it is", evidence)
 	case mismatch != novelty.Alike:
 		return invalid.Errorf("the input is on another scale than the model: %s; give it the model's units, "+
@@ -101,11 +105,11 @@ func (p *placing) checkScale(ctx context.Context) error {
 	return nil
 }
 
-// settleDoubt refuses an input that may have been prepared already, if its rows turn out unlike the model's dim ones.
-func (p *placing) settleDoubt(unfamiliar int) error {
-	if p.facts.Doubt == "" || 3*unfamiliar < p.table.Rows {
+// refuseIfPrepared refuses an input that may have been prepared already, if its rows turn out unlike the model's dim ones.
+func (p *Placer) refuseIfPrepared(unfamiliar int) error {
+	if p.projected.facts.Doubt == "" || 3*unfamiliar < p.table.Rows {
 		return nil
 	}
 	return p.alreadyPrepared(fmt.Sprintf("the input looks prepared already: %s, and %d of its %d rows are unfamiliar if taken for raw",
-		p.facts.Doubt, unfamiliar, p.table.Rows))
+		p.projected.facts.Doubt, unfamiliar, p.table.Rows))
 }

@@ -1,4 +1,4 @@
-package coordinator
+package project
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 )
 
 // fitRecipe fits the part of a recipe that depends on the whole table.
-func (s *project) fitRecipe(ctx context.Context) error {
+func (s *fitting) fitRecipe(ctx context.Context) error {
 	switch s.Recipe.Kind {
 	case recipe.Counts:
 		return s.chooseGenes(ctx)
@@ -23,7 +23,7 @@ func (s *project) fitRecipe(ctx context.Context) error {
 }
 
 // standardise fits the scale recipe, which the passes that follow apply as they read.
-func (s *project) standardise(ctx context.Context) error {
+func (s *fitting) standardise(ctx context.Context) error {
 	var spread recipe.Spread
 	_, err := s.sum(ctx, "scaling", "tally", func(out task.Table) task.Work {
 		return &task.Tally{Counts: s.input.Values, Spread: true, Out: out}
@@ -34,14 +34,14 @@ func (s *project) standardise(ctx context.Context) error {
 	columns := shard.Selection(spread.Standardising())
 	s.Width = len(columns.Sources)
 	if s.Width == 0 {
-		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.count)
+		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.Count)
 	}
 	s.input.Selection, s.input.Sparse = s.Object(model.Selection), s.input.Sparse && s.Width > pca.GramWidth
-	return shard.Put(ctx, s.runner.Store, s.input.Selection, &columns)
+	return shard.Put(ctx, s.env.Store, s.input.Selection, &columns)
 }
 
 // chooseGenes fits the counts recipe, and makes the scaled genes the input of the passes that follow.
-func (s *project) chooseGenes(ctx context.Context) (err error) {
+func (s *fitting) chooseGenes(ctx context.Context) (err error) {
 	var sums []float64
 	s.ZeroRows, err = s.sum(ctx, "ranking genes", "tally", func(out task.Table) task.Work {
 		return &task.Tally{Counts: s.input.Values, Out: out}
@@ -49,13 +49,15 @@ func (s *project) chooseGenes(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	genes := shard.Selection(recipe.Variable(sums, s.count, s.options.Genes))
-	if s.Width = len(genes.Sources); s.Width == 0 {
-		return invalid.Errorf("all %d rows are the same once their totals are normalised, so there is nothing to map; try --recipe none", s.count)
+	genes := shard.Selection(recipe.Variable(sums, s.Count, s.Options.Genes))
+	s.Width = len(genes.Sources)
+	if s.Width == 0 {
+		return invalid.Errorf("all %d rows are the same once their totals are normalised, so there is nothing to map; try --recipe none",
+			s.Count)
 	}
-	t := task.Prepare{Input: s.input, Out: s.rows().At(s.env.Scratch("genes"))}
-	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.Object(model.Selection), s.Width > pca.GramWidth, s.Blocking.BlockRows(0)
-	if err := shard.Put(ctx, s.runner.Store, t.Input.Selection, &genes); err != nil {
+	t := task.Prepare{Input: s.input, Out: s.Rows().At(s.env.Scratch("genes"))}
+	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.Object(model.Selection), s.Width > pca.GramWidth, s.env.Blocking.BlockRows(0)
+	if err := shard.Put(ctx, s.env.Store, t.Input.Selection, &genes); err != nil {
 		return err
 	}
 	s.input = task.Input{Values: task.Stored{Table: t.Out}, Recipe: recipe.Recipe{Kind: recipe.None}, Sparse: t.Input.Sparse}

@@ -1,4 +1,4 @@
-package coordinator
+package ingest
 
 import (
 	"context"
@@ -16,8 +16,8 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// blockValues is about the most values that an ingested block stores.
-const blockValues = 1 << 20
+// BlockValues is about the most values that an ingested block stores.
+const BlockValues = 1 << 20
 
 // A blockWriter cuts a stream of rows into shards. Their form and size follow from the first rows'
 // values, and not from how the input held them.
@@ -65,7 +65,7 @@ func (w *blockWriter) add(row matrix.Row) error {
 	switch {
 	case w.block.Len() == w.out.BlockRows:
 		w.flush()
-	case w.out.BlockRows == 0 && (w.block.Len() == w.blocking.BlockRows(0) || len(w.block.Values) >= blockValues):
+	case w.out.BlockRows == 0 && (w.block.Len() == w.blocking.BlockRows(0) || len(w.block.Values) >= BlockValues):
 		w.settle()
 	}
 	return w.ctx.Err()
@@ -80,7 +80,7 @@ func (w *blockWriter) settle() {
 		perRow = first.Width
 	}
 	// A power of two divides every block size.
-	for w.out.BlockRows = w.blocking.BlockRows(0); w.out.BlockRows > 1 && w.out.BlockRows*perRow > blockValues; {
+	for w.out.BlockRows = w.blocking.BlockRows(0); w.out.BlockRows > 1 && w.out.BlockRows*perRow > BlockValues; {
 		w.out.BlockRows /= 2
 	}
 	w.block, w.out.Rows = matrix.New(first.Width, sparse), 0
@@ -123,7 +123,8 @@ func (w *blockWriter) total() (hash string, facts valueFacts, bytes int64) {
 	all.Write(fmt.Appendln(nil, w.out.Rows, w.block.Width))
 	for i, b := range w.written {
 		all.Write(b.hash[:])
-		if bytes += int64(b.bytes); i == 0 {
+		bytes += int64(b.bytes)
+		if i == 0 {
 			facts = b.valueFacts
 			continue
 		}

@@ -1,0 +1,66 @@
+package coordinator
+
+import (
+	"context"
+	"time"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/version"
+)
+
+// embed returns the map for resolved options.
+func (s *Session) embed(ctx context.Context, o job.Options) (*Result, error) {
+	p := s.plan(o)
+	if o.Init == job.InitWarm {
+		if err := (warmCheck{s}).choose(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	result := &Result{Dims: o.Dims, plan: p}
+	err := s.runner.WithRepair(ctx, func() error {
+		if err := p.descendAll(ctx, s.runner); err != nil {
+			return err
+		}
+		return s.runner.Charge(p.best, func(env *graph.Env) (err error) {
+			result.Y, err = p.best.Load(ctx, env.Store)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	if o.Images > 1 {
+		result.Images, result.Y = result.Y, p.best.Layout.Heaviest(result.Y)
+	}
+	if o.Restarts > 1 {
+		s.runner.Notes.Addf("kept seed %d, whose KL of %.4f is the lowest of %d restarts", p.best.Options.Seed, p.best.KL, o.Restarts)
+	}
+	result.Report = s.report(p)
+	return result, nil
+}
+
+func (s *Session) report(p *mapPlan) job.Report {
+	report := job.Report{
+		Provenance: s.provenance(),
+		Rows:       s.table.Rows, Columns: s.table.Columns, KL: p.best.KL, Seconds: time.Since(s.began).Seconds(),
+		NeighborRecall: p.neighbors.Recall, SearchBudget: p.neighbors.Budget, TiedRows: p.affinities[len(p.affinities)-1].TiedRows,
+		ResumedFrom: p.best.ResumedFrom, Options: p.options, Stages: s.runner.Costs(), Notes: s.runner.Notes.List(),
+	}
+	if p.project != nil {
+		report.ZeroRows = p.project.ZeroRows
+	}
+	for _, d := range p.descents {
+		if len(p.descents) > 1 {
+			report.Restarts = append(report.Restarts, job.Restart{Seed: d.Options.Seed, KL: d.KL})
+		}
+	}
+	return report
+}
+
+// provenance follows readInput.
+func (s *Session) provenance() job.Provenance {
+	return job.Provenance{
+		Version: version.String(), Inputs: s.job.Paths, Matrix: s.table.Matrix, Label: s.label.Name, FilteredRows: s.table.FilteredOut,
+	}
+}

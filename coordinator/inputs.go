@@ -1,0 +1,203 @@
+package coordinator
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/sneq/sneq/coordinator/internal/initial"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
+	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/descent"
+)
+
+// inputs are what has been read of a job's inputs, and the options that were resolved against them.
+type inputs struct {
+	table       *ingest.Stage
+	label       dataset.Label
+	precomputed neighbors.Precomputed
+	start       []float32
+	// earlier is nil unless the start is warm.
+	earlier *descent.Earlier
+	// maps has the options of all the job's maps.
+	maps []job.Options
+}
+
+// annealing returns a map's options at each perplexity that it goes through, the widest first.
+func (in *inputs) annealing(o job.Options) []job.Options {
+	return o.Annealing(cmp.Or(in.precomputed.PerRow, in.table.Rows-1))
+}
+
+// longest returns the length of neighbour list that serves all the maps that share a search.
+func (in *inputs) longest() (length int) {
+	for _, o := range in.maps {
+		if neighbors.Shares(o) {
+			length = max(length, o.Neighbors)
+		}
+	}
+	return length
+}
+
+// prepare reads the job's inputs, and resolves the options of each map against them.
+func (s *Session) prepare(ctx context.Context, maps ...job.Options) (resolved []job.Options, err error) {
+	for _, o := range maps {
+		if err := o.Check(); err != nil {
+			return nil, err
+		}
+	}
+	if (maps[0].Init == job.InitFile) != (s.job.Start != nil) {
+		return nil, invalid.Errorf("give --init the start's file, or else one of pca, random and sample")
+	}
+	if s.job.NeighborIDs != nil && maps[0].Metric != job.Graph {
+		return nil, invalid.Errorf("--neighbor-ids belongs to a graph; add --metric graph")
+	}
+	if err := s.readInput(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.takePairwise(maps); err != nil {
+		return nil, err
+	}
+	if s.table.FilteredOut > 0 && (maps[0].Given() || s.table.Rows < 2) {
+		return nil, invalid.Errorf("--min-counts and --min-genes leave %d rows, and a map needs at least 2, with features; "+
+			"lower them, or leave them out", s.table.Rows)
+	}
+	if s.job.Earlier != nil && s.table.Rows > 0 {
+		if err := s.readEarlier(maps[0].Dims); err != nil {
+			return nil, err
+		}
+	}
+	shape := s.table.Shape()
+	if maps[0].Given() && shape.Rows >= 2 {
+		s.precomputed, err = neighbors.ReadPrecomputed(ctx, s.runner, s.table, s.job.NeighborIDs, maps[0].Metric)
+		if err != nil {
+			return nil, err
+		}
+		shape.Neighbors = s.precomputed.PerRow
+	}
+	for _, asked := range maps {
+		if s.earlier != nil {
+			asked = s.warmOptions(asked)
+		}
+		o, notes, err := asked.Resolve(shape)
+		if err == nil {
+			err = cmp.Or(s.table.CheckSound(asked, o), s.table.Suits(o.Recipe, s.runner.Notes))
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.runner.Notes.Add(notes...)
+		s.maps = append(s.maps, o)
+		resolved = append(resolved, o)
+	}
+	if s.job.Start != nil {
+		s.start, err = initial.ReadFile(ctx, s.job.Start, s.table, maps[0].Dims, s.runner.Notes)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s.runner.EndInputs()
+	s.runner.Kernels, err = job.Kernels(maps[0].Kernels)
+	return resolved, err
+}
+
+// readInput ingests the job's input, and hands its annotations over.
+func (s *Session) readInput(ctx context.Context) (err error) {
+	if s.table != nil {
+		return nil
+	}
+	s.table, err = ingest.Read(ctx, s.runner, s.job.Input)
+	if err != nil {
+		return err
+	}
+	s.config.Log.Info(fmt.Sprintf("read %d rows × %d columns", s.table.Rows, s.table.Columns))
+	s.runner.Notes.Add(s.table.ReadNotes...)
+	s.keepSources()
+	if out := s.table.FilteredOut; out > 0 {
+		s.runner.Notes.Addf("--min-counts and --min-genes leave out %d of %d rows", out, out+int64(s.table.Rows))
+	}
+	if s.job.Annotate != nil && s.table.Rows > 0 {
+		s.label, err = s.job.Annotate(s.table.Rows, s.table.Names.Annotations)
+	}
+	if err == nil && s.job.Notes != nil {
+		s.runner.Notes.Add(s.job.Notes()...)
+	}
+	return err
+}
+
+// takePairwise gives the maps the metric of a graph if the input is one, as an AnnData file's obsp/distances is.
+func (s *Session) takePairwise(maps []job.Options) error {
+	if !dataset.Pairwise(s.table.Matrix) || maps[0].Given() {
+		return nil
+	}
+	if maps[0].Metric == "cosine" {
+		return invalid.Errorf("%s holds distances already; leave out --metric cosine", s.table.Matrix)
+	}
+	for i := range maps {
+		maps[i].Metric = job.Graph
+		if err := maps[i].Check(); err != nil {
+			return err
+		}
+	}
+	s.runner.Notes.Add(s.table.Matrix + " is read as a neighbour graph, as with --metric graph")
+	return nil
+}
+
+// keepSources gives a join's inputs the names that they have in the earlier map, where their ids would else change.
+func (s *Session) keepSources() {
+	if s.job.Earlier == nil {
+		return
+	}
+	var kept int
+	s.table.Names.Annotations, kept = s.table.Names.KeepSources(s.job.Earlier.Annotations)
+	if kept > 0 {
+		s.runner.Notes.Addf("%d inputs keep the shorter names that they have in the earlier map, so that their rows keep their ids", kept)
+	}
+}
+
+// readEarlier matches the job's earlier map to the input, if that map can serve.
+func (s *Session) readEarlier(dims int) (err error) {
+	switch o := s.job.Options; {
+	case s.job.Start != nil:
+		return invalid.Errorf("--warm-start and --init FILE both give a map to begin from; leave one out")
+	case o.Method != job.TSNE || o.ExtraDims > 0 || o.AnnealFrom > 0:
+		return invalid.Errorf("--warm-start settles a t-SNE map in a short run, which other methods, --extra-dims and --anneal-from " +
+			"would undo; use --init FILE")
+	}
+	s.earlier, err = initial.MatchEarlier(s.job.Earlier, s.table, dims, s.runner.Notes)
+	return err
+}
+
+// warmOptions fits options to the earlier map, before that is checked against the neighbours.
+func (s *Session) warmOptions(o job.Options) job.Options {
+	o = o.Warm(newShare(s.earlier))
+	if s.dry {
+		noteWarm(s.runner.Notes, s.earlier, o)
+	}
+	return o
+}
+
+// InputKey reads the job's input, which takes no task, and returns a hash of its values and features and
+// of the job's other tables. It is the same for a table in any file or format. Embed may follow if it succeeds.
+func (s *Session) InputKey(ctx context.Context) (string, error) {
+	hash := sha256.New()
+	if err := s.readInput(ctx); err != nil {
+		return "", err
+	}
+	// A later version may judge the same values otherwise.
+	_, _ = fmt.Fprintf(hash, "%d %s %t %q", s.table.Spec().Version, s.table.Hash, s.table.SingleCell, s.table.Names.Features)
+	for _, other := range []Input{s.job.Start, s.job.NeighborIDs} {
+		if other == nil {
+			continue
+		}
+		fingerprint, err := other.Fingerprint(ctx)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintln(hash, fingerprint)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+}

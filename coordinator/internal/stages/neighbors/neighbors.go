@@ -1,0 +1,173 @@
+// Package neighbors is the stage that finds each row's nearest rows, by a search or from distances that the user gives.
+package neighbors
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/par"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+const (
+	// leastLength is the shortest that lists are stored, which serves perplexities up to 50.
+	leastLength = 150
+	// Up to sharedLength, the budget is tuned at tunedLength whatever the length asked for.
+	// The candidates are then the same, so a short list is an exact prefix of a long one.
+	sharedLength = 300
+	tunedLength  = 90
+)
+
+// Shares reports whether a map's search can serve other maps that share theirs, if its lists are long enough.
+func Shares(o job.Options) bool { return o.Neighbors <= sharedLength || o.Search == "exact" }
+
+// StoredLength returns how long new lists are made, so that they serve each of some numbers of neighbours.
+func StoredLength(wanted ...int) int { return max(slices.Max(wanted), leastLength) }
+
+// A Stage has each row's nearest rows. Its key leaves out the lists' length, which is
+// in the entry's name, so that any entry with lists long enough will do.
+type Stage struct {
+	graph.Node
+	Facts
+	Rows int
+	// Partition has the rows that are searched. If it is nil, the lists are precomputed, and in input order.
+	Partition   *partition.Stage
+	precomputed Precomputed
+	options     options
+	// A list needs wanted neighbours, and a new one gets fresh. shorter is the longest that is stored but too short.
+	wanted, fresh, shorter int
+}
+
+type options struct {
+	Search string `json:"search"`
+	// TunedAt is the length at which the budget is chosen. Exact search has none.
+	TunedAt int `json:"tuned_at,omitempty"`
+}
+
+// Facts are what the stage's manifest says of the search.
+type Facts struct {
+	Length int     `json:"length"`
+	Budget int     `json:"budget"`
+	Recall float64 `json:"recall"`
+}
+
+// New returns a stage that searches a partition. New lists are also long enough for another map that needs longest.
+func New(p *partition.Stage, o job.Options, longest int) *Stage {
+	rows := p.Source.Count
+	s := &Stage{Rows: rows, Partition: p, options: options{Search: o.Search}}
+	s.wanted, s.fresh = o.Neighbors, min(StoredLength(o.Neighbors, longest), rows-1)
+	switch {
+	case o.Search == "exact":
+	case o.Neighbors > sharedLength:
+		s.options.TunedAt = o.Neighbors
+	default:
+		s.options.TunedAt = tunedLength
+	}
+	return s
+}
+
+// Spec implements graph.Stage.
+func (s *Stage) Spec() graph.Spec {
+	spec := graph.Spec{
+		Name: "neighbors", Version: 1, Options: s.options, Needs: []graph.Ref{s.Partition},
+		Facts: &s.Facts, Disk: int64(s.Rows) * 8 * int64(s.fresh), Variant: s.findLongEnough, Announce: s.announce,
+	}
+	if s.Partition == nil {
+		spec.Needs = s.precomputed.stages()
+	}
+	if s.shorter > 0 {
+		spec.Reason = fmt.Sprintf("the stored lists have %d neighbours, and %d are needed", s.shorter, s.wanted)
+	}
+	return spec
+}
+
+func (s *Stage) announce(notes *graph.Notes) {
+	if s.options.TunedAt > 0 {
+		notes.Addf("searched %d candidates for each of %d rows, which finds %.1f%% of the true neighbours of a sample",
+			s.Budget, s.Rows, 100*s.Recall)
+	}
+}
+
+// findLongEnough picks the complete entry with the shortest lists that serve, or else names a new one.
+func (s *Stage) findLongEnough(ctx context.Context, in store.Store, prefix string) (string, error) {
+	objects, err := in.List(ctx, prefix)
+	s.Length, s.shorter = s.fresh, 0
+	for _, object := range objects {
+		if path.Base(object.Name) != shard.ManifestName {
+			continue
+		}
+		length, _ := strconv.Atoi(path.Dir(object.Name[len(prefix):]))
+		if length >= s.wanted {
+			s.Length = length
+			break
+		}
+		s.shorter = length
+	}
+	return fmt.Sprintf("%05d", s.Length), err
+}
+
+// Build implements graph.Stage.
+func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
+	if s.Partition == nil {
+		return s.choose(ctx, env)
+	}
+	index := s.Partition.Index()
+	s.Budget, s.Recall = index.Rows.Rows, 1
+	if s.options.TunedAt > 0 {
+		if err := s.tune(ctx, env, index); err != nil {
+			return err
+		}
+	}
+	search := task.Search{Index: index, Queries: index.Rows, K: s.Length, Budget: s.Budget, Out: s.Lists()}
+	return env.Fill(ctx, "searching", search.Out, &search)
+}
+
+// tune chooses the budget on one sample, and measures its recall on another. The two exact searches run side by side.
+func (s *Stage) tune(ctx context.Context, env *graph.Env, index task.Index) error {
+	tune := task.Tune{Index: index, K: min(s.options.TunedAt, index.Rows.Rows-1), Exact: env.Scratch("exact.arrow")}
+	results, err := env.Each(ctx, "choosing a budget", 2, &tune)
+	if err != nil {
+		return err
+	}
+	s.Budget, tune.Budget = results[0].Budget, results[0].Budget
+	return env.Submit(ctx, "measuring recall", []task.Task{{Work: &tune, Block: 1}}, func(_ int, r task.Result) { s.Recall = r.Recall })
+}
+
+// Index returns the rows that were searched, and the budget that suits them.
+func (s *Stage) Index() (task.Index, int) { return s.Partition.Index(), s.Budget }
+
+// Lists returns the table of lists.
+func (s *Stage) Lists() task.Table { return s.Table("lists", s.Rows) }
+
+// EachBlock reads the lists, and visits each block of them with its rows. Each thread holds one block.
+func (s *Stage) EachBlock(ctx context.Context, from store.Store, pool *par.Pool, visit func(first, end int, l *shard.Neighbors)) error {
+	lists := s.Lists()
+	return pool.Try(lists.Blocks(), func(block int) error {
+		var l shard.Neighbors
+		if err := shard.Get(ctx, from, lists.Object(block), &l); err != nil {
+			return err
+		}
+		visit(lists.First(block), lists.First(block+1), &l)
+		return nil
+	})
+}
+
+// Places returns each input row's place in the order that the lists and P use.
+func (s *Stage) Places(ctx context.Context, from store.Store) ([]uint32, error) {
+	if s.Partition != nil {
+		return s.Partition.Places(ctx, from)
+	}
+	places := make([]uint32, s.Rows)
+	for row := range places {
+		places[row] = uint32(row)
+	}
+	return places, nil
+}

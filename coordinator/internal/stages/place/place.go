@@ -1,0 +1,155 @@
+// Package place puts new rows on a model's map, and flags those that are unlike the model's own.
+package place
+
+import (
+	"context"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
+	"github.com/sneq/sneq/coordinator/internal/stages/lookup"
+	"github.com/sneq/sneq/internal/format/dataset"
+	"github.com/sneq/sneq/internal/format/feature"
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// Placed are new rows on a model's map, in input order.
+type Placed struct {
+	Dims int
+	Y    []float32
+	// Label is the one that each row takes from its neighbours, and Shares its part of their vote.
+	// Both are empty if the model has no label.
+	Label  dataset.Label
+	Shares []float32
+	// Unfamiliar rows are unlike all of the model's.
+	Unfamiliar []bool
+	Report     job.TransformReport
+}
+
+// A Placer puts one table on a model's map. It holds what its stages share.
+type Placer struct {
+	model *model.File
+	notes *graph.Notes
+	// recipe prepares the new rows. Their values are checked against the model's unless the user gave it.
+	recipe  recipe.Recipe
+	checked bool
+
+	table     *ingest.Stage
+	match     model.Match
+	imported  *importStage
+	projected *projectStage
+}
+
+// New returns a placer that prepares rows by the model's recipe, unless the options give one other than job.Auto.
+func New(m *model.File, o job.Options, notes *graph.Notes) (*Placer, error) {
+	p := &Placer{model: m, notes: notes}
+	return p, p.chooseRecipe(o)
+}
+
+// Place returns a table's rows on the map, with the part of the report that the model decides.
+// The columns that the table lacks may carry a share maxMissing of the model's variance.
+func (p *Placer) Place(ctx context.Context, r *graph.Runner, table *ingest.Stage, kernels string, maxMissing float64) (*Placed, error) {
+	p.table = table
+	if table.Rows == 0 {
+		return nil, invalid.Errorf("the input has n = 0 rows of numbers; check that it is the right table")
+	}
+	if err := p.suitsModel(); err != nil {
+		return nil, err
+	}
+	if err := p.matchColumns(maxMissing); err != nil {
+		return nil, err
+	}
+	placed, err := p.run(ctx, r, kernels)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.refuseIfPrepared(placed.Report.UnfamiliarRows); err != nil {
+		return nil, err
+	}
+	p.describe(&placed.Report)
+	return placed, nil
+}
+
+func (p *Placer) matchColumns(maxMissing float64) (err error) {
+	names := p.table.Names
+	p.match, err = p.model.Match(feature.List{Names: names.Features, Aliases: names.Aliases}, p.table.Columns, maxMissing)
+	switch missing := p.match.Missing; {
+	case err != nil:
+	case len(p.model.Features) == 0 || !p.table.HasFeatures:
+		p.notes.Add("matched the columns by position, as there are no names to go by")
+	case len(missing) > 0:
+		p.notes.Warnf("the input lacks %d of the %d columns that the model uses: %s; they carry %.3g%% of its variance",
+			len(missing), p.model.Projection.Width, model.Some(missing), 100*p.match.Lost)
+	}
+	return err
+}
+
+func (p *Placer) run(ctx context.Context, r *graph.Runner, kernels string) (placed *Placed, err error) {
+	// The copy of the model computes nothing, so its key has no kernels.
+	p.imported = graph.Add(r, &importStage{model: p.model})
+	r.Kernels, err = job.Kernels(kernels)
+	if err != nil {
+		return nil, err
+	}
+	p.projected = graph.Add(r, newProjectStage(p))
+	nearest := graph.Add(r, lookup.New(&p.projected.Source, p.imported, p.model.Neighbors))
+	last := graph.Add(r, &placeStage{p: p, nearest: nearest})
+	err = r.WithRepair(ctx, func() error {
+		if err := r.Ensure(ctx, last); err != nil {
+			return err
+		}
+		return r.Charge(last, func(env *graph.Env) (err error) {
+			placed, err = p.load(ctx, env, last.placed(), last.scores())
+			return err
+		})
+	})
+	return placed, err
+}
+
+// describe tells the user of the verdicts, and fills in the report.
+func (p *Placer) describe(report *job.TransformReport) {
+	m := p.model
+	if m.Label == "" {
+		p.notes.Add("the model has no label to transfer; sneq embed --labels gives it one")
+	}
+	p.notes.Addf("flagged %d of %d rows as unfamiliar; up to about %.2g%% of rows like the model's own would be",
+		report.UnfamiliarRows, p.table.Rows, 100*m.FlaggedShare())
+	if m.Format == 1 {
+		p.notes.Add("the model has format 1, whose flag is weaker: it misses what principal components discard, such as a new cell type " +
+			"in counts; run its sneq embed --model command again to renew it")
+	}
+	report.Options, report.MissingColumns = m.Options, p.match.Missing
+	report.Rows, report.Columns = p.table.Rows, p.table.Columns
+}
+
+func (p *Placer) load(ctx context.Context, env *graph.Env, from, scores task.Table) (*Placed, error) {
+	m := p.model
+	all := &Placed{Dims: m.Options.Dims}
+	if m.Label != "" {
+		all.Label = dataset.Label{Name: m.Label, Levels: m.Levels}
+	}
+	for block := range from.Blocks() {
+		var part shard.Placed
+		if err := shard.Get(ctx, env.Store, from.Object(block), &part); err != nil {
+			return nil, err
+		}
+		unfamiliar, err := p.judge(ctx, env, scores, block, part.Strangeness)
+		if err != nil {
+			return nil, err
+		}
+		all.Y, all.Unfamiliar = append(all.Y, part.Y...), append(all.Unfamiliar, unfamiliar...)
+		if m.Label != "" {
+			all.Label.Codes, all.Shares = append(all.Label.Codes, part.Codes...), append(all.Shares, part.Shares...)
+		}
+	}
+	for _, unfamiliar := range all.Unfamiliar {
+		if unfamiliar {
+			all.Report.UnfamiliarRows++
+		}
+	}
+	return all, nil
+}

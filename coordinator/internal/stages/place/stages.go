@@ -1,0 +1,125 @@
+package place
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/apache/arrow/go/v15/arrow"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/lookup"
+	"github.com/sneq/sneq/coordinator/internal/stages/project"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// The importStage copies the model into the store, where the workers can read it.
+type importStage struct {
+	graph.Node
+	model *model.File
+}
+
+func (s *importStage) Spec() graph.Spec {
+	options := map[string]string{"sha256": s.model.Hash}
+	return graph.Spec{Name: "model", Version: 1, Options: options, Reason: "the store does not have this model"}
+}
+
+func (s *importStage) Build(ctx context.Context, env *graph.Env) error {
+	names := s.model.Members()
+	return env.Pool.Try(len(names), func(i int) error {
+		member := model.Empty(names[i])
+		if err := s.model.Get(names[i], member); err != nil {
+			return err
+		}
+		return shard.Put(ctx, env.Store, s.Object(names[i]), member)
+	})
+}
+
+// Index implements lookup.Reference.
+func (s *importStage) Index() (task.Index, int) { return s.model.Index(s.Object("")), s.model.Budget }
+
+// The projectStage fits nothing, and takes the model's projection. The check of the
+// scale comes first in it, so an entry in the store has passed.
+type projectStage struct {
+	project.Source
+	p     *Placer
+	facts projectFacts
+}
+
+type projectFacts struct {
+	project.Facts
+	// Doubt, if set, is the evidence that the input may have had the recipe already.
+	Doubt string `json:"doubt,omitempty"`
+}
+
+func newProjectStage(p *Placer) *projectStage {
+	s := &projectStage{Source: project.Source{Count: p.table.Rows}, p: p}
+	s.facts.Projection = p.model.Projection
+	return s
+}
+
+func (s *projectStage) Spec() graph.Spec {
+	p := s.p
+	options := map[string]any{
+		"match of columns": fmt.Sprintf("%x", sha256.Sum256(arrow.GetBytes(p.match.Places))),
+		"recipe":           p.recipe.Kind, "cofactor": p.recipe.Cofactor, "check of scale": p.checksScale(),
+	}
+	return graph.Spec{
+		Name: "project", Version: 1, Options: options, Needs: []graph.Ref{p.table, p.imported}, Facts: &s.facts,
+		Announce: func(notes *graph.Notes) { project.WarnOfZeros(notes, s.facts.ZeroRows, p.model.Projection) },
+	}
+}
+
+func (s *projectStage) Build(ctx context.Context, env *graph.Env) error {
+	p := s.p
+	if err := p.checkScale(ctx, env); err != nil {
+		return err
+	}
+	t := task.Project{
+		Input: p.input(), Frame: p.frame(), Axes: p.imported.Object(model.Axes), Reduce: p.model.Projection.Components > 0,
+		Leading: s.Leading(), Out: s.Rows(),
+	}
+	if err := shard.Put(ctx, env.Store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
+		return err
+	}
+	results, err := env.Each(ctx, "projecting", t.Out.Blocks(), &t)
+	s.facts.ZeroRows = graph.OddRows(results)
+	return err
+}
+
+// input is the new rows as they go into the model's projection.
+func (p *Placer) input() task.Input {
+	return task.Input{
+		Values: p.table.Values(), Recipe: p.recipe, Selection: p.projected.Object(model.Selection),
+		Sparse: p.model.Projection.Sparse, Normalise: p.model.Projection.Normalise,
+	}
+}
+
+func (p *Placer) frame() task.Frame {
+	return task.Frame{Mean: p.imported.Object(model.Mean), Scale: p.model.Projection.Scale}
+}
+
+// The placeStage finds each new row's position among its neighbours, and scores it against the model's limits.
+type placeStage struct {
+	graph.Node
+	p       *Placer
+	nearest *lookup.Stage
+}
+
+func (s *placeStage) Spec() graph.Spec {
+	return graph.Spec{Name: "place", Version: 2, Needs: []graph.Ref{s.nearest}}
+}
+
+func (s *placeStage) placed() task.Table { return s.Table("placed", s.p.table.Rows) }
+func (s *placeStage) scores() task.Table { return s.Table("scores", s.p.table.Rows) }
+
+func (s *placeStage) Build(ctx context.Context, env *graph.Env) error {
+	p := s.p
+	t := task.Place{Neighbors: s.nearest.Lists(), Known: p.imported.Object(model.Known), Tail: p.model.Options.TailWeight, Out: s.placed()}
+	if err := env.Fill(ctx, "placing", t.Out, &t); err != nil {
+		return err
+	}
+	return p.score(ctx, env, s.scores())
+}

@@ -1,0 +1,165 @@
+// Package project is the stage that applies the recipe, centres and scales the rows, and reduces them by PCA.
+package project
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/sneq/sneq/coordinator/internal/graph"
+	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
+	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/recipe"
+	"github.com/sneq/sneq/internal/storage/model"
+	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/task"
+)
+
+// A Source is a stage that stores rows to search, and their first three principal components.
+type Source struct {
+	graph.Node
+	Count int
+	// MaxWidth is the most columns that the rows may have.
+	MaxWidth int
+	// FirstSpread is the standard deviation of the first component, once the stage is ready.
+	FirstSpread *float64
+}
+
+// Rows returns the rows to search.
+func (s *Source) Rows() task.Table { return s.Table("rows", s.Count) }
+
+// Leading returns their first components.
+func (s *Source) Leading() task.Table { return s.Table("leading", s.Count) }
+
+// Disk estimates the bytes of both.
+func (s *Source) Disk() int64 { return int64(s.Count) * 4 * int64(s.MaxWidth+3) }
+
+// A Stage has a table's projected rows. With no reduction it still finds three components, which are the map's start.
+type Stage struct {
+	Source
+	Facts
+	Options Options
+	table   *ingest.Stage
+	scratch int64
+}
+
+// Options key the stage.
+type Options struct {
+	Recipe   string  `json:"recipe"`
+	Genes    int     `json:"genes,omitempty"`
+	Cofactor float64 `json:"cofactor,omitempty"`
+	Metric   string  `json:"metric"`
+	PCA      int     `json:"pca"`
+}
+
+// Facts are what the stage's manifest says of the projection.
+type Facts struct {
+	model.Projection
+	Spread   float64 `json:"spread"`
+	ZeroRows int     `json:"zero_rows"`
+}
+
+// New returns the stage for a table and resolved options.
+func New(table *ingest.Stage, o job.Options) *Stage {
+	s := &Stage{table: table, Options: Options{Recipe: o.Recipe, Metric: o.Metric, PCA: o.PCA}}
+	width := table.Columns
+	switch o.Recipe {
+	case recipe.Counts:
+		s.Options.Genes, width = o.Genes, min(width, o.Genes)
+		s.scratch = 12 * table.NonZero * int64(width) / int64(table.Columns)
+	case recipe.Arcsinh:
+		s.Options.Cofactor = o.Cofactor
+	}
+	s.Source = Source{Count: table.Rows, MaxWidth: cmp.Or(o.PCA, width), FirstSpread: &s.Spread}
+	return s
+}
+
+// Spec implements graph.Stage.
+func (s *Stage) Spec() graph.Spec {
+	return graph.Spec{
+		Name: "project", Version: 1, Options: s.Options, Needs: []graph.Ref{s.table},
+		Facts: &s.Facts, Disk: s.Disk(), ScratchDisk: s.scratch, Announce: s.announce,
+	}
+}
+
+func (s *Stage) announce(notes *graph.Notes) {
+	switch s.Recipe.Kind {
+	case recipe.Counts:
+		notes.Addf("normalised each row to 10,000 counts, took log1p, and scaled the %d most variable of %d genes",
+			s.Width, s.table.Columns)
+	case recipe.Scale:
+		notes.Addf("scaled the %d of %d columns that vary to unit variance, with a clip at 10", s.Width, s.table.Columns)
+	case recipe.Arcsinh:
+		notes.Addf("took the arcsinh of each value over a cofactor of %g", s.Recipe.Cofactor)
+	}
+	if s.Components > 0 {
+		notes.Addf("reduced %d columns to %d principal components; --pca 0 keeps them all", s.Width, s.Components)
+	}
+	WarnOfZeros(notes, s.ZeroRows, s.Projection)
+}
+
+// WarnOfZeros says what a projection does with rows that are all zero, if there are any.
+func WarnOfZeros(notes *graph.Notes, rows int, p model.Projection) {
+	if rows > 0 && p.Normalise {
+		notes.Warnf("%d rows are all zero and have no direction; the cosine metric puts them equally far from every other row", rows)
+	} else if rows > 0 {
+		notes.Warnf("%d rows are all zero; with no counts to normalise they stay zero, and lie together on the map", rows)
+	}
+}
+
+// Frame returns how the rows are centred and scaled.
+func (s *Stage) Frame() task.Frame { return task.Frame{Mean: s.Object(model.Mean), Scale: s.Scale} }
+
+// Build implements graph.Stage.
+func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
+	s.Facts = Facts{Projection: model.Projection{
+		Recipe: recipe.Recipe{Kind: s.Options.Recipe, Cofactor: s.Options.Cofactor},
+		Width:  s.table.Columns, Normalise: s.Options.Metric == "cosine",
+	}}
+	f := &fitting{Stage: s, env: env, input: task.Input{Values: s.table.Values(), Recipe: s.Recipe, Sparse: s.table.Sparse}}
+	if err := f.fitRecipe(ctx); err != nil {
+		return err
+	}
+	f.input.Normalise = s.Normalise
+	if err := f.fitFrame(ctx); err != nil {
+		return err
+	}
+	if s.Options.PCA < s.Width {
+		s.Components = s.Options.PCA
+	}
+	axes, err := f.fitAxes(ctx, cmp.Or(s.Components, min(s.Width, 3)))
+	if err != nil {
+		return err
+	}
+	s.Spread = math.Sqrt(axes.Squares[0] / float64(s.Count))
+	s.Sparse = f.input.Sparse && s.Components > 0
+	t := task.Project{
+		Input: f.input, Frame: s.Frame(), Axes: s.Object(model.Axes), Reduce: s.Components > 0, Leading: s.Leading(), Out: s.Rows(),
+	}
+	t.Input.Sparse = s.Sparse
+	if err := shard.Put(ctx, env.Store, t.Axes, &shard.Numbers{Width: s.Width, Values: axes.Directions}); err != nil {
+		return err
+	}
+	// A block is done only if both of its shards are there, so none is skipped.
+	_, err = env.Each(ctx, "projecting", t.Out.Blocks(), &t)
+	return err
+}
+
+// Selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,
+// which sways no component, or a zero where the mean is that of scaled rows.
+func (s *Stage) Selection(ctx context.Context, from store.Store, dst *shard.Selection) error {
+	if s.Recipe.Kind == recipe.Counts || s.Recipe.Kind == recipe.Scale {
+		return shard.Get(ctx, from, s.Object(model.Selection), dst)
+	}
+	*dst = shard.Selection{Sources: make([]int32, s.Width), Means: make([]float64, s.Width), Deviations: make([]float64, s.Width)}
+	for column := range dst.Sources {
+		dst.Sources[column] = int32(column)
+	}
+	var mean shard.Numbers
+	err := shard.Get(ctx, from, s.Frame().Mean, &mean)
+	if !s.Normalise {
+		copy(dst.Means, mean.Values)
+	}
+	return err
+}
