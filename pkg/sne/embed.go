@@ -87,7 +87,7 @@ func Sweep(ctx context.Context, x mat.Matrix, perplexities []float64, seeds []in
 }
 
 // DryRun returns what Embed would do, and writes nothing.
-func DryRun(ctx context.Context, x mat.Matrix, o Options) (_ *Plan, err error) {
+func DryRun(ctx context.Context, x mat.Matrix, o Options) (plan *Plan, err error) {
 	r := run{Options: o}
 	defer r.close(&err)
 	if r.job, err = matrixJob(x, o); err != nil {

@@ -15,7 +15,7 @@ import (
 
 // EmbedFiles maps an input and writes or publishes the outputs, and Options.Model, as sneq embed does.
 // The report is nil if nothing has changed since the job last published, so that its map stood.
-func EmbedFiles(ctx context.Context, in Input, out Output, o Options) (_ *Report, err error) {
+func EmbedFiles(ctx context.Context, in Input, out Output, o Options) (report *Report, err error) {
 	e, err := newEmbedding(ctx, in, out, o, false)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func EmbedFiles(ctx context.Context, in Input, out Output, o Options) (_ *Report
 
 // DryRunFiles returns what EmbedFiles would do, and writes nothing. The output may be empty.
 // Where EmbedFiles would refuse the job for its memory, that error comes with the plan.
-func DryRunFiles(ctx context.Context, in Input, out Output, o Options) (_ *Plan, err error) {
+func DryRunFiles(ctx context.Context, in Input, out Output, o Options) (plan *Plan, err error) {
 	e, err := newEmbedding(ctx, in, out, o, true)
 	if err != nil {
 		return nil, err

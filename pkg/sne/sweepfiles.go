@@ -42,7 +42,7 @@ type Swept struct {
 const scoresName, sheetName, pageName, reportsName = "scores.csv", "sheet.png", "index.html", "reports.json"
 
 // SweepFiles draws and scores a grid of maps from one neighbour search, and writes them, as sneq sweep does.
-func SweepFiles(ctx context.Context, in Input, g Grid, o Options) (_ *Swept, err error) {
+func SweepFiles(ctx context.Context, in Input, g Grid, o Options) (swept *Swept, err error) {
 	switch {
 	case g.Folder == "" || g.Folder == output.Stream:
 		return nil, invalid.Errorf("the maps have nowhere to go; give -o DIR")
