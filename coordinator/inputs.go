@@ -61,7 +61,7 @@ func (s *Session) prepare(ctx context.Context, maps ...job.Options) (resolved []
 	if err := s.takePairwise(maps); err != nil {
 		return nil, err
 	}
-	if s.table.FilteredOut > 0 && (maps[0].Given() || s.table.Rows < 2) {
+	if s.table.FilteredOut > 0 && (maps[0].HasDistances() || s.table.Rows < 2) {
 		return nil, invalid.Errorf("--min-counts and --min-genes leave %d rows, and a map needs at least 2, with features; "+
 			"lower them, or leave them out", s.table.Rows)
 	}
@@ -71,7 +71,7 @@ func (s *Session) prepare(ctx context.Context, maps ...job.Options) (resolved []
 		}
 	}
 	shape := s.table.Shape()
-	if maps[0].Given() && shape.Rows >= 2 {
+	if maps[0].HasDistances() && shape.Rows >= 2 {
 		s.precomputed, err = neighbors.ReadPrecomputed(ctx, s.runner, s.table, s.job.NeighborIDs, maps[0].Metric)
 		if err != nil {
 			return nil, err
@@ -130,7 +130,7 @@ func (s *Session) readInput(ctx context.Context) (err error) {
 
 // takePairwise gives the maps the metric of a graph if the input is one, as an AnnData file's obsp/distances is.
 func (s *Session) takePairwise(maps []job.Options) error {
-	if !dataset.Pairwise(s.table.Matrix) || maps[0].Given() {
+	if !dataset.Pairwise(s.table.Matrix) || maps[0].HasDistances() {
 		return nil
 	}
 	if maps[0].Metric == "cosine" {

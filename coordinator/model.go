@@ -14,7 +14,7 @@ import (
 
 // CheckModel refuses options whose map cannot be a model.
 func CheckModel(o job.Options) error {
-	if o.Given() {
+	if o.HasDistances() {
 		return invalid.Errorf("--model needs features to compare new rows by, and --metric %s has only distances; leave one of them out",
 			o.Metric)
 	}

@@ -147,7 +147,7 @@ func (w workload) partition() need {
 }
 
 func (w workload) neighbors() need {
-	if w.Given() {
+	if w.HasDistances() {
 		return need{tasks: 16*w.rowsAtOnce()*w.length + 24*w.tasks()*ingest.BlockValues}
 	}
 	// Each thread keeps candidates for 256 queries, and may have a block of rows that did not fit the cache.

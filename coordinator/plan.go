@@ -45,7 +45,7 @@ func (s *Session) plan(o job.Options) *mapPlan {
 	r, p, steps := s.runner, &mapPlan{options: o}, s.annealing(o)
 	r.NewMap()
 	var small *mapPlan
-	if o.Given() {
+	if o.HasDistances() {
 		p.neighbors = graph.Add(r, neighbors.FromPrecomputed(s.precomputed, steps[0], s.longest()))
 	} else {
 		p.project = graph.Add(r, project.New(s.table, o))

@@ -93,10 +93,10 @@ func (o Options) Check() error {
 	switch {
 	case len(o.Perplexity) > MaxScales:
 		return invalid.Errorf("--perplexity mixes %d scales; give at most %d", len(o.Perplexity), MaxScales)
-	case o.Given() && (o.Init == InitPCA || o.Init == InitSample):
+	case o.HasDistances() && (o.Init == InitPCA || o.Init == InitSample):
 		return invalid.Errorf("--init %s needs features, and --metric %s has only distances; give --init random, or a file",
 			o.Init, o.Metric)
-	case o.Given() && o.Recipe != Auto && o.Recipe != recipe.None:
+	case o.HasDistances() && o.Recipe != Auto && o.Recipe != recipe.None:
 		return invalid.Errorf("--recipe %s prepares features, and --metric %s has only distances; leave it out", o.Recipe, o.Metric)
 	}
 	_, err := Kernels(o.Kernels)

@@ -154,8 +154,8 @@ const (
 	InitWarm = "warm"
 )
 
-// Given reports whether the input holds distances rather than features.
-func (o Options) Given() bool { return o.Metric == Precomputed || o.Metric == Graph }
+// HasDistances reports whether the input holds distances rather than features.
+func (o Options) HasDistances() bool { return o.Metric == Precomputed || o.Metric == Graph }
 
 // Kernels returns the kernel set of a name, if this CPU has it.
 func Kernels(name string) (simd.Kernels, error) {

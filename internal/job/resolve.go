@@ -60,7 +60,7 @@ func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) 
 }
 
 func (r *resolver) features() error {
-	if r.Given() {
+	if r.HasDistances() {
 		r.Recipe, r.PCA, r.Search = recipe.None, 0, "exact"
 		if r.Init == Auto {
 			r.Init = InitRandom

@@ -19,7 +19,7 @@ func (o Options) ColdInit() string {
 	switch {
 	case o.Init != Auto:
 		return o.Init
-	case o.Given():
+	case o.HasDistances():
 		return InitRandom
 	}
 	return InitPCA

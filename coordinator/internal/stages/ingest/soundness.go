@@ -77,7 +77,7 @@ func unmeant(dominant []int, sample *survey.Sample, names []string) []int {
 // CheckSound refuses a table whose map would mean nothing. A recipe that was asked for vouches for the values' scale.
 func (s *Stage) CheckSound(asked, resolved job.Options) error {
 	switch {
-	case resolved.Given():
+	case resolved.HasDistances():
 		return nil
 	case s.Droplets != nil:
 		return invalid.Errorf("%s looks like an unfiltered droplet matrix: "+
