@@ -34,7 +34,7 @@ func TestDiskCache(t *testing.T) {
 	var local *Local
 	// begin starts a worker whose disk has room for two shards.
 	begin := func(t *testing.T) {
-		local = NewLocal(objects, par.NewPool(1))
+		local = NewLocal(store.NewMeter(objects), par.NewPool(1)) // metered, as in Run
 		t.Cleanup(local.Close)
 		if err := local.Limit(Limits{CacheDir: folder, CacheSize: int64(2 * len(sound))}, quiet); err != nil {
 			t.Fatal(err)
@@ -100,6 +100,13 @@ func TestDiskCache(t *testing.T) {
 		defer other.Close()
 		if err := other.Limit(Limits{CacheDir: local.disk.folder, CacheSize: 1}, quiet); !errors.Is(err, invalid.Err) {
 			t.Errorf("a folder that cannot be made gave %v", err)
+		}
+	})
+	t.Run("is not for a folder", func(t *testing.T) {
+		near := NewLocal(store.NewMeter(must(store.Open(t.Context(), t.TempDir()))), par.NewPool(1))
+		defer near.Close()
+		if err := near.Limit(Limits{CacheSize: 1}, quiet); err != nil || near.disk != nil {
+			t.Errorf("got the disk %v, and error %v", near.disk, err)
 		}
 	})
 	if left := must(os.ReadDir(folder)); len(left) > 0 {

@@ -12,7 +12,7 @@ import (
 //
 // When it is full, a newcomer displaces only values that nobody has wanted since the newcomer itself
 // was last wanted. So a cycle through more than fits keeps a fixed part and streams the rest, where
-// dropping the least recently used would miss every time, and yet the boundedCache follows work that moves on.
+// dropping the least recently used would miss every time, and yet the cache follows work that moves on.
 type boundedCache struct {
 	stop chan struct{}
 

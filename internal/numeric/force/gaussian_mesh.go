@@ -12,8 +12,8 @@ import (
 const (
 	// gaussianTail is a tail α at which w is exp(-d²) to float32's precision.
 	gaussianTail = 1 << 40
-	// crowdSpacing finds a point's Gaussian with itself to about 0.03%.
-	crowdSpacing = 0.25
+	// gaussianSpacing finds a point's Gaussian with itself to about 0.03%.
+	gaussianSpacing = 0.25
 	// A sum below faint, plus roundOff times the largest, drowns in the point's own term or in the transform's error.
 	faint, roundOff = 0.05, 1e-5
 	// heaviest is the log of the largest mass on the mesh, where its error would swamp its neighbours' sums.
@@ -33,7 +33,7 @@ type GaussianMesh struct {
 // NewGaussianMesh returns a mesh that does one map at a time.
 func NewGaussianMesh(kernels simd.Kernels, pool *par.Pool, dims int) *GaussianMesh {
 	c := &GaussianMesh{mesh: NewMesh(WithTail(kernels, gaussianTail), pool, dims)}
-	c.mesh.spacing = crowdSpacing
+	c.mesh.spacing = gaussianSpacing
 	return c
 }
 

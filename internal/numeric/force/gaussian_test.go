@@ -9,8 +9,8 @@ import (
 	"github.com/sneq/sneq/internal/numeric/simd"
 )
 
-// crowdOf gives a map unequal masses, and makes its first points isolated, far and heavy.
-func crowdOf(y []float32, dims int, span float32) (points []float32) {
+// withMasses gives a map unequal masses, and makes its first points isolated, far and heavy.
+func withMasses(y []float32, dims int, span float32) (points []float32) {
 	for i := range len(y) / dims {
 		points = append(append(points, y[i*dims:][:dims]...), -float32(i%4))
 	}
@@ -30,7 +30,7 @@ func TestExactGaussianSumsHoldsForIsolatedPoints(t *testing.T) {
 	eachSet(t, func(t *testing.T, k simd.Kernels) {
 		for dims := 1; dims <= 3; dims++ {
 			const n, images = 75, 3
-			points := crowdOf(clustered(n, dims, 12), dims, 12)
+			points := withMasses(clustered(n, dims, 12), dims, 12)
 			got, wide := exactGaussianSums(k, points, dims, images), widen(points)
 			for i := range n {
 				var logs, offsets []float64
@@ -63,7 +63,7 @@ func TestGaussianMeshIsCloseToExactAtEveryScale(t *testing.T) {
 		for dims := 1; dims <= 2; dims++ {
 			mesh := NewGaussianMesh(k, pool, dims)
 			for _, span := range []float32{1e-4, 0.5, 3, 30, 150, 5000} {
-				points := crowdOf(clustered(1500, dims, float64(span)), dims, span)
+				points := withMasses(clustered(1500, dims, float64(span)), dims, span)
 				got, alone, want := stale(len(points)), stale(len(points)), exactGaussianSums(k, points, dims, 1)
 				mesh.Sum(got, points, true)
 				NewGaussianMesh(k, par.NewPool(1), dims).Sum(alone, points, true)
@@ -89,7 +89,7 @@ func TestGaussianMeshIsCloseToExactAtEveryScale(t *testing.T) {
 
 func BenchmarkExactGaussianSums(b *testing.B) {
 	const n = 3000
-	points := crowdOf(clustered(n, 2, 30), 2, 0)
+	points := withMasses(clustered(n, 2, 30), 2, 0)
 	for _, k := range simd.Available() {
 		b.Run(k.Name(), func(b *testing.B) {
 			for b.Loop() {

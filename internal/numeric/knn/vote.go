@@ -30,7 +30,7 @@ func MeanDistance(distances []float32) float32 {
 	return float32(sum / float64(len(distances)))
 }
 
-// Strangeness is a row's reach, times that reach over the mean reach of its neighbours. The first
+// Strangeness is a row's MeanDistance, its reach, times that over the mean reach of its neighbours. The first
 // factor alone misses a new group beside a tight one, and the second alone misses one beside a loose one.
 func Strangeness(reach float32, neighbours []uint32, reaches []float32) float32 {
 	if reach == 0 {

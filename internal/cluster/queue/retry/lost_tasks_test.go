@@ -32,7 +32,7 @@ func wantNext(t *testing.T, l *Tracker, want int) {
 	}
 }
 
-func TestLedgerIgnoresDuplicateAndUnknownResults(t *testing.T) {
+func TestTrackerIgnoresDuplicateAndUnknownResults(t *testing.T) {
 	onTracker(t, 2, func(l *Tracker, report func(int, string, string, string)) {
 		for _, index := range []int{0, 0, -1, 7} {
 			report(index, EventResult, "a", AnswerDrop)
@@ -43,7 +43,7 @@ func TestLedgerIgnoresDuplicateAndUnknownResults(t *testing.T) {
 	})
 }
 
-func TestLedgerResendsATaskOnceItsWorkerFallsSilent(t *testing.T) {
+func TestTrackerResendsATaskOnceItsWorkerFallsSilent(t *testing.T) {
 	onTracker(t, 1, func(l *Tracker, report func(int, string, string, string)) {
 		report(0, EventStart, "a", "")
 		nowhere := func(int) bool { return false }
@@ -58,7 +58,7 @@ func TestLedgerResendsATaskOnceItsWorkerFallsSilent(t *testing.T) {
 	})
 }
 
-func TestLedgerRenewsATaskThatIsNeverDelivered(t *testing.T) {
+func TestTrackerRenewsATaskThatIsNeverDelivered(t *testing.T) {
 	onTracker(t, 2, func(l *Tracker, report func(int, string, string, string)) {
 		report(0, EventStart, "a", "")
 		time.Sleep((renewBeats + 1) * beat)
@@ -72,7 +72,7 @@ func TestLedgerRenewsATaskThatIsNeverDelivered(t *testing.T) {
 	})
 }
 
-func TestLedgerTriesAFailedTaskElsewhereAndThenGivesUp(t *testing.T) {
+func TestTrackerTriesAFailedTaskElsewhereAndThenGivesUp(t *testing.T) {
 	onTracker(t, 2, func(l *Tracker, report func(int, string, string, string)) {
 		report(1, EventStart, "b", "")
 		report(0, EventStart, "a", "")
@@ -92,7 +92,7 @@ func TestLedgerTriesAFailedTaskElsewhereAndThenGivesUp(t *testing.T) {
 	})
 }
 
-func TestLedgerCopiesALateTaskOnceAndNotToItsOwnWorker(t *testing.T) {
+func TestTrackerCopiesALateTaskOnceAndNotToItsOwnWorker(t *testing.T) {
 	onTracker(t, 2, func(l *Tracker, report func(int, string, string, string)) {
 		report(0, EventStart, "slow", "")
 		report(1, EventStart, "quick", "")
@@ -113,7 +113,7 @@ func TestLedgerCopiesALateTaskOnceAndNotToItsOwnWorker(t *testing.T) {
 	})
 }
 
-func TestLedgerKeepsTasksFromAWorkerThatDeclined(t *testing.T) {
+func TestTrackerKeepsTasksFromAWorkerThatDeclined(t *testing.T) {
 	onTracker(t, 1, func(l *Tracker, report func(int, string, string, string)) {
 		report(0, EventStart, "stray", "")
 		report(0, EventDecline, "stray", "")
