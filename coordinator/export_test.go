@@ -11,20 +11,23 @@ import (
 
 // unread returns a session for a table of some shape, which is never read, with its resolved options.
 func unread(c Config, o job.Options, rows, columns int) (*Session, job.Options, error) {
+	table := &ingest.Stage{Facts: ingest.Facts{Rows: rows, Columns: columns}}
+	o, _, err := o.Resolve(table.Shape())
+	if err != nil {
+		return nil, o, err
+	}
 	s := Open(c, Job{})
-	s.table = &ingest.Stage{Facts: ingest.Facts{Rows: rows, Columns: columns}}
-	o, _, err := o.Resolve(s.table.Shape())
-	s.maps = []job.Options{o}
-	return s, o, err
+	s.table, s.maps = table, []job.Options{o}
+	return s, o, nil
 }
 
 // PlanFor is DryRun for a table of some shape.
 func PlanFor(ctx context.Context, c Config, o job.Options, rows, columns int) (*job.Plan, error) {
 	s, o, err := unread(c, o, rows, columns)
-	defer s.Close(ctx)
 	if err != nil {
 		return nil, err
 	}
+	defer s.Close(ctx)
 	return s.estimate(ctx, o)
 }
 
@@ -45,8 +48,8 @@ func ObjectiveFor(ctx context.Context, c Config, j Job) (o descent.Objective, la
 	return o, d.Options.Phases[len(d.Options.Phases)-1], err
 }
 
-// CheckRoomFor checks the disk before each stage of a table of some shape.
-func CheckRoomFor(c Config, o job.Options, rows, columns int) error {
+// CheckDiskFor checks the disk before each stage of a table of some shape.
+func CheckDiskFor(c Config, o job.Options, rows, columns int) error {
 	s, o, err := unread(c, o, rows, columns)
 	if err != nil {
 		return err

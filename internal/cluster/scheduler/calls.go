@@ -37,7 +37,7 @@ func (s share) narrow(f task.Forces) task.Forces {
 // A route is what the calls for one share have in common. Only one of them is under way at a time.
 type route struct {
 	rows    []uint32 // those whose positions the share reads
-	trail   task.DeltaStream
+	stream  task.DeltaStream
 	message []byte
 }
 
@@ -68,7 +68,7 @@ func (c *forceScheduler) ask(ctx context.Context, s share, f task.Forces, y []fl
 		return got, err
 	}
 	for _, whole := range []bool{false, true} {
-		r.message, err = r.trail.Encode(r.message, s.narrow(f), y, r.rows, whole)
+		r.message, err = r.stream.Encode(r.message, s.narrow(f), y, r.rows, whole)
 		if err == nil {
 			err = c.call(ctx, s.worker, r.message, &got)
 		}

@@ -14,7 +14,7 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// Executor is the executor that hands tasks to the workers of a NATS server.
+// An Executor hands tasks to the workers of a NATS server.
 // It serves one job at a time.
 type Executor struct {
 	conn    *queue.Conn

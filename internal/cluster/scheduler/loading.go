@@ -13,7 +13,7 @@ import (
 // staleBeats is how long a worker is trusted to keep blocks that it is not asked for.
 const staleBeats = 60
 
-// A forceScheduler is the workers of one P, from round to round. Workers load blocks in the background,
+// A forceScheduler keeps the blocks of one P on the workers, from round to round. Workers load blocks in the background,
 // so a round waits for loading only where a block has no holder.
 type forceScheduler struct {
 	*Executor

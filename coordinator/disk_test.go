@@ -16,7 +16,7 @@ func TestAJobTooLargeForTheDiskIsWarnedOnce(t *testing.T) {
 		var log strings.Builder
 		c, o := threads(1)(t, t.TempDir()), job.Defaults(job.DefaultPreset)
 		c.Log, o.PCA = slog.New(slog.NewTextHandler(&log, nil)), 0
-		if err := coordinator.CheckRoomFor(c, o, rows, 10_000); err != nil {
+		if err := coordinator.CheckDiskFor(c, o, rows, 10_000); err != nil {
 			t.Fatal(err)
 		}
 		if got := strings.Count(log.String(), "make room"); got != want {

@@ -49,7 +49,7 @@ func annotated(t *testing.T) coordinator.Job {
 	return j
 }
 
-func TestEachObjectIsMended(t *testing.T) {
+func TestEachObjectIsRepaired(t *testing.T) {
 	j, c := annotated(t), threads(2)(t, t.TempDir())
 	want := run(t, c, j)
 	sound := contents(t, c.Store, "")
@@ -84,7 +84,7 @@ func TestEachObjectIsMended(t *testing.T) {
 	}
 }
 
-func TestEveryShardIsMendedAtOnce(t *testing.T) {
+func TestEveryShardIsRepairedAtOnce(t *testing.T) {
 	onBothExecutors(t, func(t *testing.T, start rig) {
 		for how, j := range map[string]coordinator.Job{"flipped": quick(blobs(4200, 2), 2), "lost": annotated(t)} {
 			location := t.TempDir()
@@ -97,9 +97,9 @@ func TestEveryShardIsMendedAtOnce(t *testing.T) {
 				}
 			}
 			wantSame(t, run(t, start(t, location), j), want)
-			mended := contents(t, first.Store, "")
+			repaired := contents(t, first.Store, "")
 			for name, data := range sound {
-				if !bytes.Equal(mended[name], data) {
+				if !bytes.Equal(repaired[name], data) {
 					t.Errorf("%s is still %s", name, how)
 				}
 			}
