@@ -30,8 +30,8 @@ type Memory struct {
 	Remote bool
 	// Workers is how many run in this process, behind a NATS server of its own.
 	Workers int
-	// Plots is set if the process will draw the map.
-	Plots bool
+	// Plots is set if the process will draw the map, and Pixels if as a PNG.
+	Plots, Pixels bool
 }
 
 // SoftLimit returns Go's memory limit for a process that must keep to a size. It leaves 15%

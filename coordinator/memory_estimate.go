@@ -186,8 +186,12 @@ func (w workload) descent(m Memory) need {
 	case w.Repulsion == "mesh" && l.Axes() == 2:
 		n.coordinator += w.meshBytes()
 	}
-	// The plots, which are mostly pixels, are drawn once the descent's own memory is free.
-	plots := 72*humanize.MByte + 60*w.rows
+	// The plots are drawn once the descent's own memory is free. An SVG of many rows has pixels too.
+	const mostCircles = 20_000
+	plots := 8*humanize.MByte + 60*w.rows
+	if m.Pixels || w.rows > mostCircles {
+		plots += 64 * humanize.MByte
+	}
 	if m.Plots && m.Remote {
 		n.coordinator = max(n.coordinator, plots)
 	} else if m.Plots {

@@ -26,6 +26,7 @@ func newInspect() *cobra.Command {
 		Args:    named("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.Paths, in.Stdin = args, cmd.InOrStdin()
+			settleInput(cmd, &in)
 			contents, err := sne.Inspect(cmd.Context(), in)
 			if err != nil {
 				return err

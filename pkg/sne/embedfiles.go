@@ -69,7 +69,7 @@ type embedding struct {
 
 // newEmbedding makes the checks that need nothing opened.
 func newEmbedding(ctx context.Context, in Input, out Output, o Options, dryRun bool) (*embedding, error) {
-	r, err := findFiles(ctx, in, o, len(out.Plots) > 0)
+	r, err := findFiles(ctx, in, o, out.Plots...)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,8 +32,8 @@ type fileRun struct {
 	start string
 }
 
-// findFiles begins a run. plots says whether it will draw, which takes memory.
-func findFiles(ctx context.Context, in Input, o Options, plots bool) (*fileRun, error) {
+// findFiles begins a run. plots are the files that it will draw, which takes memory.
+func findFiles(ctx context.Context, in Input, o Options, plots ...string) (*fileRun, error) {
 	switch {
 	case len(in.Paths) == 0:
 		return nil, invalid.Errorf("Input.Paths is empty; name a table")
@@ -49,7 +50,8 @@ func findFiles(ctx context.Context, in Input, o Options, plots bool) (*fileRun, 
 	}
 	o.Log, o.Memory = cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.Memory, worker.DefaultMemory())
 	r := &fileRun{run: run{Options: o}, in: in, tables: tables}
-	r.memory = coordinator.Memory{Limit: o.Memory, Remote: o.NATS != "", Workers: o.Workers, Plots: plots}
+	r.memory = coordinator.Memory{Limit: o.Memory, Remote: o.NATS != "", Workers: o.Workers, Plots: len(plots) > 0}
+	r.memory.Pixels = slices.ContainsFunc(plots, func(path string) bool { return strings.EqualFold(filepath.Ext(path), ".png") })
 	r.job = coordinator.Job{
 		Options: o.job(), Source: input.Name(in.Paths...), Paths: tables.Paths,
 		Annotate: func(rows int, a dataset.Annotations) (dataset.Label, error) { return tables.Annotate(ctx, rows, a) },

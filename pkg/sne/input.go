@@ -10,6 +10,7 @@ import (
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/format/load"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job/input"
 )
 
 // An Input names the files to map, and says how to read them. Only Paths is needed: the rest is detected.
@@ -71,14 +72,15 @@ func Inspect(ctx context.Context, in Input) (*Contents, error) {
 	if len(in.Paths) != 1 {
 		return nil, invalid.Errorf("Input.Paths has %d paths; give one", len(in.Paths))
 	}
-	paths, err := load.Expand(ctx, in.Paths)
+	found, err := input.Find(ctx, in.Paths, in.reading(), nil)
 	if err != nil {
 		return nil, err
 	}
+	paths := found.Paths
 	if len(paths) > 1 {
 		return nil, invalid.Errorf("%s holds %d inputs; name one, such as %s", in.Paths[0], len(paths), paths[0])
 	}
-	file, err := load.Open(ctx, paths[0], in.stdin(), in.reading())
+	file, err := load.Open(ctx, paths[0], in.stdin(), found.Read)
 	if err != nil {
 		return nil, err
 	}

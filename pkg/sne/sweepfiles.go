@@ -52,7 +52,7 @@ func SweepFiles(ctx context.Context, in Input, g Grid, o Options) (swept *Swept,
 	g.Format = orDefault(o, "format", g.Format, "csv")
 	g.Perplexities = slices.Compact(slices.Sorted(slices.Values(g.Perplexities)))
 	g.Seeds = slices.Compact(slices.Sorted(slices.Values(g.Seeds)))
-	r, err := findFiles(ctx, in, o, true)
+	r, err := findFiles(ctx, in, o, "sheet.png")
 	if err != nil {
 		return nil, err
 	}

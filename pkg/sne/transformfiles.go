@@ -20,7 +20,7 @@ func TransformFiles(ctx context.Context, modelFile string, in Input, out Output,
 	if in.WarmStart != "" || in.NeighborIDs != "" || out.Publish != "" || out.ExpireAfter != nil {
 		return nil, invalid.Errorf("new rows cannot have Input.WarmStart or NeighborIDs, or Output.Publish or ExpireAfter; leave them out")
 	}
-	r, err := findFiles(ctx, in, o, len(out.Plots) > 0)
+	r, err := findFiles(ctx, in, o, out.Plots...)
 	if err != nil {
 		return nil, err
 	}
