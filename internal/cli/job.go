@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/job/jobfile"
 	"github.com/sneq/sneq/pkg/sne"
 )
@@ -80,7 +81,11 @@ func (j *jobFlags) run(cmd *cobra.Command, paths []string, do func() error) (err
 	j.in.Paths, j.in.Stdin = paths, cmd.InOrStdin()
 	j.in.JobFile, _ = cmd.Flags().GetString(jobfile.Flag)
 	settleInput(cmd, &j.in)
-	cmd.Flags().Visit(func(f *pflag.Flag) { o.Explicit = append(o.Explicit, f.Name) })
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if job.MayBeExplicit(f.Name) {
+			o.Explicit = append(o.Explicit, f.Name)
+		}
+	})
 
 	if o.Store == "" {
 		o.StoreLimit = defaultStoreLimit

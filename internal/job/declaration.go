@@ -25,6 +25,12 @@ type Declaration struct {
 	Refusal   string
 }
 
+// MayBeExplicit reports whether a flag's zero could be taken for its default, unless it is said to be meant.
+func MayBeExplicit(flag string) bool {
+	isOption := slices.ContainsFunc(Declarations, func(d Declaration) bool { return d.Flag == flag })
+	return isOption || slices.Contains([]string{"checkpoint-every", "format", "max-missing"}, flag)
+}
+
 // Field returns the option's field in the struct that options points to: TailWeight for --tail-weight.
 func (d Declaration) Field(options any) reflect.Value {
 	letters := strings.ReplaceAll(d.Flag, "-", "")

@@ -43,7 +43,7 @@ func EmbedFiles(ctx context.Context, in Input, out Output, o Options) (report *R
 	return report, nil
 }
 
-// DryRunFiles returns what EmbedFiles would do, and writes nothing. The output may be empty.
+// DryRunFiles returns what EmbedFiles would do, and stores and writes no results. The output may be empty.
 // Where EmbedFiles would refuse the job for its memory, that error comes with the plan.
 func DryRunFiles(ctx context.Context, in Input, out Output, o Options) (plan *Plan, err error) {
 	e, err := newEmbedding(ctx, in, out, o, true)

@@ -122,6 +122,11 @@ func TestBadFileJobsAreInvalid(t *testing.T) {
 			"--dims 0":             errorOf(sne.DryRunFiles(ctx, in, out, sne.Options{Explicit: []string{"dims"}})),
 			"new rows cannot have": errorOf(sne.TransformFiles(ctx, "m.sneq", in, sne.Output{Map: "map.csv", Publish: "maps"},
 				sne.Options{})),
+			"writes no model": errorOf(sne.SweepFiles(ctx, in, sne.Grid{Folder: "sweep"}, sne.Options{Model: "m.sneq"})),
+			"are both set":    errorOf(sne.EmbedFiles(ctx, sne.Input{Paths: in.Paths, Transpose: true, NoTranspose: true}, out, sne.Options{})),
+			`has "PCA"`:       errorOf(sne.EmbedFiles(ctx, in, out, sne.Options{Explicit: []string{"PCA"}})),
+			"is negative": errorOf(sne.EmbedFiles(ctx, in, sne.Output{Map: "map.csv", Publish: "maps", ExpireAfter: new(-time.Hour)},
+				sne.Options{})),
 			"has no warm start": errorOf(sne.SweepFiles(ctx, sne.Input{WarmStart: "map.csv"}, sne.Grid{Folder: "sweep"}, sne.Options{})),
 		} {
 			if !errors.Is(err, sne.ErrInvalid) || !strings.Contains(err.Error(), want) {

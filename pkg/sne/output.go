@@ -12,7 +12,7 @@ import (
 )
 
 // An Output names the files to write, on disk or at s3://BUCKET/KEY. They appear together or not at all, and never in
-// place of an input.
+// place of an input. EmbedFiles puts the run's date in place of {date} in a name, and it alone takes the fields from Publish on.
 type Output struct {
 	// Map is a .csv, .tsv, .npy, .parquet or .arrow file. "-" is CSV on Stdout, or else on os.Stdout.
 	Map    string
@@ -21,8 +21,6 @@ type Output struct {
 	Plots []string
 	// Report is a JSON file.
 	Report string
-
-	// The rest are for EmbedFiles, which also puts the run's date in place of {date} in a file's name.
 
 	// Publish is a folder or s3://BUCKET/PREFIX. The files then go in a dated folder under it, and latest.json moves there.
 	Publish string

@@ -9,6 +9,7 @@ import (
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/temp"
 )
 
@@ -62,6 +63,9 @@ func (r *run) ensureStore() error {
 }
 
 func (r *run) startEngine(ctx context.Context) (coordinator.Config, error) {
+	if i := slices.IndexFunc(r.Explicit, func(flag string) bool { return !job.MayBeExplicit(flag) }); i >= 0 {
+		return coordinator.Config{}, invalid.Errorf(`Options.Explicit has %q, which is no option with a default; spell it as in "tail-weight"`, r.Explicit[i])
+	}
 	if err := r.ensureStore(); err != nil {
 		return coordinator.Config{}, err
 	}

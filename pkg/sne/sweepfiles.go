@@ -11,6 +11,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sneq/sneq/coordinator"
 	"github.com/sneq/sneq/internal/format/mapfile"
@@ -48,8 +49,10 @@ func SweepFiles(ctx context.Context, in Input, g Grid, o Options) (swept *Swept,
 		return nil, invalid.Errorf("the maps have nowhere to go; give -o DIR")
 	case in.WarmStart != "":
 		return nil, invalid.Errorf("a sweep has no warm start; leave Input.WarmStart out")
+	case o.Model != "":
+		return nil, invalid.Errorf("a sweep writes no model; leave Options.Model out")
 	}
-	g.Format = orDefault(o, "format", g.Format, "csv")
+	g.Format = strings.TrimPrefix(orDefault(o, "format", g.Format, "csv"), ".")
 	g.Perplexities = slices.Compact(slices.Sorted(slices.Values(g.Perplexities)))
 	g.Seeds = slices.Compact(slices.Sorted(slices.Values(g.Seeds)))
 	r, err := findFiles(ctx, in, o, "sheet.png")

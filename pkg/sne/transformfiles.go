@@ -17,8 +17,8 @@ import (
 // TransformFiles places an input's rows on the map of a model file, as Transform does, and writes the outputs, as
 // sneq transform does. The map has columns for the transferred label, its share of the vote, and whether a row is unfamiliar.
 func TransformFiles(ctx context.Context, modelFile string, in Input, out Output, o Options) (report *TransformReport, err error) {
-	if in.WarmStart != "" || in.NeighborIDs != "" || out.Publish != "" || out.ExpireAfter != nil {
-		return nil, invalid.Errorf("new rows cannot have Input.WarmStart or NeighborIDs, or Output.Publish or ExpireAfter; leave them out")
+	if in.WarmStart != "" || in.NeighborIDs != "" || out.ExpireAfter != nil || cmp.Or(out.Publish, out.Job, out.Date, out.TimeZone, out.RunID) != "" {
+		return nil, invalid.Errorf("new rows cannot have Input.WarmStart or NeighborIDs, or Output's fields from Publish on; leave them out")
 	}
 	r, err := findFiles(ctx, in, o, out.Plots...)
 	if err != nil {

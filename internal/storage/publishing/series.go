@@ -59,6 +59,8 @@ func (s Settings) Check() error {
 		return invalid.Errorf("--warm-start latest and --expire-after need published results; add --publish FOLDER")
 	case s.Location == "":
 		return nil
+	case s.ExpireAfter != nil && *s.ExpireAfter < 0:
+		return invalid.Errorf("--expire-after %s is negative; give an age, such as 30d", *s.ExpireAfter)
 	case strings.Contains(s.Location, output.DatePlaceholder):
 		return invalid.Errorf("--publish makes the dated folders itself; leave {date} out of %s", s.Location)
 	case s.WarmStart == LatestMap && (table == "" || strings.EqualFold(filepath.Ext(table), ".npy")):
