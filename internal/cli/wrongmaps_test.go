@@ -34,6 +34,7 @@ func TestGenesAsRows(t *testing.T) {
 		}
 	}
 	genes = append(genes, append([]string{"__no_feature"}, slices.Repeat([]string{"99999"}, 163)...))
+	genes = append(genes, append([]string{"Total"}, slices.Repeat([]string{"12345"}, 163)...))
 	l.sameMap(l.embed(l.save("featurecounts.csv", genes), "--transpose"), want)
 }
 

@@ -10,7 +10,8 @@ import (
 
 var (
 	// A barcode is a run of bases, or two shorter runs, with a sample's name or number on either side.
-	barcode = regexp.MustCompile(`(^|[^A-Z])([ACGTN]{12,34}|[ACGT]{8,11}[-_+.][ACGT]{8,11})($|[^A-Z])`)
+	// Tools that tidy headers put it in lower case.
+	barcode = regexp.MustCompile(`(^|[^A-Z])([ACGTN]{12,34}|[ACGT]{8,11}[-_+.][ACGT]{8,11})($|[^A-Z])|(?i:(^|[^A-Z])[ACGTN]{12,34}($|[^A-Z]))`)
 	// The gene ids of Ensembl, FlyBase, WormBase and TAIR.
 	geneID = regexp.MustCompile(`ENS[A-Z]*G\d{11}|FBgn\d{7}|WBGene\d{8}|^AT[1-5CM]G\d{5}`)
 	// Families of genes that any list of a vertebrate's has many of, even a list of the most variable.

@@ -9,6 +9,7 @@ func TestWhatNamesAre(t *testing.T) {
 	for names, want := range map[string][2]bool{ // barcodes, genes
 		"AAACCTGAGAAACCAT-1 AAACCTGAGAAACCGC.1 ctrl_AAACATACAACCAC":                  {true, false},
 		"human1_lib1_AACGATCC-TTGGCAAT human1_lib1_GATCATCC-TTGGCAAT":                {true, false},
+		"aaacctgagaaaccat_1 Aaacctgagaaaccgc-1":                                      {true, false},
 		"ACGTACGT TTGACCAA GGGGCCCC":                                                 {false, false}, // k-mers
 		strings.Repeat("ACGT", 60):                                                   {false, false}, // an amplicon
 		"ENSG00000010610.9 ENSMUSG00000023274 total":                                 {false, true},

@@ -39,7 +39,7 @@ var (
 		{time, anyOf(`(acquisition_|elapsed_)?time(_?(stamp|point))?(_(s|ms|us|sec|seconds|min|h|hours|days|msw|lsw))?`,
 			`hdr_t|date|datetime`)},
 		{qualityScore, anyOf(`n_?(genes?|umis?|counts?|features?|reads)(_\w+)?`, `(log1p|log10)_(total|n)_\w+`,
-			`total_(counts|umis?|features|reads)(_\w+)?`,
+			`total_(counts|umis?|features|reads)(_\w+)?|(grand_)?totals?|sum`,
 			`(pct|percent|perc|fraction|frac)_?(counts_\w+|mt|mito\w*|ribo\w*|rb|hb)`,
 			`(mt|mito|ribo)_?(pct|percent|frac|fraction|ratio)`,
 			`(umi|gene|tscp|m?read|transcript)_counts?|(lib|library)_?size|size_?factors?`, `(doublet|scrublet|s|g2m)_scores?`,
