@@ -101,6 +101,7 @@ func TestScalesThatAreMeantRaiseNoAlarm(t *testing.T) {
 	for name, table := range map[string]sheet{
 		"components":         newSheet(numbered("PC_", 20), 200, steep),
 		"numbered columns":   newSheet(numbered("V", 21)[1:], 200, steep),
+		"part of the rows":   newSheet(numbered("", 20), 200, func(_, j int) float64 { return (5 + r.NormFloat64()) * math.Pow(0.3, float64(j)) }),
 		"pixels":             newSheet(numbered("pixel", 144), 200, pixels).with("cell_id", func(i int) any { return i }),
 		"words":              cells(1).named(numbered("word", 300)),
 		"batches in one":     markers(1).changed(func(i, j int, v float64) float64 { return v + 1e4*float64(i/130*(j/11)) }),

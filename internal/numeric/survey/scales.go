@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -53,10 +51,17 @@ func (s *Sample) Dominant() []int {
 	return nil
 }
 
-// Centred reports whether a column's mean is near zero, as a principal component's is.
-func (s *Sample) Centred(column int) bool {
-	mean, deviation := stat.MeanStdDev(s.column(column), nil)
-	return math.Abs(mean) < deviation/2
+// LikeComponents reports whether some columns behave as the first principal components do, even of part of the rows:
+// they take both signs, or there are several and each varies less than the one before.
+func (s *Sample) LikeComponents(columns []int) bool {
+	const several = 3
+	variances, signed, falling := s.Variances(), true, len(columns) >= several
+	for i, column := range columns {
+		values := s.column(column)
+		signed = signed && slices.Min(values) < 0 && slices.Max(values) > 0
+		falling = falling && (i == 0 || variances[column] < variances[columns[i-1]])
+	}
+	return signed || falling && !s.CountsRows(columns[0])
 }
 
 // CountsRows reports whether a column has whole numbers that rise from row to row, as an index does.

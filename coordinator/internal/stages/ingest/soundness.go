@@ -68,7 +68,7 @@ func unmeant(dominant []int, sample *survey.Sample, names []string) []int {
 	case dominant == nil,
 		names == nil && (dominant[0] != 0 || !sample.CountsRows(0)),
 		names != nil && all(func(column int) bool { return feature.IsComponent(names[column]) }),
-		names != nil && feature.LeadSeries(names, dominant) && all(sample.Centred):
+		names != nil && feature.LeadSeries(names, dominant) && sample.LikeComponents(dominant):
 		return nil
 	}
 	return dominant
