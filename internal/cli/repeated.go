@@ -9,24 +9,25 @@ import (
 	"github.com/sneq/sneq/internal/invalid"
 )
 
-// checkRepeats refuses a command line that gives two values to a flag which takes one, since only the last would count.
+// oneOnly are the flags that name a file or a part of one, so that a second value reads as one more to use. A second value of a
+// setting, such as --seed, reads as a correction, and wins.
+var oneOnly = []string{"output", "report", "model", "publish", "config", "warm-start", "neighbor-ids", "use", "id-column"}
+
+// checkRepeats refuses a command line that gives two values to one of those, since only the last would count.
 // The flags have been parsed from it already.
 func checkRepeats(flags *pflag.FlagSet, commandLine []string) error {
 	again := pflag.NewFlagSet("", pflag.ContinueOnError)
 	again.AddFlagSet(flags)
 	seen := map[string]string{}
 	return again.ParseAll(commandLine, func(f *pflag.Flag, text string) error {
-		if _, takesMany := f.Value.(pflag.SliceValue); takesMany {
+		if _, takesMany := f.Value.(pflag.SliceValue); takesMany || !slices.Contains(oneOnly, f.Name) {
 			return nil
 		}
-		// The flag's own spelling of a value makes 1GB and 1000MB the same.
-		if err := f.Value.Set(text); err != nil {
-			return err
-		}
-		if earlier, repeated := seen[f.Name]; repeated && earlier != f.Value.String() {
+		// An empty value takes back the one before it.
+		if earlier := seen[f.Name]; earlier != "" && text != "" && earlier != text {
 			return invalid.Errorf("--%s is given twice with different values, and takes only one; keep the one that you mean", f.Name)
 		}
-		seen[f.Name] = f.Value.String()
+		seen[f.Name] = text
 		return nil
 	})
 }
