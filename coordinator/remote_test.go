@@ -15,6 +15,7 @@ import (
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/services"
 	"github.com/sneq/sneq/worker"
 )
 
@@ -99,7 +100,7 @@ func TestForcesThatKillEveryWorkerEndTheJob(t *testing.T) {
 	}
 	t.Cleanup(conn.Close)
 	for range 12 {
-		serve(t, func(ctx context.Context, ready func()) error {
+		services.Worker(t, func(ctx context.Context, ready func()) error {
 			ctx, die := context.WithCancel(ctx)
 			defer die()
 			return conn.Serve(ctx, queue.Service{

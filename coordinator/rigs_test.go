@@ -65,31 +65,10 @@ func ownBroker(t *testing.T) string {
 // startWorker returns once the worker is ready, with a function that stops it.
 func startWorker(t *testing.T, c worker.Config) (stop func()) {
 	t.Helper()
-	return serve(t, func(ctx context.Context, ready func()) error {
+	return services.Worker(t, func(ctx context.Context, ready func()) error {
 		c.Ready = ready
 		return worker.Run(ctx, c)
 	})
-}
-
-func serve(t *testing.T, server func(ctx context.Context, ready func()) error) (stop func()) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	ready, ended := make(chan struct{}), make(chan error, 1)
-	go func() { ended <- server(ctx, func() { close(ready) }) }()
-	select {
-	case <-ready:
-	case err := <-ended:
-		cancel()
-		t.Fatalf("a worker did not start: %v", err)
-	}
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-ended; err != nil {
-			t.Errorf("a worker stopped with: %v", err)
-		}
-	})
-	t.Cleanup(stop)
-	return stop
 }
 
 // A tap is a store that shows each request to a hook, which may fail it or change what is put.

@@ -20,9 +20,6 @@ const (
 	warmLoss = 0.08
 )
 
-// WarmVersion is raised whenever a warm start comes to correct maps that it would have kept.
-const WarmVersion = 2
-
 // A warmMap is the result of a warm start.
 type warmMap struct {
 	*mapPlan

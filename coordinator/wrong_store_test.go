@@ -13,6 +13,7 @@ import (
 	"github.com/sneq/sneq/internal/cluster/engine"
 	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/storage/store"
+	"github.com/sneq/sneq/internal/testing/services"
 	"github.com/sneq/sneq/worker"
 )
 
@@ -40,7 +41,7 @@ func startStray(t *testing.T, url, location string, other store.Store) {
 		t.Fatal(err)
 	}
 	t.Cleanup(conn.Close)
-	serve(t, func(ctx context.Context, ready func()) error {
+	services.Worker(t, func(ctx context.Context, ready func()) error {
 		return worker.Serve(ctx, worker.Backends{Store: mount{other, location}, Conn: conn}, worker.Config{Threads: 1, Ready: ready})
 	})
 }

@@ -140,15 +140,8 @@ func (w *work) compare(ctx context.Context, t *task.Compare, block int) error {
 }
 
 func (w *work) residuals(ctx context.Context, t *task.Residuals, block int) error {
-	frame, err := w.frame(ctx, t.Frame)
+	frame, axes, err := w.frameAndAxes(ctx, t.Frame, t.Axes)
 	if err != nil {
-		return err
-	}
-	var axes shard.Numbers
-	if err := shard.Get(ctx, w.store, t.Axes, &axes); err != nil {
-		return err
-	}
-	if err := same(t.Axes, "columns", axes.Width, len(frame.Mean)); err != nil {
 		return err
 	}
 	project, out := w.projector(axes, frame, t.Input.Sparse), shard.Points{Width: 1}

@@ -73,6 +73,17 @@ func (w *work) scatter(ctx context.Context, t *task.Scatter, block int) error {
 	return shard.Put(ctx, w.store, t.Out.Object(block), &shard.Numbers{Width: width, Values: sums})
 }
 
+// frameAndAxes reads a fitted projection, whose two parts must be equally wide.
+func (w *work) frameAndAxes(ctx context.Context, f task.Frame, object string) (frame pca.Frame, axes shard.Numbers, err error) {
+	if frame, err = w.frame(ctx, f); err != nil {
+		return frame, axes, err
+	}
+	if err := shard.Get(ctx, w.store, object, &axes); err != nil {
+		return frame, axes, err
+	}
+	return frame, axes, same(object, "columns", axes.Width, len(frame.Mean))
+}
+
 // projector returns a function from rows to their coordinates on the axes and, if they are dense, in the frame.
 func (w *work) projector(axes shard.Numbers, frame pca.Frame, sparse bool) func(matrix.Rows) (centred, scores []float32) {
 	if sparse {
@@ -87,15 +98,8 @@ func (w *work) projector(axes shard.Numbers, frame pca.Frame, sparse bool) func(
 }
 
 func (w *work) project(ctx context.Context, t *task.Project, block int) error {
-	frame, err := w.frame(ctx, t.Frame)
+	frame, axes, err := w.frameAndAxes(ctx, t.Frame, t.Axes)
 	if err != nil {
-		return err
-	}
-	var axes shard.Numbers
-	if err := shard.Get(ctx, w.store, t.Axes, &axes); err != nil {
-		return err
-	}
-	if err := same(t.Axes, "columns", axes.Width, len(frame.Mean)); err != nil {
 		return err
 	}
 	project, components := w.projector(axes, frame, t.Input.Sparse), len(axes.Values)/axes.Width

@@ -138,7 +138,6 @@ func (e *embedding) publish(ctx context.Context, s *coordinator.Session) (*Repor
 	}
 	origin, err := e.series.Origin(publishing.Sources{
 		Values: values, Annotations: e.tables.Annotations, Earlier: e.job.Earlier, Options: e.job.Options, Label: e.tables.Label,
-		WarmVersion: coordinator.WarmVersion,
 	})
 	if err != nil {
 		return nil, err

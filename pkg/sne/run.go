@@ -63,8 +63,11 @@ func (r *run) ensureStore() error {
 }
 
 func (r *run) startEngine(ctx context.Context) (coordinator.Config, error) {
-	if i := slices.IndexFunc(r.Explicit, func(flag string) bool { return !job.MayBeExplicit(flag) }); i >= 0 {
-		return coordinator.Config{}, invalid.Errorf(`Options.Explicit has %q, which is no option with a default; spell it as in "tail-weight"`, r.Explicit[i])
+	for _, flag := range r.Explicit {
+		if !job.MayBeExplicit(flag) {
+			return coordinator.Config{}, invalid.Errorf(
+				`Options.Explicit has %q, which is no option with a default; spell it as in "tail-weight"`, flag)
+		}
 	}
 	if err := r.ensureStore(); err != nil {
 		return coordinator.Config{}, err

@@ -14,6 +14,7 @@ import (
 	"github.com/sneq/sneq/internal/cluster/queue/localnats"
 	"github.com/sneq/sneq/internal/cluster/scheduler"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 // A fakeCluster is a coordinator's executor and stand-in workers, which answer for 12 blocks of one row.
@@ -85,7 +86,7 @@ func (s *fakeCluster) add(name string, drain time.Duration, hook func(context.Co
 		return task.EncodeReply(nil, task.Result{}, nil, sums.Body(f)...)
 	}
 	conn := s.connect()
-	return serve(s.T, func(ctx context.Context, ready func()) error {
+	return services.Worker(s.T, func(ctx context.Context, ready func()) error {
 		return conn.Serve(ctx, queue.Service{Pools: []string{"pool"}, Threads: 1, Drain: drain, Ready: ready, Call: answer})
 	})
 }
@@ -143,26 +144,6 @@ func ownBroker(t *testing.T) string {
 	}
 	t.Cleanup(broker.Close)
 	return broker.URL()
-}
-func serve(t *testing.T, server func(ctx context.Context, ready func()) error) (stop func()) {
-	t.Helper()
-	ctx, cancel := context.WithCancel(t.Context())
-	ready, ended := make(chan struct{}), make(chan error, 1)
-	go func() { ended <- server(ctx, func() { close(ready) }) }()
-	select {
-	case <-ready:
-	case err := <-ended:
-		cancel()
-		t.Fatalf("a worker did not start: %v", err)
-	}
-	stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-ended; err != nil {
-			t.Errorf("a worker stopped with: %v", err)
-		}
-	})
-	t.Cleanup(stop)
-	return stop
 }
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()

@@ -10,6 +10,7 @@ import (
 	"github.com/sneq/sneq/internal/cluster/queue"
 	"github.com/sneq/sneq/internal/cluster/queue/retry"
 	"github.com/sneq/sneq/internal/task"
+	"github.com/sneq/sneq/internal/testing/services"
 )
 
 func TestLostWorkerCostsOnlyItsOwnBlocks(t *testing.T) {
@@ -121,7 +122,7 @@ func TestFailingForcesEndTheJobOnlyIfNoWorkerCanSumThem(t *testing.T) {
 func TestWorkerOfAnotherPoolIsNamed(t *testing.T) {
 	s := newFakeCluster(t, 5)
 	conn := s.connect()
-	serve(t, func(ctx context.Context, ready func()) error {
+	services.Worker(t, func(ctx context.Context, ready func()) error {
 		about := map[string]string{"version": "v0.0.1", "kernels": "abacus", "store": "elsewhere"}
 		return conn.Serve(ctx, queue.Service{Pools: []string{"other"}, Threads: 1, About: about, Ready: ready})
 	})

@@ -36,7 +36,7 @@ type join struct {
 	minShared float64
 }
 
-// Open opens one table as Open does, or joins several by feature name.
+// Open opens one table as load.Open does, or joins several by feature name.
 func Open(ctx context.Context, paths []string, stdin io.Reader, options dataset.Options) (Input, error) {
 	if len(paths) == 1 {
 		return load.Open(ctx, paths[0], stdin, options)

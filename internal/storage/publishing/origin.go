@@ -66,8 +66,6 @@ type Sources struct {
 	Options job.Options
 	// Label is the one that was asked for.
 	Label string
-	// WarmVersion is that of the checks on a warm start.
-	WarmVersion int
 }
 
 // Origin says what a result of this run would be made from. The latest map has no part in its key, or no two nights would be the same.
@@ -81,11 +79,6 @@ func (s *Series) Origin(from Sources) (o Origin, err error) {
 	}
 	o.Options, o.Computed = publishedOptions{from.Options, from.Label, s.WarmStart}, s.attempt.Date
 	o.Publisher = &s.publisher
-	keyed := []any{o.InputKey, o.Options, s.Outputs}
-	if s.WarmStart != "" {
-		// A result from a build that checked its start less is drawn again.
-		keyed = append(keyed, from.WarmVersion)
-	}
-	o.Key, err = digest(keyed...)
+	o.Key, err = digest(o.InputKey, o.Options, s.Outputs)
 	return o, err
 }

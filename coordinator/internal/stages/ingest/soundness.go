@@ -38,11 +38,13 @@ type located struct {
 
 // judge follows the reading of the values and names.
 func (s *Stage) judge(sample *survey.Sample, table *dataset.Table) {
-	s.Counts, s.Droplets, s.Unlike = s.Min >= 0 && sample.Counts(), table.Droplets, table.Unlike
-	if s.SingleCell {
+	counts := sample.Counts()
+	s.Counts, s.Droplets, s.Unlike = counts && s.Min >= 0, table.Droplets, table.Unlike
+	switch {
+	case !s.SingleCell:
+	case !counts:
 		s.Strays = sample.Strays()
-	}
-	if s.SingleCell && s.Min < 0 && sample.Counts() { // the sample missed it
+	case s.Min < 0: // the sample missed it
 		s.Strays = []int{s.MinAt[1]}
 	}
 	for _, extreme := range []located{{s.Min, s.MinAt}, {s.Max, s.MaxAt}} {
@@ -61,14 +63,16 @@ func (s *Stage) judge(sample *survey.Sample, table *dataset.Table) {
 // unmeant returns the dominant columns, unless their scale is meant, as that of the first principal components is.
 // Without names to go by, only an index in first place is known not to be.
 func unmeant(dominant []int, sample *survey.Sample, names []string) []int {
-	all := func(test func(column int) bool) bool {
-		return !slices.ContainsFunc(dominant, func(column int) bool { return !test(column) })
-	}
+	var meant bool
 	switch {
-	case dominant == nil,
-		names == nil && (dominant[0] != 0 || !sample.CountsRows(0)),
-		names != nil && all(func(column int) bool { return feature.IsComponent(names[column]) }),
-		names != nil && feature.LeadSeries(names, dominant) && sample.LikeComponents(dominant):
+	case dominant == nil:
+	case names == nil:
+		meant = dominant[0] != 0 || !sample.CountsRows(0)
+	default:
+		namedAsComponents := !slices.ContainsFunc(dominant, func(column int) bool { return !feature.IsComponent(names[column]) })
+		meant = namedAsComponents || feature.LeadSeries(names, dominant) && sample.LikeComponents(dominant)
+	}
+	if meant {
 		return nil
 	}
 	return dominant
