@@ -27,8 +27,14 @@ func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 }
 
 func (s *Session) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
-	s.plan(o)
-	plan := &job.Plan{Rows: s.table.Rows, Columns: s.table.Columns, Options: o}
+	p := s.plan(o)
+	if s.earlier == nil {
+		p = s.planCold(p)
+	} else {
+		p = s.planWarm(p, s.earlier)
+		noteWarm(s.runner.Notes, s.earlier, p.options)
+	}
+	plan := &job.Plan{Rows: s.table.Rows, Columns: s.table.Columns, Options: p.options}
 	if err := s.runner.Estimate(ctx, plan); err != nil {
 		return nil, err
 	}

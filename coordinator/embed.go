@@ -11,14 +11,12 @@ import (
 
 // embed returns the map for resolved options.
 func (s *Session) embed(ctx context.Context, o job.Options) (*Result, error) {
-	p := s.plan(o)
-	if o.Init == job.InitWarm {
-		if err := (warmCheck{s}).choose(ctx, p); err != nil {
-			return nil, err
-		}
+	p, err := s.chooseStart(ctx, s.plan(o))
+	if err != nil {
+		return nil, err
 	}
 	result := &Result{Dims: o.Dims, plan: p}
-	err := s.runner.WithRepair(ctx, func() error {
+	err = s.runner.WithRepair(ctx, func() error {
 		if err := p.descendAll(ctx, s.runner); err != nil {
 			return err
 		}
@@ -40,11 +38,20 @@ func (s *Session) embed(ctx context.Context, o job.Options) (*Result, error) {
 	return result, nil
 }
 
+// chooseStart returns a copy of p with its descents: warm ones if there is an earlier map that can be trusted.
+func (s *Session) chooseStart(ctx context.Context, p *mapPlan) (*mapPlan, error) {
+	if s.earlier == nil {
+		return s.planCold(p), nil
+	}
+	return warmCheck{s, p}.choose(ctx)
+}
+
 func (s *Session) report(p *mapPlan) job.Report {
+	whole := p.whole
 	report := job.Report{
 		Provenance: s.provenance(),
 		Rows:       s.table.Rows, Columns: s.table.Columns, KL: p.best.KL, Seconds: time.Since(s.began).Seconds(),
-		NeighborRecall: p.neighbors.Recall, SearchBudget: p.neighbors.Budget, TiedRows: p.affinities[len(p.affinities)-1].TiedRows,
+		NeighborRecall: whole.neighbors.Recall, SearchBudget: whole.neighbors.Budget, TiedRows: whole.affinities[len(whole.affinities)-1].TiedRows,
 		ResumedFrom: p.best.ResumedFrom, Options: p.options, Stages: s.runner.Costs(), Notes: s.runner.Notes.List(),
 	}
 	if p.project != nil {

@@ -79,9 +79,6 @@ func (s *Session) prepare(ctx context.Context, maps ...job.Options) (resolved []
 		shape.Neighbors = s.precomputed.PerRow
 	}
 	for _, asked := range maps {
-		if s.earlier != nil {
-			asked = s.warmOptions(asked)
-		}
 		o, notes, err := asked.Resolve(shape)
 		if err == nil {
 			err = cmp.Or(s.table.CheckSound(asked, o), s.table.Suits(o.Recipe, s.runner.Notes))
@@ -169,15 +166,6 @@ func (s *Session) readEarlier(dims int) (err error) {
 	}
 	s.earlier, err = initial.MatchEarlier(s.job.Earlier, s.table, dims, s.runner.Notes)
 	return err
-}
-
-// warmOptions fits options to the earlier map, before that is checked against the neighbours.
-func (s *Session) warmOptions(o job.Options) job.Options {
-	o = o.Warm(newShare(s.earlier))
-	if s.dry {
-		noteWarm(s.runner.Notes, s.earlier, o)
-	}
-	return o
 }
 
 // InputKey reads the job's input, which takes no task, and returns a hash of its values and features and

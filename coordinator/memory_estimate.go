@@ -11,7 +11,6 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
-	"github.com/sneq/sneq/coordinator/internal/stages/sample"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/knn"
 	"github.com/sneq/sneq/internal/numeric/pca"
@@ -55,7 +54,7 @@ func (b *memoryBudget) needs(o job.Options, threads int) map[string]need {
 	workloads := []workload{w}
 	if o.Init == job.InitSample {
 		small := w
-		small.rows, small.Options = min(w.rows, sample.MaxRows), initial.SampleOptions(o, min(rows, sample.MaxRows))
+		small.rows, small.Options = min(w.rows, initial.SampleRows), initial.SampleOptions(o, min(rows, initial.SampleRows))
 		small.length = int64(neighbors.StoredLength(small.Neighbors))
 		workloads, needs["sample"], needs["lookup"] = append(workloads, small), w.partition(), w.neighbors()
 	}
@@ -143,7 +142,7 @@ func (w workload) project(table *ingest.Stage, columns int64) need {
 }
 
 func (w workload) partition() need {
-	return need{coordinator: 8 * w.rows, tasks: 14 * w.width * max(w.rowsAtOnce(), int64(knn.SampleRows(int(w.rows))))}
+	return need{coordinator: 8 * w.rows, tasks: 14 * w.width * max(w.rowsAtOnce(), int64(knn.SampleRows(int(w.rows), knn.CellCount(int(w.rows)))))}
 }
 
 func (w workload) neighbors() need {

@@ -32,7 +32,7 @@ func (s *Session) WriteModel(ctx context.Context, w io.Writer, m *Result) error 
 		return err
 	}
 	return fitmodel.Write(ctx, s.runner, w, fitmodel.Map{
-		Options: p.options, Y: m.Y, Label: s.label, Table: s.table, Project: p.project, Neighbors: p.neighbors,
+		Options: p.options, Y: m.Y, Label: s.label, Table: s.table, Project: p.project, Neighbors: p.whole.neighbors,
 	})
 }
 

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sort"
@@ -78,10 +79,10 @@ type scorer struct {
 }
 
 func newScorer(ctx context.Context, r *graph.Runner, p *mapPlan) (*scorer, error) {
-	if err := r.Ensure(ctx, p.neighbors); err != nil {
+	if err := r.Ensure(ctx, p.whole.neighbors); err != nil {
 		return nil, err
 	}
-	places, err := p.neighbors.Places(ctx, r.Store)
+	places, err := p.whole.neighbors.Places(ctx, r.Store)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func newScorer(ctx context.Context, r *graph.Runner, p *mapPlan) (*scorer, error
 	s := &scorer{ranked: random.Sample(5, len(places), rankedRows)}
 	chosen := random.Sample(4, len(places), scoredRows)
 	s.scored, s.nearest = make([]int, len(chosen)), make([][]uint32, len(chosen))
-	err = p.neighbors.EachBlock(ctx, r.Store, r.Pool, func(first, end int, l *shard.Neighbors) {
+	err = p.whole.neighbors.EachBlock(ctx, r.Store, r.Pool, func(first, end int, l *shard.Neighbors) {
 		for i := sort.SearchInts(chosen, first); i < len(chosen) && chosen[i] < end; i++ {
 			s.scored[i] = int(rowAt[chosen[i]])
 			for _, place := range l.IDs[(chosen[i]-first)*l.K:][:min(l.K, scoredNeighbors)] {
@@ -105,7 +106,12 @@ func newScorer(ctx context.Context, r *graph.Runner, p *mapPlan) (*scorer, error
 	if err != nil || p.project == nil {
 		return s, err
 	}
-	rows, err := p.project.Rows().Pick(ctx, r.Store, r.Pool, s.ranked)
+	slices.SortFunc(s.ranked, func(a, b int) int { return cmp.Compare(places[a], places[b]) })
+	ranked := make([]int, len(s.ranked))
+	for i, row := range s.ranked {
+		ranked[i] = int(places[row])
+	}
+	rows, err := p.whole.neighbors.Partition.Rows().Pick(ctx, r.Store, r.Pool, ranked)
 	if err != nil {
 		return nil, err
 	}

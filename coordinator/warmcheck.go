@@ -6,7 +6,6 @@ import (
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/initial"
-	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
@@ -18,6 +17,8 @@ const (
 	usualDrift = 0.03
 	// warmLoss is the share by which its KL may then be higher.
 	warmLoss = 0.08
+	// So is a map in levels with more than usualNewShare of new rows. It is too wide for them to move far from a poor start.
+	usualNewShare = 0.1
 )
 
 // A warmMap is the result of a warm start.
@@ -29,62 +30,61 @@ type warmMap struct {
 }
 
 // A warmCheck decides whether a session's warm start gives a map that can be trusted.
-type warmCheck struct{ s *Session }
+type warmCheck struct {
+	s *Session
+	// bare is the map's plan, with no descents.
+	bare *mapPlan
+}
 
-// choose leaves a warm start's plan with descents from those known rows that are still in place.
-// It makes them cold if too few are, or if the warm map proves much worse than the cold one.
-func (c warmCheck) choose(ctx context.Context, p *mapPlan) error {
-	for _, d := range p.descents {
-		c.s.runner.Remove(d)
-	}
+// choose returns a plan with descents from those known rows that are still in place.
+// They are cold if too few are, or if the warm map proves much worse than the cold one.
+func (c warmCheck) choose(ctx context.Context) (*mapPlan, error) {
 	find := func(e *descent.Earlier, _ []uint32, passing descent.RowFilter) ([]bool, error) {
-		return descent.FindFitting(e, p.options.Neighbors, passing)
+		return descent.FindFitting(e, c.bare.options.Neighbors, passing)
 	}
-	from, err := c.narrow(ctx, p, c.s.earlier, find)
+	from, err := c.narrow(ctx, c.s.earlier, find)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	known, fitting := descent.Count(c.s.earlier.Known), descent.Count(from.Known)
 	if !initial.KnowsEnough(fitting, c.s.table.Rows) {
 		c.s.runner.Notes.Warnf("starting cold, since %s; check that an id still stands for the same row", c.misfits(from))
-		*p = *c.planCold(p)
-		return nil
+		return c.s.planCold(c.bare), nil
 	}
-	warm, err := c.drawWarm(ctx, p, from)
+	warm, err := c.drawWarm(ctx, from)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift {
-		c.keepWarm(p, warm)
-		return nil
+	crowded := c.bare.options.Levels > 1 && newShare(from) > usualNewShare
+	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift && !crowded {
+		return c.keepWarm(warm), nil
 	}
-	return c.compareWithCold(ctx, p, warm)
+	return c.compareWithCold(ctx, warm)
 }
 
-// compareWithCold draws the cold map too, and leaves p with that one unless a warm one is nearly as good.
-func (c warmCheck) compareWithCold(ctx context.Context, p *mapPlan, warm warmMap) error {
+// compareWithCold draws the cold map too, and returns that one's plan unless a warm one is nearly as good.
+func (c warmCheck) compareWithCold(ctx context.Context, warm warmMap) (*mapPlan, error) {
 	c.s.config.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
-	cold := c.planCold(p)
+	cold := c.s.planCold(c.bare)
 	y, err := c.draw(ctx, cold)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	mostKL := (1 + warmLoss) * cold.best.KL
 	if warm.best.KL > mostKL {
 		warm, err = c.drawSoundRegions(ctx, warm, y)
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if warm.best.KL <= mostKL {
-		c.keepWarm(p, warm)
+		p := c.keepWarm(warm)
 		c.s.runner.Notes.Addf("kept the warm map, whose KL is %.4f against a cold one's %.4f", warm.best.KL, cold.best.KL)
-		return nil
+		return p, nil
 	}
 	c.s.runner.Notes.Warnf("kept a cold map, whose KL is %.4f against the warm one's %.4f; %s",
 		cold.best.KL, warm.best.KL, c.misfits(warm.from))
-	*p = *cold
-	return nil
+	return cold, nil
 }
 
 // drawSoundRegions draws a warm map again, from only the regions of its start that are about as good as in a cold map.
@@ -93,7 +93,7 @@ func (c warmCheck) drawSoundRegions(ctx context.Context, warm warmMap, cold []fl
 	find := func(e *descent.Earlier, places []uint32, passing descent.RowFilter) ([]bool, error) {
 		return descent.FindSoundRegions(e, partition.Reorder(cold, e.Dims, places), passing)
 	}
-	from, err := c.narrow(ctx, warm.mapPlan, warm.from, find)
+	from, err := c.narrow(ctx, warm.from, find)
 	if err != nil {
 		return warm, err
 	}
@@ -101,19 +101,19 @@ func (c warmCheck) drawSoundRegions(ctx context.Context, warm warmMap, cold []fl
 	if sound == descent.Count(warm.from.Known) || !initial.KnowsEnough(sound, c.s.table.Rows) {
 		return warm, nil
 	}
-	return c.drawWarm(ctx, warm.mapPlan, from)
+	return c.drawWarm(ctx, from)
 }
 
 // narrow returns an earlier map that knows only the rows that are found.
-func (c warmCheck) narrow(ctx context.Context, p *mapPlan, earlier *descent.Earlier, find initial.RowFinder) (*descent.Earlier, error) {
-	r := c.s.runner
+func (c warmCheck) narrow(ctx context.Context, earlier *descent.Earlier, find initial.RowFinder) (*descent.Earlier, error) {
+	r, p := c.s.runner, c.bare
 	var narrowed *descent.Earlier
 	err := r.WithRepair(ctx, func() error {
-		if err := r.Ensure(ctx, p.neighbors); err != nil {
+		if err := r.Ensure(ctx, p.whole.neighbors); err != nil {
 			return err
 		}
-		return r.Charge(p.neighbors, func(env *graph.Env) (err error) {
-			narrowed, err = initial.Narrow(ctx, env, p.neighbors, p.options.Neighbors, earlier, find)
+		return r.Charge(p.whole.neighbors, func(env *graph.Env) (err error) {
+			narrowed, err = initial.Narrow(ctx, env, p.whole.neighbors, p.options.Neighbors, earlier, find)
 			return err
 		})
 	})
@@ -132,11 +132,8 @@ func (c warmCheck) draw(ctx context.Context, p *mapPlan) (y []float32, err error
 	return y, err
 }
 
-// drawWarm draws a copy of p from an earlier map.
-func (c warmCheck) drawWarm(ctx context.Context, p *mapPlan, from *descent.Earlier) (warmMap, error) {
-	w := warmMap{mapPlan: new(*p), from: from}
-	w.options.Iterations = c.s.job.Options.Warm(newShare(from)).Iterations
-	c.s.planRestarts(w.mapPlan, func(o job.Options) descend.Start { return initial.Warm(w.neighbors, o, from) })
+func (c warmCheck) drawWarm(ctx context.Context, from *descent.Earlier) (warmMap, error) {
+	w := warmMap{mapPlan: c.s.planWarm(c.bare, from), from: from}
 	y, err := c.draw(ctx, w.mapPlan)
 	if err != nil {
 		return w, err
@@ -145,22 +142,13 @@ func (c warmCheck) drawWarm(ctx context.Context, p *mapPlan, from *descent.Earli
 	return w, nil
 }
 
-// keepWarm makes a warm map p's own, and says how it began.
-func (c warmCheck) keepWarm(p *mapPlan, w warmMap) {
+// keepWarm returns a warm map's plan, and says how it began.
+func (c warmCheck) keepWarm(w warmMap) *mapPlan {
 	if descent.Count(w.from.Known) < descent.Count(c.s.earlier.Known) {
 		c.s.runner.Notes.Add(c.misfits(w.from) + ", and count as new")
 	}
 	noteWarm(c.s.runner.Notes, w.from, w.options)
-	*p = *w.mapPlan
-}
-
-// planCold returns a warm start's plan with the descents that the job would have without an earlier map.
-func (c warmCheck) planCold(warm *mapPlan) *mapPlan {
-	p := *warm
-	p.options.Iterations, p.options.Init = c.s.job.Options.Iterations, c.s.job.Options.ColdInit()
-	small := c.s.planSample(p.neighbors.Partition, p.options)
-	c.s.planRestarts(&p, func(o job.Options) descend.Start { return c.s.planStart(&p, small, o) })
-	return &p
+	return w.mapPlan
 }
 
 func (c warmCheck) misfits(fitting *descent.Earlier) string {

@@ -30,7 +30,16 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int) (err
 	if t.Entropy {
 		w.result.Entropy = affinity.Entropy(p)
 	}
-	partial := affinity.Conditional(w.kernels, w.pool, t.Neighbors.First(block), t.K, lists.IDs, p)
+	first, conditional := t.Neighbors.First(block), affinity.Conditional
+	if t.Thinning > 0 {
+		thinning := affinity.Thinning{Level: float32(t.Thinning), Rows: t.Neighbors.Rows}
+		drawn := shard.Indices(thinning.Draw(first, t.K, lists.IDs, p))
+		if err := shard.Put(ctx, w.store, t.Drawn.Object(block), &drawn); err != nil {
+			return err
+		}
+		conditional = thinning.Conditional
+	}
+	partial := conditional(w.kernels, w.pool, first, t.K, lists.IDs, p)
 	if t.Keep != nil {
 		if err := shard.Put(ctx, w.store, t.Keep.Object(block), (*shard.Affinities)(&partial)); err != nil {
 			return err
@@ -40,11 +49,20 @@ func (w *work) calibrate(ctx context.Context, t *task.Calibrate, block int) (err
 	batches := make([]shard.Shard, t.Neighbors.Blocks(), t.Neighbors.Blocks()+1)
 	for to, edges := range affinity.Reverse(partial, len(batches), uint(bits.TrailingZeros(uint(t.Neighbors.BlockRows)))) {
 		if len(edges.Rows) > 0 {
+			edges.Shift(-t.Neighbors.First(to), -first)
 			batches[to] = (*shard.Edges)(&edges)
 		}
 	}
-	w.result.Batches, err = w.post(ctx, t.Out, block, append(batches, (*shard.Affinities)(&partial)))
+	w.result.Batches, err = w.post(ctx, t.Out, block, append(batches, rowsShard(partial, t.Thinning)))
 	return err
+}
+
+// rowsShard packs rows that are thinned, which are those of the largest tables.
+func rowsShard(rows affinity.Rows, thinning float64) shard.Shard {
+	if thinning > 0 {
+		return (*shard.PackedAffinities)(&rows)
+	}
+	return (*shard.Affinities)(&rows)
 }
 
 func (w *work) merge(ctx context.Context, t *task.Merge, block int) error {
@@ -62,11 +80,17 @@ func (w *work) merge(ctx context.Context, t *task.Merge, block int) error {
 	}
 	reverse := make([]affinity.Entries, len(batches))
 	for i, batch := range batches {
-		if err := inRange(t.Reverse.From.Object(i), batch.Rows, t.Out.First(block), t.Out.First(block+1)); err != nil {
+		if err := inRange(t.Reverse.From.Object(i), batch.Rows, 0, t.Out.Len(block)); err != nil {
 			return err
 		}
 		reverse[i] = affinity.Entries(batch)
+		reverse[i].Shift(t.Out.First(block), t.Out.First(i))
 	}
-	p := affinity.Joint(affinity.Rows(partial), reverse, t.Out.Rows)
-	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Affinities)(&p))
+	var p affinity.Rows
+	if t.Thinning > 0 {
+		p, w.result.Entropy = affinity.Thinning{Level: float32(t.Thinning), Rows: t.Out.Rows}.Joint(affinity.Rows(partial), reverse)
+	} else {
+		p = affinity.Joint(affinity.Rows(partial), reverse, t.Out.Rows)
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), rowsShard(p, t.Thinning))
 }

@@ -17,6 +17,7 @@ var handlers = []handler{
 	handle((*work).assign),
 	handle((*work).deal),
 	handle((*work).regroup),
+	handle((*work).sample),
 	handle((*work).tune),
 	handle((*work).search),
 	handle((*work).nearest),

@@ -7,11 +7,13 @@ import (
 
 	"github.com/sneq/sneq/internal/numeric/knn"
 	"github.com/sneq/sneq/internal/numeric/random"
+	"github.com/sneq/sneq/internal/numeric/simd"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/task"
 )
 
 // tuneRows is the sample that is searched exactly: half to choose the budget, and half to check it.
+// A quick search takes half as many, as each costs what hundreds of its rows do.
 const tuneRows = 1024
 
 func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
@@ -25,15 +27,18 @@ func (w *work) index(ctx context.Context, t task.Index) (*knn.Index, error) {
 		return cells, same(t.Cells, "rows", rows, t.Rows.Rows)
 	})
 	load := func(block int) (*knn.Block, error) {
-		return cached(ctx, w.cache, searchRows, fmt.Sprint(t, block), func() (*knn.Block, error) {
+		return cached(ctx, w.cache, searchRows, fmt.Sprint(t, block, w.kernels.Name()), func() (*knn.Block, error) {
 			rows, err := searchable(ctx, w.reread, t.Rows, block, cells)
 			if err != nil {
 				return nil, err
 			}
+			if t.Quick {
+				return cells.Encode(w.kernels, t.Rows.First(block), rows.Values), nil
+			}
 			return cells.Pack(t.Rows.First(block), rows.Values), nil
 		})
 	}
-	return &knn.Index{Kernels: w.kernels, Pool: w.pool, Cells: cells, BlockRows: t.Rows.BlockRows, Load: load}, err
+	return &knn.Index{Kernels: w.kernels, Pool: w.pool, Cells: cells, BlockRows: t.Rows.BlockRows, Load: load, Quick: t.Quick}, err
 }
 
 func (w *work) tune(ctx context.Context, t *task.Tune, half int) error {
@@ -44,7 +49,7 @@ func (w *work) tune(ctx context.Context, t *task.Tune, half int) error {
 		return err
 	}
 	var q knn.Queries
-	for i, row := range random.Sample(2, t.Index.Rows.Rows, tuneRows) {
+	for i, row := range random.Sample(2, t.Index.Rows.Rows, tuneRows>>simd.Bit(t.Index.Quick)) {
 		if i%2 == half {
 			q.Self = append(q.Self, row)
 		}
@@ -94,6 +99,9 @@ func (w *work) search(ctx context.Context, t *task.Search, block int) error {
 	lists, err := index.Search(ctx, queries, t.K, t.Budget)
 	if err != nil {
 		return err
+	}
+	if t.Index.Quick {
+		return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.PackedNeighbors)(&lists))
 	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), (*shard.Neighbors)(&lists))
 }

@@ -12,11 +12,11 @@ import (
 func (w *work) train(ctx context.Context, t *task.Train, _ int) error {
 	from := t.Rows
 	if t.After != nil {
-		// A sample's blocks have one size whatever its rows, so only its last one bears out their number.
 		from = t.Sample
-		if err := from.Get(ctx, w.store, from.Blocks()-1, &shard.Points{}); err != nil {
-			return err
-		}
+	}
+	// Blocks in scratch may have any size, so only the last one bears out the number of rows.
+	if err := from.Get(ctx, w.store, from.Blocks()-1, &shard.Points{}); err != nil {
+		return err
 	}
 	sample, err := from.Pick(ctx, w.store, w.pool, random.Sample(0, from.Rows, t.Sample.Rows))
 	if err != nil {
@@ -26,7 +26,7 @@ func (w *work) train(ctx context.Context, t *task.Train, _ int) error {
 	if t.After != nil {
 		err = w.improve(ctx, &centres, sample, t.After)
 	} else {
-		centres.Values = knn.Seed(sample.Values, sample.Width, knn.CellCount(t.Rows.Rows))
+		centres.Values = knn.Seed(sample.Values, sample.Width, t.Cells)
 		err = w.pool.Try(t.Sample.Blocks(), func(block int) error {
 			rows := sample.Values[t.Sample.First(block)*sample.Width : t.Sample.First(block+1)*sample.Width]
 			return shard.Put(ctx, w.store, t.Sample.Object(block), &shard.Points{Width: sample.Width, Values: rows})
@@ -96,11 +96,14 @@ func (w *work) deal(ctx context.Context, t *task.Deal, block int) (err error) {
 	if err := inRange(t.Places.Object(block), places, 0, t.Rows.Rows); err != nil {
 		return err
 	}
-	batches := make([]shard.Shard, t.Rows.Blocks())
+	batches, counts := make([]shard.Shard, t.Rows.Blocks()), make([]int, t.Rows.Blocks())
+	for _, place := range places {
+		counts[int(place)/t.Rows.BlockRows]++
+	}
 	for i, place := range places {
 		to := &batches[int(place)/t.Rows.BlockRows]
-		if *to == nil {
-			*to = &shard.Moving{Width: rows.Width}
+		if count := counts[int(place)/t.Rows.BlockRows]; *to == nil {
+			*to = &shard.Moving{Width: rows.Width, Places: make([]uint32, 0, count), Values: make([]float32, 0, count*rows.Width)}
 		}
 		batch := (*to).(*shard.Moving)
 		batch.Places, batch.Values = append(batch.Places, place), append(batch.Values, rows.Values[i*rows.Width:][:rows.Width]...)
@@ -126,5 +129,42 @@ func (w *work) regroup(ctx context.Context, t *task.Regroup, block int) error {
 			copy(out.Values[(int(place)-t.Out.First(block))*out.Width:], batch.Values[i*out.Width:][:out.Width])
 		}
 	}
+	if t.Split != nil {
+		if err := w.split(ctx, t.Split, block, &out); err != nil {
+			return err
+		}
+	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), &out)
+}
+
+// split sorts a block's rows into cells of their own, and writes those cells and the rows' new places.
+func (w *work) split(ctx context.Context, t *task.Split, block int, rows *shard.Points) error {
+	width := rows.Width
+	centres, places, err := knn.Split(ctx, w.kernels, w.pool, rows.Values, width)
+	if err != nil {
+		return err
+	}
+	cells := shard.Cells{Width: width, Centres: centres, Sizes: knn.SortByCell(places, len(centres)/width)}
+	sorted := make([]float32, len(rows.Values))
+	for i, place := range places {
+		copy(sorted[int(place)*width:], rows.Values[i*width:][:width])
+		places[i] += uint32(t.Places.First(block))
+	}
+	rows.Values = sorted
+	if err := shard.Put(ctx, w.store, t.Cells.Object(block), &cells); err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Places.Object(block), (*shard.Indices)(&places))
+}
+
+func (w *work) sample(ctx context.Context, t *task.Sample, block int) error {
+	// The last block bears out the number of rows, which decides how many are drawn.
+	if err := t.Rows.Get(ctx, w.store, t.Rows.Blocks()-1, &shard.Points{}); err != nil {
+		return err
+	}
+	rows, err := t.Rows.Pick(ctx, w.store, w.pool, task.Sampled(t.Rows.Rows, t.Out.Rows)[t.Out.First(block):t.Out.First(block+1)])
+	if err != nil {
+		return err
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), &rows)
 }

@@ -102,29 +102,20 @@ func (w *work) project(ctx context.Context, t *task.Project, block int) error {
 	if err != nil {
 		return err
 	}
-	project, components := w.projector(axes, frame, t.Input.Sparse), len(axes.Values)/axes.Width
-	out, leading := shard.Points{Width: axes.Width}, shard.Points{Width: min(components, 3)}
+	out := shard.Points{Width: axes.Width}
+	project := func(rows matrix.Rows) (centred, kept []float32) { return nil, frame.Narrow(rows.Values) }
 	if t.Reduce {
-		out.Width = components
+		out.Width, project = len(axes.Values)/axes.Width, w.projector(axes, frame, t.Input.Sparse)
 	}
 	if err := fits(t.Out.Len(block), 4*out.Width); err != nil {
 		return err
 	}
 	out.Values = make([]float32, 0, out.Width*t.Out.Len(block))
 	w.result.OddRows, err = w.eachInput(ctx, t.Input, t.Out, block, axes.Width, func(rows matrix.Rows) {
-		kept, scores := project(rows)
-		for row := range slices.Chunk(scores, components) {
-			leading.Values = append(leading.Values, row[:leading.Width]...)
-		}
-		if t.Reduce {
-			kept = scores
-		}
+		_, kept := project(rows)
 		out.Values = append(out.Values, kept...)
 	})
 	if err != nil {
-		return err
-	}
-	if err := shard.Put(ctx, w.store, t.Leading.Object(block), &leading); err != nil {
 		return err
 	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), &out)

@@ -63,6 +63,10 @@ func (o *Options) Override(given any, explicit []string) {
 	for _, d := range Declarations {
 		if field := d.Field(given); !field.IsZero() || slices.Contains(explicit, d.Flag) {
 			d.Field(o).Set(field)
+			// Iterations that are asked for move all the rows, unless levels are asked for too.
+			if d.Flag == "iterations" {
+				o.Levels = cmp.Or(o.Levels, 1)
+			}
 		}
 	}
 }

@@ -63,11 +63,13 @@ type Options struct {
 	// Jitter is the standard deviation of the noise in the first iterations.
 	Jitter float64 `json:"jitter,omitempty"`
 	// TailWeight is α in the map's kernel (1 + d²/α)^-α.
-	TailWeight        float64 `json:"tail_weight"`
-	Dims              int     `json:"dims"`
-	Attraction        string  `json:"attraction,omitempty"`
-	Repulsion         string  `json:"repulsion"`
-	Init              string  `json:"init"`
+	TailWeight float64 `json:"tail_weight"`
+	Dims       int     `json:"dims"`
+	Attraction string  `json:"attraction,omitempty"`
+	Repulsion  string  `json:"repulsion"`
+	Init       string  `json:"init"`
+	// Levels is how many descents share the Iterations, or 0 to go by the table.
+	Levels            int     `json:"levels,omitempty"`
 	Iterations        int     `json:"iterations"`
 	EarlyExaggeration float64 `json:"early_exaggeration"`
 	// LateExaggeration holds from the end of the early iterations.
@@ -96,7 +98,7 @@ var Declarations = []Declaration{
 		Help: "the distance between rows, or the form of an input of distances"},
 	{Flag: "neighbors", High: MaxNeighbors, Help: "how many rows attract each row (default 3 × perplexity)",
 		Refusal: fmt.Sprintf("is out of range; give 1 to %d, or leave it out for three times the perplexity", MaxNeighbors)},
-	{Flag: "search", Default: Auto, Choices: []string{Auto, "exact", "lists"}, Help: "the neighbour search"},
+	{Flag: "search", Default: Auto, Choices: []string{Auto, "exact", "lists", Quick}, Help: "the neighbour search"},
 	{Flag: "method", Default: TSNE, Choices: []string{TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE}, Help: "the cost to minimise"},
 	{Flag: "tail-weight", Default: 1, Low: 0.1, High: 100, Help: "α of the map's kernel; below 1 splits clusters more finely"},
 	{Flag: "background", High: 0.99, Help: "the share ρ of uni-sne's Q that is uniform (default 0.2)"},
@@ -115,6 +117,8 @@ var Declarations = []Declaration{
 	{Flag: "repulsion", Default: Auto, Choices: []string{Auto, "exact", "mesh", "tree"}, Help: "how repulsion is summed"},
 	{Flag: "init", Default: Auto, Choices: []string{Auto, InitPCA, InitRandom, InitSample, InitFile}, OrPath: true,
 		Help: "the `START`: auto, pca, random, sample, or a file with a map"},
+	{Flag: "levels", High: MaxLevels,
+		Help: "map ever larger samples in this many levels (default: by the table's size, or 1 with --iterations)"},
 	{Flag: "iterations", Default: 750, High: MaxIterations,
 		Help: "iterations in all, the early ones included; methods other than tsne take 1000"},
 	{Flag: "early-exaggeration", Default: 12, Low: 0.1, High: 1000, Help: "the factor on attraction in the early iterations"},
@@ -131,11 +135,14 @@ const (
 	Graph = "graph"
 )
 
+// Quick is the Search whose cost for a row hardly grows with the table.
+const Quick = "quick"
+
 // Values of Attraction.
 const (
 	// Thinned lets only a sample of P's light edges take part.
 	Thinned = "thinned"
-	// Rounded is Thinned with forces and moves of 16 bits, which halves a cluster's messages.
+	// Rounded is Thinned with forces and moves of 16 bits, which halves a cluster's messages, and with only that sample stored.
 	Rounded = "rounded"
 )
 
@@ -152,6 +159,8 @@ const (
 	InitFile = "file"
 	// InitWarm is what any other becomes when an earlier map serves. It cannot be asked for.
 	InitWarm = "warm"
+	// InitCoarser is that of each level after the coarsest. It cannot be asked for.
+	InitCoarser = "coarser"
 )
 
 // HasDistances reports whether the input holds distances rather than features.

@@ -2,8 +2,8 @@ package job
 
 // Progress says how far a stage has got with one of its steps.
 type Progress struct {
-	// Stage is ingest, project, partition, neighbors, affinities or descent; sample or lookup for a
-	// start from a sample; model, lookup or place for new rows.
+	// Stage is ingest, project, partition, neighbors, affinities or descent; sample for a map in levels, and
+	// lookup too for a start from a sample; model, lookup or place for new rows.
 	Stage string
 	// Step says what is being counted.
 	Step string
@@ -43,10 +43,12 @@ type Report struct {
 
 // A Stage is what one stage of a run cost. Store traffic includes the workers'.
 type Stage struct {
-	Name    string  `json:"name"`
-	Key     string  `json:"key"`
-	Seconds float64 `json:"seconds"`
-	Cached  bool    `json:"cached"`
+	Name string `json:"name"`
+	// SampleRows is set for a stage that works on a sample of the table, as those of a map's coarser levels do.
+	SampleRows int     `json:"sample_rows,omitempty"`
+	Key        string  `json:"key"`
+	Seconds    float64 `json:"seconds"`
+	Cached     bool    `json:"cached"`
 	// Reason says why the store could not serve.
 	Reason        string `json:"reason,omitempty"`
 	Tasks         int    `json:"tasks"`
@@ -86,10 +88,12 @@ type Plan struct {
 
 // A PlannedStage is reused, or else adds DiskBytes to the store for a Reason.
 type PlannedStage struct {
-	Name      string `json:"name"`
-	Cached    bool   `json:"cached"`
-	Reason    string `json:"reason,omitempty"`
-	DiskBytes int64  `json:"disk_bytes"`
+	Name string `json:"name"`
+	// SampleRows is that of a Stage.
+	SampleRows int    `json:"sample_rows,omitempty"`
+	Cached     bool   `json:"cached"`
+	Reason     string `json:"reason,omitempty"`
+	DiskBytes  int64  `json:"disk_bytes"`
 }
 
 // A TransformReport is the record of placing new rows on a model's map.

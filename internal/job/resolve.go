@@ -51,7 +51,7 @@ func (o Options) Resolve(t Table) (resolved Options, notes []string, err error) 
 	}
 	r := resolver{Options: o, table: t}
 	r.Kernels = kernels.Name()
-	for _, step := range []func() error{r.features, r.perplexity, r.annealing, r.repulsion, r.attraction} {
+	for _, step := range []func() error{r.features, r.perplexity, r.annealing, r.repulsion, r.attraction, r.levels} {
 		if err := step(); err != nil {
 			return o, nil, err
 		}
@@ -72,9 +72,13 @@ func (r *resolver) features() error {
 		r.Init = InitPCA
 	}
 	if r.Search == Auto {
-		r.Search = "lists"
-		if r.table.Rows <= exactSearchRows {
+		switch {
+		case r.table.Rows <= exactSearchRows:
 			r.Search = "exact"
+		case r.table.Rows <= largeRows:
+			r.Search = "lists"
+		default:
+			r.Search = Quick
 		}
 	}
 	if r.Recipe == Auto {

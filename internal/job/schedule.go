@@ -52,6 +52,13 @@ func (o Options) Annealing(most int) (steps []Options) {
 // Phases returns the schedule for a table, with the key of each P of Annealing.
 func (o Options) Phases(rows int, affinities []string) (phases []descent.Phase) {
 	s, done := o.schedule(), 0
+	if o.Init == InitCoarser {
+		phases = o.refiningPhases(s, rows)
+		for i := range phases {
+			phases[i].Affinities = affinities[0]
+		}
+		return phases
+	}
 	for _, whole := range o.steadyPhases(s, rows) {
 		first := len(phases)
 		for end := done + whole.Iterations; done < end || len(phases) == first; {
@@ -93,17 +100,11 @@ func (o Options) steadyPhases(s schedule, rows int) (phases []descent.Phase) {
 		if end <= done && i < 2 {
 			continue
 		}
-		phase := descent.Phase{Iterations: end - done, Exaggeration: o.LateExaggeration}
+		exaggeration := o.LateExaggeration
 		if i == 0 {
-			phase.Exaggeration = o.EarlyExaggeration
+			exaggeration = o.EarlyExaggeration
 		}
-		phase.Optimiser = descent.Optimiser{Rate: s.rate, Momentum: s.momentum, MaxStep: s.maxStep, Plain: s.plain}
-		if s.rate == 0 {
-			phase.Optimiser.Rate = s.rowRate * float64(rows) / phase.Exaggeration
-		}
-		if o.Thins() {
-			phase.Thinning, phase.Rounded = min(thinning/float64(o.Neighbors), mostThinning), o.Attraction == Rounded
-		}
+		phase := o.steadyPhase(s, rows, end-done, exaggeration)
 		if done < slow {
 			phase.Optimiser.Momentum = 0.5
 		}
@@ -111,6 +112,21 @@ func (o Options) steadyPhases(s schedule, rows int) (phases []descent.Phase) {
 	}
 	return phases
 }
+
+func (o Options) steadyPhase(s schedule, rows, iterations int, exaggeration float64) descent.Phase {
+	phase := descent.Phase{Iterations: iterations, Exaggeration: exaggeration, Rounded: o.Attraction == Rounded}
+	phase.Optimiser = descent.Optimiser{Rate: s.rate, Momentum: s.momentum, MaxStep: s.maxStep, Plain: s.plain}
+	if s.rate == 0 {
+		phase.Optimiser.Rate = s.rowRate * float64(rows) / exaggeration
+	}
+	if o.Attraction == Thinned {
+		phase.Thinning = o.ThinningLevel()
+	}
+	return phase
+}
+
+// ThinningLevel returns the n × pᵢⱼ below which only a sample of the edges attract, if the options thin.
+func (o Options) ThinningLevel() float64 { return min(thinning/float64(o.Neighbors), mostThinning) }
 
 // gradual returns a phase with the settings for a share t of the run.
 func (o Options) gradual(phase descent.Phase, s schedule, t float64, rows int, affinities []string) descent.Phase {

@@ -18,6 +18,9 @@ type Calibrate struct {
 	Entropy bool `json:"entropy,omitempty"`
 	// Keep, if set, gets the rows of p(j|i) too.
 	Keep *Table `json:"keep,omitempty"`
+	// Thinning, if not 0, is the level of an affinity.Thinning. Drawn then gets the neighbours that it draws.
+	Thinning float64 `json:"thinning,omitempty"`
+	Drawn    *Table  `json:"drawn,omitempty"`
 }
 
 // Name implements Work.
@@ -36,7 +39,13 @@ func (t *Calibrate) Validate(v *Validator) {
 		v.table("Calibrate.Keep", *t.Keep, "affinities/*/p-conditional")
 		v.sameBlocks(t.Neighbors, *t.Keep)
 	}
+	within(v, "Calibrate.Thinning", t.Thinning, 0, 1)
+	if t.Drawn != nil {
+		v.table("Calibrate.Drawn", *t.Drawn, "affinities/*/drawn")
+		v.sameBlocks(t.Neighbors, *t.Drawn)
+	}
 	v.sameBlocks(t.Neighbors, t.Out)
+	v.require((t.Thinning > 0) == (t.Drawn != nil))
 	v.require(len(t.Perplexities) >= 1 && len(t.Perplexities) <= job.MaxScales)
 }
 
@@ -45,6 +54,8 @@ type Merge struct {
 	Partial shard.Span `json:"partial"`
 	Reverse Batches    `json:"reverse"`
 	Out     Table      `json:"out"`
+	// Thinning is that of the Calibrate. If it is not 0, the result has the entropy of the rows that it measures.
+	Thinning float64 `json:"thinning,omitempty"`
 }
 
 // Name implements Work.
@@ -55,6 +66,7 @@ func (t *Merge) Validate(v *Validator) {
 	v.span("Merge.Partial", t.Partial)
 	t.Reverse.validate(v)
 	v.table("Merge.Out", t.Out, "affinities/*/p")
+	within(v, "Merge.Thinning", t.Thinning, 0, 1)
 	v.dealt(t.Out, t.Reverse)
 	v.require(t.Partial != shard.Span{})
 }

@@ -8,6 +8,8 @@ import (
 type Index struct {
 	Rows  Table  `json:"rows"`
 	Cells string `json:"cells"`
+	// Quick asks for knn's quick search, whose lists are stored packed.
+	Quick bool `json:"quick,omitempty"`
 }
 
 func (i Index) validate(v *Validator) {

@@ -9,6 +9,7 @@ import (
 // improves the centres of an Assign over it. The Last puts them in order.
 type Train struct {
 	Rows   Table   `json:"rows"`
+	Cells  int     `json:"cells"`
 	Sample Table   `json:"sample"`
 	After  *Assign `json:"after,omitempty"`
 	Last   bool    `json:"last,omitempty"`
@@ -20,19 +21,20 @@ func (*Train) Name() string { return "train" }
 
 // Validate implements Work.
 func (t *Train) Validate(v *Validator) {
-	v.table("Train.Rows", t.Rows, "project/*/rows", "sample/*/rows")
+	v.table("Train.Rows", t.Rows, attempt+"projected", "sample/*/rows")
+	within(v, "Train.Cells", t.Cells, 1, maxCells)
 	v.table("Train.Sample", t.Sample, attempt+"sample")
 	if t.After != nil {
 		t.After.Validate(v)
 		v.sameBlocks(t.Sample, t.After.Out)
 	}
 	v.among("Train.Out", t.Out, attempt+"centres*.arrow")
-	v.require(v.block == 0 && v.sound() && t.Sample == v.blocking.Sample(t.Sample.Prefix, t.Rows))
+	v.require(v.block == 0 && v.sound() && t.Sample == v.blocking.Sample(t.Sample.Prefix, t.Rows, t.Cells))
 }
 
 // Sample returns the table that holds the k-means sample of some rows.
-func (b Blocking) Sample(prefix string, rows Table) Table {
-	return Table{Prefix: prefix, Rows: knn.SampleRows(rows.Rows), BlockRows: b.BlockRows(0)}
+func (b Blocking) Sample(prefix string, rows Table, cells int) Table {
+	return Table{Prefix: prefix, Rows: knn.SampleRows(rows.Rows, cells), BlockRows: b.BlockRows(0)}
 }
 
 // Assign writes the nearest centre of each row.
@@ -47,7 +49,7 @@ func (*Assign) Name() string { return "assign" }
 
 // Validate implements Work.
 func (t *Assign) Validate(v *Validator) {
-	v.table("Assign.Rows", t.Rows, "project/*/rows", "sample/*/rows", attempt+"sample")
+	v.table("Assign.Rows", t.Rows, attempt+"projected", "sample/*/rows", attempt+"sample")
 	v.among("Assign.Centres", t.Centres, attempt+"centres*.arrow")
 	v.table("Assign.Out", t.Out, attempt+"nearest*")
 	v.sameBlocks(t.Rows, t.Out)
@@ -65,8 +67,8 @@ func (*Deal) Name() string { return "deal" }
 
 // Validate implements Work.
 func (t *Deal) Validate(v *Validator) {
-	v.table("Deal.Rows", t.Rows, "project/*/rows", "sample/*/rows")
-	v.table("Deal.Places", t.Places, "partition/*/places")
+	v.table("Deal.Rows", t.Rows, attempt+"projected", "sample/*/rows")
+	v.table("Deal.Places", t.Places, attempt+"places")
 	v.table("Deal.Out", t.Out, attempt+"dealt")
 	v.sameBlocks(t.Rows, t.Places, t.Out)
 }
@@ -88,6 +90,14 @@ func (b Batches) validate(v *Validator) {
 type Regroup struct {
 	Dealt Batches `json:"dealt"`
 	Out   Table   `json:"out"`
+	Split *Split  `json:"split,omitempty"`
+}
+
+// A Split has a Regroup make cells of its block's rows, and sort them again by those.
+type Split struct {
+	// Cells gets the block's cells, and Places the new place of each row that was dealt to it.
+	Cells  Table `json:"cells"`
+	Places Table `json:"places"`
 }
 
 // Name implements Work.
@@ -98,4 +108,9 @@ func (t *Regroup) Validate(v *Validator) {
 	t.Dealt.validate(v)
 	v.table("Regroup.Out", t.Out, "partition/*/rows")
 	v.dealt(t.Out, t.Dealt)
+	if t.Split != nil {
+		v.table("Split.Cells", t.Split.Cells, attempt+"cells")
+		v.table("Split.Places", t.Split.Places, attempt+"split")
+		v.sameBlocks(t.Out, t.Split.Cells, t.Split.Places)
+	}
 }

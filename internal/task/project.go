@@ -125,14 +125,12 @@ func (t *Scatter) Validate(v *Validator) {
 }
 
 // Project writes centred rows to Out, on the principal axes if Reduce is set.
-// It writes their first three principal components to Leading.
 type Project struct {
-	Input   Input  `json:"input"`
-	Frame   Frame  `json:"frame"`
-	Axes    string `json:"axes"`
-	Reduce  bool   `json:"reduce"`
-	Leading Table  `json:"leading"`
-	Out     Table  `json:"out"`
+	Input  Input  `json:"input"`
+	Frame  Frame  `json:"frame"`
+	Axes   string `json:"axes"`
+	Reduce bool   `json:"reduce"`
+	Out    Table  `json:"out"`
 }
 
 // Name implements Work.
@@ -143,9 +141,7 @@ func (t *Project) Validate(v *Validator) {
 	t.Input.validate(v)
 	t.Frame.validate(v)
 	v.among("Project.Axes", t.Axes, "project/*/axes.arrow", "model/*/axes.arrow")
-	v.table("Project.Leading", t.Leading, "project/*/leading")
-	v.table("Project.Out", t.Out, "project/*/rows")
+	v.table("Project.Out", t.Out, "project/*/rows", attempt+"projected")
 	v.spansEveryRow(t.Out, t.Input)
-	v.sameBlocks(t.Out, t.Leading)
 	v.require(t.Reduce || !t.Input.Sparse)
 }

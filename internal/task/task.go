@@ -46,7 +46,7 @@ type Result struct {
 	OddRows int `json:"odd_rows,omitempty"`
 	// Batches locates what Deal or Calibrate wrote for each block.
 	Batches []shard.Span `json:"batches,omitempty"`
-	// Entropy is what Calibrate was asked for, in nats.
+	// Entropy is what Calibrate or Merge was asked for, in nats.
 	Entropy float64 `json:"entropy,omitempty"`
 	// Budget and Recall are Tune's findings.
 	Budget int     `json:"budget,omitempty"`

@@ -16,6 +16,7 @@ import (
 const (
 	maxRows    = math.MaxInt32
 	maxColumns = 1 << 20
+	maxCells   = 1 << 18
 	minTail    = 0.1
 	maxTail    = 100
 	// attempt is the scratch folder of any attempt at a stage.

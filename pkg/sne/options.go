@@ -46,7 +46,8 @@ type Options struct {
 	PCA int
 	// NoPCA keeps every column.
 	NoPCA bool
-	// Search is "exact", or "lists" for the faster inverted lists. By default it goes by the table's size.
+	// Search is "exact", "lists" for the faster inverted lists, or "quick", which finds fewer of a very large table's
+	// neighbours in far less time. By default it goes by the table's size.
 	Search string
 	// MinAffinity drops each p(j|i) below it, which makes a dense P cheaper.
 	MinAffinity float64
@@ -89,7 +90,10 @@ type Options struct {
 	// IDs begin where they were, and the others among their neighbours.
 	WarmStart mat.Matrix
 	WarmIDs   []string
-	// Iterations counts every iteration, the early ones included. The default is 750.
+	// Levels is how many ever larger samples are mapped, the last being the whole table. Each starts from the one before,
+	// and so needs few iterations. By default a large table has several, unless Iterations is set.
+	Levels int
+	// Iterations counts every iteration, the early ones and those of every level included. The default is 750.
 	Iterations int
 	// EarlyExaggeration multiplies the attraction in the early iterations, and LateExaggeration
 	// in the rest, which tightens the clusters. The defaults are 12 and 1.

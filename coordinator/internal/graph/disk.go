@@ -41,7 +41,7 @@ func (r *Runner) Estimate(ctx context.Context, plan *job.Plan) error {
 				return err
 			}
 		}
-		stage := job.PlannedStage{Name: n.recipe.Stage, Cached: n.cost.Cached || planned[n.entry]}
+		stage := job.PlannedStage{Name: n.recipe.Stage, SampleRows: n.cost.SampleRows, Cached: n.cost.Cached || planned[n.entry]}
 		planned[n.entry] = true
 		if !stage.Cached {
 			spec := n.stage.Spec()

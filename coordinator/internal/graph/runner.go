@@ -42,6 +42,8 @@ type Runner struct {
 	Notes *Notes
 	// Kernels go into the key of each stage that is added once they are set.
 	Kernels simd.Kernels
+	// SampleRows, while it is set, marks each stage that is added as working on a sample of that size.
+	SampleRows int
 
 	config Config
 	pin    *cache.Pin
@@ -83,13 +85,9 @@ func Add[S Stage](r *Runner, s S) S {
 	}
 	n.stage, n.key, n.blocking = s, n.recipe.Key(), r.config.Blocking
 	n.entry, n.cost.Name, n.cost.Cached = spec.Name+"/"+n.key, spec.Name, true
+	n.cost.SampleRows = r.SampleRows
 	r.nodes = append(r.nodes, n)
 	return s
-}
-
-// Remove takes a stage out of the job.
-func (r *Runner) Remove(s Ref) {
-	r.nodes = slices.DeleteFunc(r.nodes, func(n *Node) bool { return n == s.node() })
 }
 
 // EndInputs says that the stages so far read the job's inputs, and so belong to all its maps.
@@ -126,9 +124,9 @@ func (r *Runner) ensure(ctx context.Context, n *Node) error {
 	case r.config.Quiet:
 	case !cost.Cached:
 		seconds := math.Round(1000*cost.Seconds) / 1000
-		r.config.Log.Info(spec.Name+" done", "seconds", seconds, "store_bytes", cost.StoreBytes, "not_reused", cost.Reason)
+		r.config.Log.Info(spec.Name+ofSample(cost)+" done", "seconds", seconds, "store_bytes", cost.StoreBytes, "not_reused", cost.Reason)
 	case first:
-		r.config.Log.Info(spec.Name + " reused from the store")
+		r.config.Log.Info(spec.Name + ofSample(cost) + " reused from the store")
 	}
 	if spec.Announce != nil {
 		spec.Announce(r.Notes)

@@ -7,20 +7,25 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// Gather finishes a shuffle whose dealers wrote to scratch. It fills out with a task for each block,
-// and deletes each band of scratch as soon as its blocks are written.
-func (e *Env) Gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table,
+// Gather finishes a shuffle whose dealers wrote to scratch. It fills out with a task for each block, and deletes each band
+// of scratch as soon as its blocks are written. With resume it skips the blocks that an earlier attempt wrote.
+// It returns the results in block order.
+func (e *Env) Gather(ctx context.Context, step string, scratch task.Table, dealt []task.Result, out task.Table, resume bool,
 	work func(block int, b task.Batches) task.Work,
-) error {
-	tasks, err := e.unwritten(ctx, out, func(block int) task.Work {
+) ([]task.Result, error) {
+	tasks := eachBlock(out.Blocks(), func(block int) task.Work {
 		batches := task.Batches{From: scratch.Band(block), Spans: make([]shard.Span, len(dealt))}
 		for source, result := range dealt {
 			batches.Spans[source] = result.Batches[block]
 		}
 		return work(block, batches)
 	})
-	if err != nil {
-		return err
+	if resume {
+		var err error
+		tasks, err = e.unwritten(ctx, out, tasks)
+		if err != nil {
+			return nil, err
+		}
 	}
 	waiting := map[task.Table]int{}
 	for _, t := range tasks {
@@ -34,7 +39,9 @@ func (e *Env) Gather(ctx context.Context, step string, scratch task.Table, dealt
 			e.Discard(ctx, band.Prefix)
 		}
 	}
-	return e.Submit(ctx, step, tasks, func(i int, _ task.Result) {
+	results := make([]task.Result, out.Blocks())
+	return results, e.Submit(ctx, step, tasks, func(i int, result task.Result) {
+		results[tasks[i].Block] = result
 		band := scratch.Band(tasks[i].Block)
 		waiting[band]--
 		if waiting[band] == 0 {

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"slices"
 
 	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/storage/store"
@@ -18,17 +19,13 @@ func (e *Env) meter(t store.Traffic) {
 
 // Each runs a task once for each block of a table, and returns the results in block order.
 func (e *Env) Each(ctx context.Context, step string, blocks int, work task.Work) ([]task.Result, error) {
-	tasks := make([]task.Task, blocks)
-	for block := range tasks {
-		tasks[block] = task.Task{Block: block, Work: work}
-	}
-	results := make([]task.Result, blocks)
+	tasks, results := eachBlock(blocks, func(int) task.Work { return work }), make([]task.Result, blocks)
 	return results, e.Submit(ctx, step, tasks, func(i int, result task.Result) { results[i] = result })
 }
 
 // Fill runs a task for each block of out that an interrupted run has not already written.
 func (e *Env) Fill(ctx context.Context, step string, out task.Table, work task.Work) error {
-	tasks, err := e.unwritten(ctx, out, func(int) task.Work { return work })
+	tasks, err := e.unwritten(ctx, out, eachBlock(out.Blocks(), func(int) task.Work { return work }))
 	if err != nil {
 		return err
 	}
@@ -44,18 +41,22 @@ func FewBlocks(t task.Table) task.Table {
 	return t
 }
 
-func (e *Env) unwritten(ctx context.Context, out task.Table, work func(block int) task.Work) (tasks []task.Task, err error) {
+func eachBlock(blocks int, work func(block int) task.Work) []task.Task {
+	tasks := make([]task.Task, blocks)
+	for block := range tasks {
+		tasks[block] = task.Task{Block: block, Work: work(block)}
+	}
+	return tasks
+}
+
+// unwritten returns those of some tasks whose block of out is not in the store.
+func (e *Env) unwritten(ctx context.Context, out task.Table, tasks []task.Task) ([]task.Task, error) {
 	present, err := e.Store.List(ctx, out.Prefix)
 	written := map[string]bool{}
 	for _, object := range present {
 		written[object.Name] = true
 	}
-	for block := range out.Blocks() {
-		if !written[out.Object(block)] {
-			tasks = append(tasks, task.Task{Block: block, Work: work(block)})
-		}
-	}
-	return tasks, err
+	return slices.DeleteFunc(tasks, func(t task.Task) bool { return written[out.Object(t.Block)] }), err
 }
 
 // Submit runs tasks, and calls finished for each, one call at a time.

@@ -12,6 +12,7 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/internal/format/dataset"
 	"github.com/sneq/sneq/internal/invalid"
 	"github.com/sneq/sneq/internal/numeric/matrix"
@@ -22,8 +23,8 @@ const farthestStart = 1e9
 
 // File starts from positions that ReadFile returned.
 func File(positions []float32) descend.Start {
-	fill := func(_ context.Context, _ *graph.Env, y []float32) error {
-		copy(y, positions)
+	fill := func(_ context.Context, _ *graph.Env, y []float32, places []uint32) error {
+		copy(y, partition.Reorder(positions, len(y)/len(places), places))
 		return nil
 	}
 	return descend.Start{Name: fmt.Sprintf("file %x", sha256.Sum256(arrow.GetBytes(positions))), Fill: fill}

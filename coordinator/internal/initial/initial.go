@@ -1,5 +1,5 @@
 // Package initial has the ways to start a map: from principal components, at random, from a file,
-// from the map of a sample, and warm, from an earlier map.
+// from the level before, from the map of a sample, and warm, from an earlier map.
 package initial
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/coordinator/internal/stages/project"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/objective"
@@ -17,27 +18,34 @@ import (
 
 // Random starts each row at a place drawn from the seed.
 func Random(o job.Options) descend.Start {
-	fill := func(_ context.Context, _ *graph.Env, y []float32) error {
-		for i := range y {
-			y[i] = float32(o.RandomSpread() * random.Normal(uint64(o.Seed), -1, i))
+	fill := func(_ context.Context, _ *graph.Env, y []float32, places []uint32) error {
+		for row, place := range places {
+			for axis := range o.Dims {
+				y[int(place)*o.Dims+axis] = float32(o.RandomSpread() * random.Normal(uint64(o.Seed), -1, row*o.Dims+axis))
+			}
 		}
 		return nil
 	}
 	return descend.Start{Name: fmt.Sprint("random ", o.RandomSpread()), Fill: fill}
 }
 
-// PCA starts each row at its first principal components, scaled down.
-func PCA(from *project.Source, dims int) descend.Start {
-	fill := func(ctx context.Context, env *graph.Env, y []float32) error {
-		leading, scale := from.Leading(), float32(objective.StartSpread / *from.FirstSpread)
-		return graph.Concurrently(leading.Blocks(), func(block int) error {
+// PCA starts each row at its first principal components, scaled down. The rows are those of a projection, or a sample of them.
+func PCA(p *project.Stage, sorted *partition.Stage, dims int) descend.Start {
+	fill := func(ctx context.Context, env *graph.Env, y []float32, _ []uint32) error {
+		leading, err := p.Leading(ctx, env)
+		if err != nil {
+			return err
+		}
+		table, scale := sorted.Rows(), float32(objective.StartSpread/p.Spread)
+		return env.Pool.Try(table.Blocks(), func(block int) error {
 			var rows shard.Points
-			if err := shard.Get(ctx, env.Store, leading.Object(block), &rows); err != nil {
+			if err := table.Get(ctx, env.Store, block, &rows); err != nil {
 				return err
 			}
-			for i := range leading.Len(block) {
+			rows = leading(rows)
+			for i := range table.Len(block) {
 				for axis, v := range rows.Values[i*rows.Width:][:min(rows.Width, dims)] {
-					y[(leading.First(block)+i)*dims+axis] = v * scale
+					y[(table.First(block)+i)*dims+axis] = v * scale
 				}
 			}
 			return nil

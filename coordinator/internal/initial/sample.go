@@ -9,7 +9,6 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/lookup"
 	"github.com/sneq/sneq/coordinator/internal/stages/partition"
-	"github.com/sneq/sneq/coordinator/internal/stages/sample"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/objective"
@@ -17,8 +16,8 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// Anchors is how many sampled rows each other row starts among.
-const Anchors = 10
+// SampleRows is the most rows in the sample, and Anchors is how many of them each other row starts among.
+const SampleRows, Anchors = 25_000, 10
 
 // SampleOptions returns those of the map of a sample with so many rows. It mixes the usual perplexity
 // with a hundredth of its rows, which arranges the clusters.
@@ -39,16 +38,18 @@ func Sample(small *descend.Stage, anchors *lookup.Stage) descend.Start {
 	if anchors != nil {
 		start.Needs = append(start.Needs, anchors)
 	}
-	start.Fill = func(ctx context.Context, env *graph.Env, y []float32) error {
+	start.Fill = func(ctx context.Context, env *graph.Env, y []float32, places []uint32) error {
 		own, err := small.Load(ctx, env.Store)
-		if err == nil && anchors != nil {
-			err = anchor(ctx, env, y, own, small, anchors.Lists())
-		}
 		if err != nil {
 			return err
 		}
-		for i, row := range sample.Chosen(len(y) / dims) {
-			copy(y[row*dims:], own[i*dims:][:dims])
+		if anchors == nil {
+			own = partition.Reorder(own, dims, places)
+		} else if err := anchor(ctx, env, y, own, small, anchors.Lists()); err != nil {
+			return err
+		}
+		for i, place := range task.Sampled(len(places), SampleRows) {
+			copy(y[place*dims:], own[i*dims:][:dims])
 		}
 		shrink(y, dims)
 		return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
 	"github.com/sneq/sneq/coordinator/internal/stages/partition"
+	"github.com/sneq/sneq/coordinator/internal/stages/project"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/objective"
@@ -20,32 +21,25 @@ import (
 )
 
 // Warm starts the known rows where an earlier map has them, and the new ones among their neighbours.
-func Warm(n *neighbors.Stage, o job.Options, earlier *descent.Earlier) descend.Start {
+// The projection is nil if the input has no features.
+func Warm(p *project.Stage, n *neighbors.Stage, o job.Options, earlier *descent.Earlier) descend.Start {
 	hash := sha256.New()
 	hash.Write(arrow.GetBytes(earlier.Y))
 	for part := range slices.Chunk(earlier.Known, 1<<16) {
 		_, _ = fmt.Fprint(hash, part)
 	}
 	placed := func(places []uint32) *descent.Earlier { return inPlaces(earlier, places) }
-	fill := func(ctx context.Context, env *graph.Env, y []float32) error {
-		places, err := n.Places(ctx, env.Store)
-		if err != nil {
-			return err
-		}
-		if n.Partition != nil {
-			if err := PCA(n.Partition.Source, o.Dims).Fill(ctx, env, y); err != nil {
-				return err
-			}
-		}
+	fill := func(ctx context.Context, env *graph.Env, y []float32, places []uint32) error {
 		e := placed(places)
 		isolated, err := placeNew(ctx, env, n.Lists(), o.Neighbors, e)
+		if err == nil && p != nil && len(isolated) > 0 {
+			err = PCA(p, n.Partition, o.Dims).Fill(ctx, env, y, places)
+		}
 		if err != nil {
 			return err
 		}
-		e.PlaceIsolated(isolated, partition.Reorder(y, o.Dims, places), 1/objective.StartSpread, uint64(o.Seed))
-		for row, place := range places {
-			copy(y[row*o.Dims:][:o.Dims], e.Y[int(place)*o.Dims:])
-		}
+		e.PlaceIsolated(isolated, y, 1/objective.StartSpread, uint64(o.Seed))
+		copy(y, e.Y)
 		return nil
 	}
 	return descend.Start{Name: fmt.Sprintf("warm %x", hash.Sum(nil)), AlignWith: placed, Fill: fill}

@@ -31,16 +31,30 @@ type Entries struct {
 	Values        []float32
 }
 
+// Shift adds a number to each row, and another to each column.
+func (e Entries) Shift(rows, columns int) {
+	for i := range e.Rows {
+		e.Rows[i], e.Columns[i] = e.Rows[i]+uint32(rows), e.Columns[i]+uint32(columns)
+	}
+}
+
 // Conditional makes rows, in place, from k neighbours a row and their probabilities.
 func Conditional(kernels simd.Kernels, pool *par.Pool, first, k int, neighbours []uint32, p []float32) Rows {
 	r := Rows{First: first, Offsets: make([]int64, len(p)/k+1), Columns: neighbours, Values: p}
 	for i := range r.Offsets {
 		r.Offsets[i] = int64(i * k)
 	}
+	r.sort(kernels, pool)
+	return r
+}
+
+// sort puts each row's entries in order of column.
+func (r Rows) sort(kernels simd.Kernels, pool *par.Pool) {
 	pool.Ranges(r.Len(), 256, func(_, lo, hi int) {
-		keys := make([]uint64, k)
+		var keys []uint64
 		for i := lo; i < hi; i++ {
 			columns, values := r.Row(i)
+			keys = par.Resize(keys, len(columns))
 			for e, j := range columns {
 				keys[e] = uint64(j)<<32 | uint64(math.Float32bits(values[e]))
 			}
@@ -50,7 +64,6 @@ func Conditional(kernels simd.Kernels, pool *par.Pool, first, k int, neighbours 
 			}
 		}
 	})
-	return r
 }
 
 // Reverse transposes r, and deals the entries out by the block of rows that they land in.
@@ -79,7 +92,10 @@ func Reverse(r Rows, blocks int, shift uint) []Entries {
 // Joint returns rows of P for a table of n rows. It takes their p(j|i), and their p(i|j) as
 // Reverse dealt it, from each block in order. Entries that are zero are left out.
 func Joint(forward Rows, reverse []Entries, n int) Rows {
-	backward := collect(reverse, forward.First, forward.Len())
+	return merge(forward, collect(reverse, forward.First, forward.Len()), n)
+}
+
+func merge(forward, backward Rows, n int) Rows {
 	most := len(forward.Columns) + len(backward.Columns)
 	p := Rows{First: forward.First, Offsets: make([]int64, forward.Len()+1), Columns: make([]uint32, most), Values: make([]float32, most)}
 	scale, used := float32(0.5/float64(n)), 0

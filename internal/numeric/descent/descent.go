@@ -22,6 +22,8 @@ type Phase struct {
 	Thinning float64 `json:"thinning,omitempty"`
 	// Rounded keeps the attraction, and each coordinate's move, to the 16 bits that a message carries.
 	Rounded bool `json:"rounded,omitempty"`
+	// GrowTo, if not 0, is a mean magnitude of a coordinate. A smaller map is scaled up to it, by a like factor in each iteration.
+	GrowTo float64 `json:"grow_to,omitempty"`
 	// Background is UNI-SNE's ρ.
 	Background float64 `json:"background,omitempty"`
 	// Penalty times a coordinate on an extra axis is added to its gradient. Flat holds those at zero.
@@ -97,7 +99,7 @@ func (d *Descent) Step(ctx context.Context, s *State) error {
 	})
 	d.update(s, phase.Optimiser, 1, coordinates, len(s.Y))
 	s.Iteration++
-	if !d.recentre(s, summaries, phase.Rounded) {
+	if !d.recentre(s, summaries, phase, left) {
 		return fmt.Errorf("the map stopped being finite at iteration %d", s.Iteration)
 	}
 	if left == 1 && s.Iteration < Iterations(d.Phases) {

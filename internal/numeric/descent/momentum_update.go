@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sneq/sneq/internal/numeric/elementary"
 	"github.com/sneq/sneq/internal/numeric/random"
 	"github.com/sneq/sneq/internal/numeric/simd"
 )
@@ -84,9 +85,9 @@ func clip(step []float32, limit float64) {
 	}
 }
 
-// recentre moves the map's mean to the origin, and keeps it from shrinking to nothing.
-// It reports whether the map is finite.
-func (d *Descent) recentre(s *State, summaries []summary, rounded bool) bool {
+// recentre moves the map's mean to the origin, grows it by its share of what the phase has left to do,
+// and keeps it from shrinking to nothing. It reports whether the map is finite.
+func (d *Descent) recentre(s *State, summaries []summary, phase Phase, left int) bool {
 	var (
 		mean [3]float64
 		size float64
@@ -103,7 +104,11 @@ func (d *Descent) recentre(s *State, summaries []summary, rounded bool) bool {
 	}
 	d.Pool.Ranges(d.coordinates(s), chunk, func(_, lo, hi int) {
 		d.Kernels.Shift(s.Y[lo:hi], &by)
-		if rounded {
+		if minSize <= size && size < phase.GrowTo {
+			growth := elementary.Exp(elementary.Log(phase.GrowTo/size) / float64(left))
+			d.Kernels.Blend(s.Y[lo:hi], float32(growth), s.Y[lo:hi], 0)
+		}
+		if phase.Rounded {
 			simd.Round(s.Y[lo:hi], s.Y[lo:hi], d.before[lo:hi])
 		}
 		if size < minSize {

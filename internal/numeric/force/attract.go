@@ -46,6 +46,19 @@ func (e *Edges) Cost(kernels simd.Kernels, pool *par.Pool, y []float32, dims int
 	return Total(costs) / n
 }
 
+// PairCost returns Σ log(1 / w) over the pairs of each row of a block, from first on, with each of its partners.
+func PairCost(y []float32, dims int, alpha float64, first int, partners []uint32, perRow int) (sum float64) {
+	for e, partner := range partners {
+		var squared float64
+		for axis, v := range y[(first+e/perRow)*dims:][:dims] {
+			d := float64(v - y[int(partner)*dims+axis])
+			squared += d * d
+		}
+		sum += alpha * elementary.Log1p(squared/alpha)
+	}
+	return sum
+}
+
 // sum adds up a function of each edge's pᵢⱼ and squared length.
 func (e *Edges) sum(pool *par.Pool, y []float32, dims int, term func(p, squared float64) float64) float64 {
 	n := float64(len(y) / dims)

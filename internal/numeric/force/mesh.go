@@ -16,8 +16,11 @@ const (
 	minCells = 32
 	// minSpacing ends the halving for points that all coincide.
 	minSpacing = 1e-18
-	// maxNodes bounds the mesh's memory, at about 40 bytes a node.
-	maxNodes = 1 << 23
+	// maxNodes bounds the mesh's memory, at about 40 bytes a node, unless mostNodesPerRow allows more.
+	maxNodes, mostNodesPerRow = 1 << 23, 4
+	// A map of more than wideRows whose mesh would have more than wideNodes, and more nodes than rows, gets up to twice
+	// the spacing. The error of a few percent that this brings is less than thinning's, and the transforms would take most of the time.
+	wideRows, wideNodes = 100_000, 1 << 19
 	// minCrowding is the least Z for each point that the mesh can measure. It finds a point's w with
 	// itself only to about 0.5%, which in a sparser map swamps the forces and can make Z negative.
 	minCrowding = 2
@@ -107,9 +110,22 @@ func (m *Mesh) bounds(y []float32) box {
 // potential returns φ over a box that holds y, less n if m.kernel is then lowered.
 // The grid has no values if the box is too large for a mesh.
 func (m *Mesh) potential(y []float32, b box) simd.Grid {
-	grid, kernel := m.charge(y, b, m.spacing)
+	grid, kernel := m.charge(y, b, m.spacingFor(len(y)/2, b))
 	m.convolve(grid, kernel)
 	return grid
+}
+
+// spacingFor returns the spacing for a map of so many rows within a box.
+func (m *Mesh) spacingFor(rows int, b box) float64 {
+	if rows <= wideRows || tailOf(m.kernels) != 1 {
+		return m.spacing
+	}
+	for _, spacing := range []float64{m.spacing, 1.5 * m.spacing} {
+		if b.side(0)*b.side(1) <= spacing*spacing*float64(max(wideNodes, rows)) {
+			return spacing
+		}
+	}
+	return 2 * m.spacing
 }
 
 // charge returns y's charges on a grid over a box, and the kernel that suits it. The spacing is in widths of w.
@@ -122,7 +138,7 @@ func (m *Mesh) charge(y []float32, b box, spacing float64) (simd.Grid, meshKerne
 	}
 	// One cell for rounding, and three for the stencil.
 	columns, rows := b.side(0)/h+5, b.side(1)/h+5
-	if !(columns*rows <= maxNodes && max(columns, rows) <= fft.MaxSize/2-margin) {
+	if !(columns*rows <= float64(max(maxNodes, mostNodesPerRow*len(y)/2)) && max(columns, rows) <= fft.MaxSize/2-margin) {
 		return simd.Grid{}, meshKernel{}
 	}
 	grid := simd.Grid{Width: par.Count(int(columns), fft.Strip) * fft.Strip, Height: int(rows), Origin: b.low, Scale: float32(1 / h)}
@@ -146,10 +162,11 @@ func (m *Mesh) convolve(grid simd.Grid, kernel meshKernel) {
 func (m *Mesh) Thin() bool { return m.thin }
 
 func (m *Mesh) repelWithin(dst, y []float32, b box) float64 {
-	grid, kernel := m.charge(y, b, m.spacing)
+	spacing := m.spacingFor(len(y)/2, b)
+	grid, kernel := m.charge(y, b, spacing)
 	m.thin = m.dims == 2 && hasThinCurves(grid, y, b)
 	if m.thin && len(y)/2 > thinTreeRows {
-		grid, kernel = m.charge(y, b, m.spacing/2)
+		grid, kernel = m.charge(y, b, spacing/2)
 	} else if m.thin {
 		return m.tree.Repel(dst, y)
 	}

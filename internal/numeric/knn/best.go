@@ -32,29 +32,30 @@ func (b *best) tighten(kernels simd.Kernels, s *sorter, k int) {
 	if b.n <= enough {
 		return
 	}
-	distances := b.distances[:par.Count(b.n, simd.Lanes)*simd.Lanes]
-	for i := b.n; i < len(distances); i++ {
-		distances[i] = distances[0]
+	distances, high := b.distances[:par.Count(b.n, simd.Lanes)*simd.Lanes], b.limit
+	if high == math.MaxFloat32 {
+		clear(distances[b.n:])
+		_, highs := kernels.Bounds(distances)
+		high = max(highs[0], highs[1])
 	}
-	lows, highs := kernels.Bounds(distances)
 	for i := b.n; i < len(distances); i++ {
 		distances[i] = infinity
 	}
-	low, high := min(lows[0], lows[1]), max(highs[0], highs[1])
-	for range 16 {
-		limit := min((low+high)/2, math.MaxFloat32)
+	low, below, within := kernels.Min(distances), 0, b.n
+	for try := range 24 {
+		// Candidates crowd towards the limit, so their number is taken to grow as a square. Halving makes up for any that do not.
+		share := float32(0.5)
+		if try < 4 {
+			share = (root((k+enough)/2) - root(below)) / (root(within) - root(below))
+		}
+		limit := low + share*(high-low)
 		switch count := kernels.Count(distances, limit); {
 		case count < k:
-			low = limit
+			low, below = limit, count
 		case count > enough:
-			high = limit
+			high, within = limit, count
 		default:
-			s.places = par.Resize(s.places, len(distances))
-			b.n, b.limit = kernels.Keep(distances, s.places, distances, 0, limit), limit
-			ids := b.ids
-			for i, place := range s.places[:b.n] {
-				ids[i] = ids[place]
-			}
+			b.n, b.limit = kernels.Retain(distances, b.ids, limit), limit
 			return
 		}
 	}
@@ -63,11 +64,10 @@ func (b *best) tighten(kernels simd.Kernels, s *sorter, k int) {
 	b.n, b.limit = k, b.distances[k-1]
 }
 
-// A sorter is the working memory for ordering and dropping candidates.
-type sorter struct {
-	keys   []uint64
-	places []uint32
-}
+func root(n int) float32 { return float32(math.Sqrt(float64(n))) }
+
+// A sorter is the working memory for ordering candidates.
+type sorter struct{ keys []uint64 }
 
 // sort orders candidates by distance and then id. Distances are not negative, so their bits are in the same order.
 func (s *sorter) sort(kernels simd.Kernels, b *best) {

@@ -1,6 +1,9 @@
 package knn
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A budget is given in candidates for each neighbour. It is at least leastBudget. Up to dearBudget
 // it aims for goodRecall, and beyond that only for fairRecall, as each further point costs more
@@ -10,35 +13,51 @@ const (
 	goodRecall, fairRecall  = 0.98, 0.96
 )
 
+// A quick search aims for quickRecall, and stops at quickBudget. Past quickRows that grows as the fourth root of the rows.
+// A table that needs more is one whose next nearest rows are almost as near, and draw almost the same map.
+const quickRecall, quickBudget, quickRows = 0.9, 60, 1e6
+
 // Budget returns the least budget at which some queries find enough of their exact lists.
 func (ix *Index) Budget(q Queries, exact Lists) int {
-	return min(suffices(ix.needs(q, exact), exact.K), ix.Cells.rows())
+	rows := ix.Cells.rows()
+	if !ix.Quick {
+		return min(suffices(ix.needs(q, exact, rows), exact.K), rows)
+	}
+	most := min(int(float64(quickBudget*exact.K)*math.Sqrt(math.Sqrt(max(float64(rows)/quickRows, 1)))), rows)
+	return min(max(leastBudget*exact.K, need(ix.needs(q, exact, most), quickRecall)), most)
 }
 
 func suffices(needs []int, k int) int {
-	slices.Sort(needs)
-	need := func(recall float64) int { return needs[int(recall*float64(len(needs)-1))] }
-	return max(leastBudget*k, min(need(goodRecall), dearBudget*k), need(fairRecall))
+	return max(leastBudget*k, min(need(needs, goodRecall), dearBudget*k), need(needs, fairRecall))
 }
 
-// needs returns, for each true neighbour, the least budget that would have found it.
-func (ix *Index) needs(q Queries, exact Lists) []int {
-	needs := make([]int, len(exact.IDs))
+// need returns the least budget that meets a share of some needs.
+func need(needs []int, share float64) int {
+	slices.Sort(needs)
+	return needs[int(share*float64(len(needs)-1))]
+}
+
+// needs returns, for each true neighbour, the least budget that would have found it, or most if that would not.
+func (ix *Index) needs(q Queries, exact Lists, most int) []int {
+	needs := slices.Repeat([]int{most}, len(exact.IDs))
 	ix.Pool.Ranges(len(needs)/exact.K, 16, func(_, lo, hi int) {
 		var s search
-		s.start(ix, q, lo, hi, exact.K, ix.Cells.rows())
-		before := make([]int, ix.Cells.count())
-		s.eachProbe(s.budget, func(query, cell, seen int) {
+		s.start(ix, q, lo, hi, exact.K, most)
+		before := map[int]int{}
+		s.eachProbe(s.all, most, ix.Quick, func(query, cell, seen int) {
 			before[cell] = seen
-			if seen+ix.Cells.size(cell) < ix.Cells.rows() {
+			if seen+ix.Cells.size(cell) < most {
 				return
 			}
 			// That was the query's last cell.
 			for e := (lo + query) * exact.K; e < (lo+query+1)*exact.K; e++ {
 				id := int(exact.IDs[e])
 				home := ix.Cells.of(id)
-				needs[e] = max(before[home], id-ix.Cells.starts[home]) + 1
+				if seen, probed := before[home]; probed {
+					needs[e] = max(seen, id-ix.Cells.starts[home]) + 1
+				}
 			}
+			clear(before)
 		})
 	})
 	return needs

@@ -3,14 +3,16 @@ package knn
 import (
 	"sort"
 
+	"github.com/sneq/sneq/internal/numeric/par"
 	"github.com/sneq/sneq/internal/numeric/simd"
 )
 
 // Cells describe a reference table whose rows are sorted by cell. A row's id is its place in that order.
 type Cells struct {
-	width  int
-	starts []int     // the first row of each cell that has any, and then the number of rows
-	panels []float32 // those cells' centres
+	width   int
+	starts  []int     // the first row of each cell that has any, and then the number of rows
+	centres []float32 // those cells' centres, each of the padded width
+	panels  []float32 // the same, in panels
 }
 
 // NewCells takes the centre and the number of rows of each cell.
@@ -23,12 +25,12 @@ func NewCells(centres []float32, sizes []int64) *Cells {
 			kept = append(kept, centres[cell*c.width:][:c.width]...)
 		}
 	}
-	c.panels = simd.Pack(make([]float32, simd.Padded(c.count())*c.width), kept, c.width, infinity)
+	c.centres, c.panels = c.pad(nil, kept), simd.Pack(make([]float32, simd.Padded(c.count())*c.width), kept, c.width, infinity)
 	return c
 }
 
 // Bytes returns the memory that c holds.
-func (c *Cells) Bytes() int { return 4*len(c.panels) + 8*len(c.starts) }
+func (c *Cells) Bytes() int { return 4*cap(c.centres) + 4*len(c.panels) + 8*len(c.starts) }
 
 // Shape returns the size of the reference table.
 func (c *Cells) Shape() (rows, width int) { return c.rows(), c.width }
@@ -38,24 +40,85 @@ func (c *Cells) rows() int         { return c.starts[c.count()] }
 func (c *Cells) size(cell int) int { return c.starts[cell+1] - c.starts[cell] }
 func (c *Cells) of(row int) int    { return sort.SearchInts(c.starts, row+1) - 1 }
 
-// A Block is a run of reference rows, with each cell's part in panels of its own.
+// padded is the width in whole vectors, and pairs is the width in the pairs of columns that codes have.
+func (c *Cells) padded() int { return par.Count(c.width, simd.Lanes) * simd.Lanes }
+func (c *Cells) pairs() int  { return par.Count(c.width, 2) }
+
+func (c *Cells) centre(cell int) []float32 { return c.centres[cell*c.padded():][:c.padded()] }
+
+// pad returns rows at the padded width, in dst's memory if they fit.
+func (c *Cells) pad(dst, rows []float32) []float32 {
+	dst = par.Resize(dst, len(rows)/c.width*c.padded())
+	clear(dst)
+	for i := range len(rows) / c.width {
+		copy(dst[i*c.padded():], rows[i*c.width:][:c.width])
+	}
+	return dst
+}
+
+// A Block is a run of reference rows, with each cell's part in panels of its own: of values, or else of codes.
 type Block struct {
 	firstCell int
-	parts     [][]float32
+	values    [][]float32
+	codes     [][]uint32
+	// outlying marks the rows that lie far from their cell's centre. Only a block of codes has it.
+	outlying []bool
+	bytes    int
+}
+
+// A row is outlying if its squared distance from its centre is over outlyingRatio times its cell's mean.
+const outlyingRatio = 2
+
+// Bytes returns the memory that b holds.
+func (b *Block) Bytes() int { return b.bytes }
+
+// parts returns the first cell of some reference rows, and those of the rows that are in each cell from there on.
+// It also returns how many panels these fill.
+func (c *Cells) parts(first int, rows []float32) (firstCell int, parts [][]float32, panels int) {
+	end := first + len(rows)/c.width
+	for cell := c.of(first); c.starts[cell] < end; cell++ {
+		lo, hi := max(c.starts[cell], first)-first, min(c.starts[cell+1], end)-first
+		parts, panels = append(parts, rows[lo*c.width:hi*c.width]), panels+par.Count(hi-lo, simd.Panel)
+	}
+	return c.of(first), parts, panels
 }
 
 // Pack lays out reference rows, the first of which has the given id.
 func (c *Cells) Pack(first int, rows []float32) *Block {
-	end := first + len(rows)/c.width
-	b := &Block{firstCell: c.of(first)}
-	buffer := make([]float32, len(rows)+(c.of(end-1)-b.firstCell+1)*simd.Panel*c.width)
-	for cell := b.firstCell; c.starts[cell] < end; cell++ {
-		lo, hi := max(c.starts[cell], first)-first, min(c.starts[cell+1], end)-first
-		part := simd.Pack(buffer, rows[lo*c.width:hi*c.width], c.width, infinity)
-		b.parts, buffer = append(b.parts, part), buffer[len(part):]
+	firstCell, parts, panels := c.parts(first, rows)
+	buffer := make([]float32, panels*simd.Panel*c.width)
+	b := &Block{firstCell: firstCell, bytes: 4 * len(buffer)}
+	for _, part := range parts {
+		packed := simd.Pack(buffer, part, c.width, infinity)
+		b.values, buffer = append(b.values, packed), buffer[len(packed):]
 	}
 	return b
 }
 
-// Bytes returns the memory that b holds.
-func (b *Block) Bytes() int { return 4 * cap(b.parts[0]) }
+// Encode is Pack for a quick search. It keeps each row as a code of its difference from its cell's centre.
+func (c *Cells) Encode(kernels simd.Kernels, first int, rows []float32) *Block {
+	firstCell, parts, panels := c.parts(first, rows)
+	buffer, row := make([]uint32, panels*simd.CodePanel(c.pairs())), make([]float32, c.padded())
+	b, code := &Block{firstCell: firstCell, bytes: 4*len(buffer) + len(rows)/c.width}, simd.Code{Values: make([]int16, c.padded())}
+	var squared []float32
+	for i, part := range parts {
+		n, total := len(part)/c.width, float32(0)
+		squared = squared[:0]
+		for j := range simd.Padded(n) {
+			if j < n {
+				copy(row, part[j*c.width:][:c.width])
+				kernels.Encode(&code, row, c.centre(firstCell+i))
+				squared, total = append(squared, code.Squared), total+code.Squared
+			} else {
+				code.Squared = infinity
+			}
+			code.Store(buffer, j, c.pairs())
+		}
+		for _, own := range squared {
+			b.outlying = append(b.outlying, own > outlyingRatio*total/float32(n))
+		}
+		used := par.Count(n, simd.Panel) * simd.CodePanel(c.pairs())
+		b.codes, buffer = append(b.codes, buffer[:used]), buffer[used:]
+	}
+	return b
+}

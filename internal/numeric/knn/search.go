@@ -1,9 +1,9 @@
 package knn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/sneq/sneq/internal/numeric/par"
@@ -16,8 +16,9 @@ type Index struct {
 	Pool      *par.Pool
 	Cells     *Cells
 	BlockRows int
-	// Load returns a block from Cells.Pack. It is called often and concurrently, so it should cache.
-	Load func(block int) (*Block, error)
+	// Load returns a block from Cells.Pack or, if Quick, from Cells.Encode. It is called often and concurrently, so it should cache.
+	Load  func(block int) (*Block, error)
+	Quick bool
 }
 
 // Queries are the rows to find neighbours for.
@@ -46,20 +47,29 @@ func (l Lists) Cut(k int) Lists {
 }
 
 // scanRows is the most rows in one call of the distance kernel, so that they stay in cache.
-const scanRows = 8 * simd.Panel
+const scanRows = 32 * simd.Panel
+
+const (
+	// More queries at a time share more of each cell's loading, until their candidates outgrow the cache.
+	batchQueries = 512
+	// A query holds up to heldLists times its list's length of candidates before it drops the furthest.
+	heldLists = 3
+	// outlyingBudgets is how many budgets a quick search gives a row that lies far from its cell's centre.
+	// Such are the rows of a rare type, which may be dealt among cells that are not near each other.
+	outlyingBudgets = 4
+)
 
 // Search returns k neighbours for each query, from its budget nearest candidates by cell.
 // Both the budget and the table must exceed k.
 func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, error) {
 	n := len(q.Rows) / ix.Cells.width
 	lists := Lists{k, make([]uint32, n*k), make([]float32, n*k)}
-	// More queries at a time share more of each cell's loading, until their candidates outgrow the cache.
-	batch := min(256, max(par.Count(n, 2*ix.Pool.Threads()), 16))
+	batch := min(batchQueries, max(par.Count(n, 2*ix.Pool.Threads()), 16))
 	return lists, ix.Pool.Try(par.Count(n, batch), func(i int) error {
 		s := searches.Get()
 		defer searches.Put(s)
 		s.start(ix, q, i*batch, min((i+1)*batch, n), k, min(budget, ix.Cells.rows()))
-		defer func() { s.Index, s.queries = nil, Queries{} }()
+		defer func() { s.Index, s.queries, s.block, s.panels = nil, Queries{}, nil, nil }()
 		if err := s.run(ctx); err != nil {
 			return err
 		}
@@ -79,148 +89,182 @@ func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, e
 // A search is the state of one batch of queries.
 type search struct {
 	*Index
+	prober
+	// queries has the rows at the cells' padded width.
 	queries   Queries
+	padded    []float32
 	k, budget int
 	best      []best
-	// askers lists the queries that probe each cell. The first wave has each query's very nearest
-	// cells, whose rows set a limit that turns most of the second wave's away.
-	askers    [2][][]uint8
-	cells     best
+	// The first wave has each query's very nearest cells, whose rows set a limit that turns most of the second wave's away.
+	waves [2]wave
+	// all numbers the queries.
+	all       []uint16
+	block     *Block
+	loaded    int
 	sorter    sorter
 	distances []float32
 	batch     [simd.Queries][]float32
+	codes     [simd.Queries]simd.Code
 }
 
 var searches par.Scratch[search]
 
 func (s *search) start(ix *Index, q Queries, lo, hi, k, budget int) {
-	s.Index, s.k, s.budget = ix, k, budget
-	s.queries = Queries{Rows: q.Rows[lo*ix.Cells.width : hi*ix.Cells.width]}
+	s.Index, s.k, s.budget, s.loaded = ix, k, budget, -1
+	s.padded = ix.Cells.pad(s.padded, q.Rows[lo*ix.Cells.width:hi*ix.Cells.width])
+	s.queries = Queries{Rows: s.padded}
 	if q.Self != nil {
 		s.queries.Self = q.Self[lo:hi]
 	}
-	s.best = par.Resize(s.best, hi-lo)
+	s.best, s.all = par.Resize(s.best, hi-lo), par.Resize(s.all, hi-lo)
 	for i := range s.best {
-		s.best[i].reset(2*k + 2 + scanRows)
+		s.all[i] = uint16(i)
+		s.best[i].reset(heldLists*k + 2 + scanRows)
 	}
-	for wave := range s.askers {
-		s.askers[wave] = par.Resize(s.askers[wave], ix.Cells.count())
-		for cell, askers := range s.askers[wave] {
-			s.askers[wave][cell] = askers[:0]
-		}
+	for i := range s.waves {
+		s.waves[i].reset(ix.Cells.count())
 	}
-	s.distances = par.Resize(s.distances, simd.Queries*max(scanRows, simd.Padded(ix.Cells.count())))
+	for q := range s.codes {
+		s.codes[q].Values = par.Resize(s.codes[q].Values, ix.Cells.padded())
+	}
+	s.distances = par.Resize(s.distances, simd.Queries*scanRows)
 }
 
-func (s *search) query(i int) []float32 { return s.queries.Rows[i*s.Cells.width:][:s.Cells.width] }
+// setBatch points the batch at a few queries, and at the last again if they do not fill it.
+func (s *search) setBatch(queries []uint16) {
+	for q := range s.batch {
+		s.batch[q] = s.queries.Rows[int(queries[min(q, len(queries)-1)])*s.Cells.padded():][:s.Cells.width]
+	}
+}
 
-func (s *search) run(ctx context.Context) error {
-	s.ask()
-	var block *Block
-	loaded := -1
-	for _, wave := range s.askers {
-		for cell, askers := range wave {
-			// The cap stops a huge cell, such as many copies of one row, from making the search quadratic.
-			lo := s.Cells.starts[cell]
-			for hi := lo + min(s.Cells.size(cell), s.budget); lo < hi && len(askers) > 0; {
-				if loaded != lo/s.BlockRows {
-					loaded = lo / s.BlockRows
-					err := ctx.Err()
-					if err == nil {
-						block, err = s.Load(loaded)
-					}
-					if err != nil {
-						return err
-					}
-				}
-				end := min(hi, (loaded+1)*s.BlockRows)
-				s.scan(askers, lo, block.parts[cell-block.firstCell][:simd.Padded(end-lo)*s.Cells.width])
-				lo = end
+// load makes the block that has a row the loaded one.
+func (s *search) load(ctx context.Context, row int) (err error) {
+	if s.loaded != row/s.BlockRows {
+		s.loaded = row / s.BlockRows
+		s.block, err = s.Load(s.loaded)
+		err = cmp.Or(ctx.Err(), err)
+	}
+	return err
+}
+
+// ask fills the waves. An exact search takes every cell, and so ranks only those of the first wave.
+func (s *search) ask(ctx context.Context, exact bool) error {
+	add := func(query, cell, seen int) { s.waves[simd.Bit(seen > 2*s.k)].add(cell, query) }
+	switch {
+	case exact:
+		s.eachProbe(s.all, min(2*s.k+1, s.budget), false, add)
+	case !s.Quick || s.queries.Self == nil:
+		s.eachProbe(s.all, s.budget, false, add)
+	default:
+		var kinds [2][]uint16
+		for query, row := range s.queries.Self {
+			if err := s.load(ctx, row); err != nil {
+				return err
 			}
+			kind := &kinds[simd.Bit(s.block.outlying[row%s.BlockRows])]
+			*kind = append(*kind, uint16(query))
 		}
-		for i := range s.best {
-			s.best[i].tighten(s.Kernels, &s.sorter, s.k)
-		}
+		s.eachProbe(kinds[0], s.budget, true, add)
+		s.eachProbe(kinds[1], outlyingBudgets*s.budget, false, add)
 	}
 	return nil
 }
 
-// ask fills in the askers. An exact search takes every cell, and so ranks only those of the first wave.
-func (s *search) ask() {
-	ranked, exact := s.budget, s.budget == s.Cells.rows()
+func (s *search) run(ctx context.Context) error {
+	exact := s.budget == s.Cells.rows()
+	if err := s.ask(ctx, exact); err != nil {
+		return err
+	}
+	for i := range s.waves {
+		w := &s.waves[i]
+		slices.Sort(w.cells)
+		for _, cell := range w.cells {
+			if err := s.scanCell(ctx, int(cell), w.askersOf(int(cell))); err != nil {
+				return err
+			}
+		}
+		s.tighten()
+	}
 	if exact {
-		ranked = min(2*s.k+1, s.budget)
+		return s.scanOtherCells(ctx)
 	}
-	s.eachProbe(ranked, func(query, cell, seen int) {
-		askers := &s.askers[simd.Bit(seen > 2*s.k)][cell]
-		*askers = append(*askers, uint8(query))
-	})
-	for cell := 0; exact && cell < s.Cells.count(); cell++ {
-		for query := range s.best {
-			if !slices.Contains(s.askers[0][cell], uint8(query)) {
-				s.askers[1][cell] = append(s.askers[1][cell], uint8(query))
-			}
-		}
+	return nil
+}
+
+func (s *search) tighten() {
+	for i := range s.best {
+		s.best[i].tighten(s.Kernels, &s.sorter, s.k)
 	}
 }
 
-// eachProbe visits each query's cells, nearest first, until they hold a budget of rows.
-// It tells visit how many rows the query's earlier cells hold.
-func (s *search) eachProbe(budget int, visit func(query, cell, seen int)) {
-	n, m := len(s.best), simd.Padded(s.Cells.count())
-	// reach is how far past its nearest cell a query's last one lay. The next query tries a little
-	// more than that before it ranks every cell, which changes nothing but the time.
-	reach := infinity
-	for lo := 0; lo < n; lo += simd.Queries {
-		for q := range s.batch {
-			s.batch[q] = s.query(min(lo+q, n-1))
-		}
-		s.Kernels.Distances(s.distances, &s.batch, s.Cells.panels)
-		for q := range min(simd.Queries, n-lo) {
-			distances, rank, seen := s.distances[q*m:][:m], 0, 0
-			least := s.Kernels.Min(distances)
-			limit := min(least+1.3*reach, math.MaxFloat32)
-			for wanted := 4 + 5*budget*s.Cells.count()/(4*s.Cells.rows()); seen < budget; wanted, limit = 2*wanted, math.MaxFloat32 {
-				s.cells.reset(m)
-				s.cells.limit = limit
-				s.cells.offer(s.Kernels, distances, 0)
-				s.cells.tighten(s.Kernels, &s.sorter, wanted)
-				s.sorter.sort(s.Kernels, &s.cells)
-				for ; rank < s.cells.n && seen < budget; rank++ {
-					cell := int(s.cells.ids[rank])
-					visit(lo+q, cell, seen)
-					seen, reach = seen+s.Cells.size(cell), s.cells.distances[rank]-least
-				}
-				if s.cells.n < wanted && limit == math.MaxFloat32 {
-					break // no other cell is at a finite distance
-				}
+// scanOtherCells offers each query the cells that it did not probe in the first wave.
+func (s *search) scanOtherCells(ctx context.Context) error {
+	askers := make([]uint16, 0, len(s.best))
+	for cell := range s.Cells.count() {
+		done := s.waves[0].askersOf(cell)
+		askers = askers[:0]
+		for _, query := range s.all {
+			if len(done) > 0 && done[0] == query {
+				done = done[1:]
+			} else {
+				askers = append(askers, query)
 			}
 		}
+		if err := s.scanCell(ctx, cell, askers); err != nil {
+			return err
+		}
 	}
+	s.tighten()
+	return nil
 }
 
-// scan offers the rows in panels, whose ids start at first, to each of the askers.
-func (s *search) scan(askers []uint8, first int, panels []float32) {
-	for run := range slices.Chunk(panels, scanRows*s.Cells.width) {
-		m := len(run) / s.Cells.width
+// scanCell offers a cell's rows to each of the askers.
+func (s *search) scanCell(ctx context.Context, cell int, askers []uint16) error {
+	// The cap stops a huge cell, such as many copies of one row, from making the search quadratic.
+	lo := s.Cells.starts[cell]
+	for hi := lo + min(s.Cells.size(cell), s.budget); lo < hi && len(askers) > 0; {
+		if err := s.load(ctx, lo); err != nil {
+			return err
+		}
+		end := min(hi, (s.loaded+1)*s.BlockRows)
 		for group := range slices.Chunk(askers, simd.Queries) {
-			for q := range s.batch {
-				s.batch[q] = s.query(int(group[min(q, len(group)-1)]))
-			}
-			s.Kernels.Distances(s.distances, &s.batch, run)
-			for q, query := range group {
-				distances, b := s.distances[q*m:][:m], &s.best[query]
-				if s.queries.Self != nil {
-					if self := s.queries.Self[query] - first; uint(self) < uint(m) {
-						distances[self] = infinity
-					}
-				}
-				b.offer(s.Kernels, distances, first)
-				if b.n > 2*s.k+2 {
-					b.tighten(s.Kernels, &s.sorter, s.k)
-				}
-			}
+			s.scan(group, cell, lo, simd.Padded(end-lo))
 		}
-		first += m
+		lo = end
+	}
+	return nil
+}
+
+// scan offers a few askers the first rows of a cell's part in the loaded block, whose ids start at first.
+func (s *search) scan(askers []uint16, cell, first, rows int) {
+	s.setBatch(askers)
+	for q := 0; s.Quick && q < len(askers); q++ {
+		s.Kernels.Encode(&s.codes[q], s.batch[q][:s.Cells.padded()], s.Cells.centre(cell))
+	}
+	part, width, pairs := cell-s.block.firstCell, s.Cells.width, s.Cells.pairs()
+	for lo := 0; lo < rows; lo += scanRows {
+		m := min(scanRows, rows-lo)
+		if size := simd.CodePanel(pairs); s.Quick {
+			s.Kernels.CodeDistances(s.distances, &s.codes, s.block.codes[part][lo/simd.Panel*size:][:m/simd.Panel*size], pairs)
+		} else {
+			s.Kernels.Distances(s.distances, &s.batch, s.block.values[part][lo*width:][:m*width])
+		}
+		for q, query := range askers {
+			s.offer(int(query), s.distances[q*m:][:m], first+lo)
+		}
+	}
+}
+
+// offer gives a query the distances to the rows whose ids start at first.
+func (s *search) offer(query int, distances []float32, first int) {
+	if s.queries.Self != nil {
+		if self := s.queries.Self[query] - first; uint(self) < uint(len(distances)) {
+			distances[self] = infinity
+		}
+	}
+	b := &s.best[query]
+	b.offer(s.Kernels, distances, first)
+	if b.n > heldLists*s.k+2 {
+		b.tighten(s.Kernels, &s.sorter, s.k)
 	}
 }

@@ -56,6 +56,10 @@ func (avx2) Keep(kept []float32, ids []uint32, values []float32, first uint32, l
 	return keepAVX2(kept[:len(values)], ids[:len(values)], values, first, limit, &setLanes)
 }
 
+func (avx2) Retain(values []float32, ids []uint32, limit float32) int {
+	return retainAVX2(values, ids[:len(values)], limit, &setLanes)
+}
+
 func (avx2) Count(values []float32, limit float32) int { return countAVX2(values, limit) }
 
 func (avx2) Min(values []float32) float32 { return minAVX2(values) }
@@ -110,7 +114,11 @@ func (avx2) Bounds(points []float32) (low, high [2]float32) {
 	// The last vector overlaps the others, to cover the odd points.
 	var extremes [2 * Lanes]float32
 	boundsAVX2(&extremes, points, (*[Lanes]float32)(points[len(points)-Lanes:]))
-	return portable{}.Bounds(extremes[:])
+	for axis := range 2 {
+		e := extremes[axis:]
+		low[axis], high[axis] = min(e[0], e[2], e[4], e[6]), max(e[8], e[10], e[12], e[14])
+	}
+	return low, high
 }
 
 // eights splits (x, y) pairs into whole vectors' worth, and a copy of the rest that is padded to one.

@@ -197,6 +197,42 @@ vector_end:
 	VZEROUPPER
 	RET
 
+// func retainAVX2(values []float32, ids []uint32, limit float32, lanes *[256][8]uint8) int
+// Requires: AVX, AVX2, POPCNT
+TEXT ·retainAVX2(SB), NOSPLIT, $0-72
+	MOVQ         values_base+0(FP), AX
+	MOVQ         ids_base+24(FP), CX
+	MOVQ         ids_base+24(FP), DX
+	MOVQ         lanes+56(FP), BX
+	VBROADCASTSS limit+48(FP), Y0
+	XORQ         SI, SI
+	MOVQ         values_base+0(FP), DI
+	MOVQ         values_len+8(FP), R8
+	SHRQ         $0x03, R8
+	TESTQ        R8, R8
+	JZ           vector_end
+
+vector:
+	VMOVUPS   (DI), Y1
+	VCMPPS    $0x02, Y0, Y1, Y2
+	VMOVMSKPS Y2, R9
+	VPMOVZXBD (BX)(R9*8), Y2
+	VPERMPS   Y1, Y2, Y1
+	VPERMD    (DX), Y2, Y2
+	VMOVUPS   Y1, (AX)(SI*4)
+	VMOVUPS   Y2, (CX)(SI*4)
+	ADDQ      $0x20, DX
+	POPCNTQ   R9, R9
+	ADDQ      R9, SI
+	ADDQ      $0x20, DI
+	DECQ      R8
+	JNZ       vector
+
+vector_end:
+	MOVQ SI, ret+64(FP)
+	VZEROUPPER
+	RET
+
 // func countAVX2(values []float32, limit float32) int
 // Requires: AVX, POPCNT
 TEXT ·countAVX2(SB), NOSPLIT, $0-40
@@ -259,6 +295,198 @@ vector_end:
 	VMINPS     Y1, Y0, Y0
 	VZEROUPPER
 	MOVSS      X0, ret+24(FP)
+	RET
+
+// func encodeAVX2(codes []int16, values []float32, centre []float32, size float32, least float32) (unit float32, squared float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·encodeAVX2(SB), NOSPLIT, $0-88
+	VXORPS Y0, Y0, Y0
+	MOVQ   values_base+24(FP), AX
+	MOVQ   centre_base+48(FP), CX
+	MOVQ   values_len+32(FP), DX
+	SHRQ   $0x03, DX
+	TESTQ  DX, DX
+	JZ     measure_end
+
+measure:
+	VMOVUPS     (AX), Y1
+	VSUBPS      (CX), Y1, Y1
+	VFMADD231PS Y1, Y1, Y0
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	DECQ        DX
+	JNZ         measure
+
+measure_end:
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VSHUFPS      $0x4e, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VSHUFPS      $0xb1, Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y0
+	VBROADCASTSS least+76(FP), Y1
+	VMAXPS       Y1, Y0, Y1
+	VBROADCASTSS size+72(FP), Y2
+	MOVQ         codes_base+0(FP), AX
+	VSQRTPS      Y1, Y1
+	VDIVPS       Y1, Y2, Y3
+	VDIVPS       Y2, Y1, Y1
+	MOVQ         values_base+24(FP), CX
+	MOVQ         centre_base+48(FP), DX
+	MOVQ         values_len+32(FP), BX
+	SHRQ         $0x03, BX
+	TESTQ        BX, BX
+	JZ           narrow_end
+
+narrow:
+	VMOVUPS      (CX), Y2
+	VSUBPS       (DX), Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VCVTPS2DQ    Y2, Y2
+	VEXTRACTI128 $0x01, Y2, X4
+	VPACKSSDW    X4, X2, X4
+	VMOVDQU      X4, (AX)
+	ADDQ         $0x10, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x20, DX
+	DECQ         BX
+	JNZ          narrow
+
+narrow_end:
+	VZEROUPPER
+	MOVSS X1, unit+80(FP)
+	MOVSS X0, squared+84(FP)
+	RET
+
+// func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·codeDistancesAVX2(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  panels_base+32(FP), CX
+	MOVQ  queries+24(FP), DX
+	MOVQ  pairs+56(FP), BX
+	MOVQ  BX, SI
+	ADDQ  $0x02, SI
+	SHLQ  $0x06, SI
+	MOVQ  (DX), DI
+	MOVQ  32(DX), R8
+	MOVQ  64(DX), R9
+	MOVQ  96(DX), R10
+	MOVQ  m+64(FP), R11
+	SHRQ  $0x04, R11
+	TESTQ R11, R11
+	JZ    panel_end
+
+panel:
+	VPXOR X0, X0, X0
+	VPXOR X1, X1, X1
+	VPXOR X2, X2, X2
+	VPXOR X3, X3, X3
+	VPXOR X4, X4, X4
+	VPXOR X5, X5, X5
+	VPXOR X6, X6, X6
+	VPXOR X7, X7, X7
+	XORQ  R12, R12
+	MOVQ  CX, R13
+
+pair:
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VPBROADCASTD (DI)(R12*4), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y1, Y1
+	VPBROADCASTD (R8)(R12*4), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y3, Y3
+	VPBROADCASTD (R9)(R12*4), Y10
+	VPMADDWD     Y10, Y8, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y10, Y9, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD (R10)(R12*4), Y10
+	VPMADDWD     Y10, Y8, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y10, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x40, R13
+	INCQ         R12
+	CMPQ         R12, BX
+	JB           pair
+	MOVQ         AX, R12
+	MOVQ         m+64(FP), R14
+	SHLQ         $0x02, R14
+	VPXOR        X12, X12, X12
+	VBROADCASTSS 24(DX), Y8
+	VBROADCASTSS 28(DX), Y9
+	VADDPS       64(R13), Y9, Y10
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y8, Y0, Y0
+	VFMADD231PS  (R13), Y0, Y10
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      Y10, (R12)
+	VADDPS       96(R13), Y9, Y9
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y8, Y1, Y1
+	VFMADD231PS  32(R13), Y1, Y9
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         R14, R12
+	VBROADCASTSS 56(DX), Y8
+	VBROADCASTSS 60(DX), Y9
+	VADDPS       64(R13), Y9, Y10
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y8, Y2, Y2
+	VFMADD231PS  (R13), Y2, Y10
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      Y10, (R12)
+	VADDPS       96(R13), Y9, Y9
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y8, Y3, Y3
+	VFMADD231PS  32(R13), Y3, Y9
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         R14, R12
+	VBROADCASTSS 88(DX), Y8
+	VBROADCASTSS 92(DX), Y9
+	VADDPS       64(R13), Y9, Y10
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y8, Y4, Y4
+	VFMADD231PS  (R13), Y4, Y10
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      Y10, (R12)
+	VADDPS       96(R13), Y9, Y9
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y8, Y5, Y5
+	VFMADD231PS  32(R13), Y5, Y9
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         R14, R12
+	VBROADCASTSS 120(DX), Y8
+	VBROADCASTSS 124(DX), Y9
+	VADDPS       64(R13), Y9, Y10
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y8, Y6, Y6
+	VFMADD231PS  (R13), Y6, Y10
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      Y10, (R12)
+	VADDPS       96(R13), Y9, Y9
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y8, Y7, Y7
+	VFMADD231PS  32(R13), Y7, Y9
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      Y9, 32(R12)
+	ADDQ         R14, R12
+	ADDQ         $0x00000040, AX
+	ADDQ         SI, CX
+	DECQ         R11
+	JNZ          panel
+
+panel_end:
+	VZEROUPPER
 	RET
 
 // func rankAVX2(ranks *uint32, keys []uint32, runs int)

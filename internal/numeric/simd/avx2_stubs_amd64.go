@@ -14,10 +14,19 @@ func productsAVX2(dst []float32, queries *[4][]float32, panels []float32, m int)
 func keepAVX2(kept []float32, ids []uint32, values []float32, first uint32, limit float32, lanes *[256][8]uint8) int
 
 //go:noescape
+func retainAVX2(values []float32, ids []uint32, limit float32, lanes *[256][8]uint8) int
+
+//go:noescape
 func countAVX2(values []float32, limit float32) int
 
 //go:noescape
 func minAVX2(values []float32) float32
+
+//go:noescape
+func encodeAVX2(codes []int16, values []float32, centre []float32, size float32, least float32) (unit float32, squared float32)
+
+//go:noescape
+func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
 
 //go:noescape
 func rankAVX2(ranks *uint32, keys []uint32, runs int)

@@ -9,16 +9,23 @@ const (
 	mostRanked = 16 * rankedTogether
 )
 
-// Sort counts, for each key, those with a lower upper half. That leaves only ties for insertion to order.
+// Sort has room for three lengths of list, since clearing it would cost a short one more than sorting does.
 func (avx2) Sort(keys []uint64) {
-	if len(keys) > mostRanked {
+	const short, usual = 2 * rankedTogether, 6 * rankedTogether
+	switch {
+	case len(keys) <= short:
+		sortByRank(keys, make([]uint64, short), make([]uint32, short), make([]uint32, short))
+	case len(keys) <= usual:
+		sortByRank(keys, make([]uint64, usual), make([]uint32, usual), make([]uint32, usual))
+	case len(keys) <= mostRanked:
+		sortByRank(keys, make([]uint64, mostRanked), make([]uint32, mostRanked), make([]uint32, mostRanked))
+	default:
 		slices.Sort(keys)
-		return
 	}
-	var (
-		unsorted      [mostRanked]uint64
-		uppers, ranks [mostRanked]uint32
-	)
+}
+
+// sortByRank counts, for each key, those with a lower upper half. That leaves only ties for insertion to order.
+func sortByRank(keys, unsorted []uint64, uppers, ranks []uint32) {
 	for i, key := range keys {
 		unsorted[i], uppers[i] = key, uint32(key>>32)
 	}
@@ -31,9 +38,10 @@ func (avx2) Sort(keys []uint64) {
 	if 2*total == len(keys)*(len(keys)-1) {
 		return // every pair was counted, so none is tied
 	}
-	var tied [mostRanked]uint16
+	tied := uppers
+	clear(tied)
 	for i, rank := range ranks[:len(keys)] {
-		keys[rank+uint32(tied[rank])] = unsorted[i]
+		keys[rank+tied[rank]] = unsorted[i]
 		tied[rank]++
 	}
 	for next := 1; next < len(keys); next++ {

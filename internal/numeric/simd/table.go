@@ -19,6 +19,8 @@ type TableKernels interface {
 	// Keep copies the values that are at most limit to kept, and first plus their indices to ids.
 	// It returns how many. It may overwrite len(values) entries of both, and kept may be values itself.
 	Keep(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int
+	// Retain is Keep in place, for values that have their ids already.
+	Retain(values []float32, ids []uint32, limit float32) int
 	// Count returns how many values are at most limit.
 	Count(values []float32, limit float32) int
 	// Min returns the least value, or +Inf if there is none.
@@ -90,6 +92,15 @@ func (portable) Keep(kept []float32, ids []uint32, values []float32, first uint3
 	n := 0
 	for i, v := range values {
 		kept[n], ids[n] = v, first+uint32(i)
+		n += Bit(v <= limit)
+	}
+	return n
+}
+
+func (portable) Retain(values []float32, ids []uint32, limit float32) int {
+	n := 0
+	for i, v := range values {
+		values[n], ids[n] = v, ids[i]
 		n += Bit(v <= limit)
 	}
 	return n

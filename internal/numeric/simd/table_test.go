@@ -66,6 +66,13 @@ func TestKeepCountAndMin(t *testing.T) {
 				inPlace := tr.normals(n)
 				copy(inPlace, values)
 				expect(tr, slices.Compare(inPlace[:tr.Keep(inPlace, ids, inPlace, first, limit)], kept[:got]), 0)
+				copy(inPlace, values)
+				own := guarded[uint32](tr, n)
+				for i := range own {
+					own[i] = first + uint32(i)
+				}
+				retained := tr.Retain(inPlace, own, limit)
+				expect(tr, Bit(slices.Equal(inPlace[:retained], kept[:got]) && slices.Equal(own[:retained], ids[:got])), 1)
 				expect(tr, tr.Count(values, limit), float64(want))
 				expect(tr, tr.Min(values), least)
 			}

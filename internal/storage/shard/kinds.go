@@ -99,21 +99,43 @@ func (s *Moving) layout() (string, []column) {
 type Neighbors knn.Lists
 
 func (s *Neighbors) layout() (string, []column) {
-	return "neighbors", []column{vectors("ids", &s.K, &s.IDs), vectors("squared_distances", &s.K, &s.Distances)}
+	kind, packed := (*PackedNeighbors)(s).layout()
+	return kind, []column{either(vectors("ids", &s.K, &s.IDs), packed[0]), either(vectors("squared_distances", &s.K, &s.Distances), packed[1])}
+}
+
+// PackedNeighbors write Neighbors in about half the bytes, with their distances rounded.
+type PackedNeighbors knn.Lists
+
+func (s *PackedNeighbors) layout() (string, []column) {
+	return "neighbors", []column{bitFields("ids", &s.K, &s.IDs), sortedDistances("squared_distances", &s.K, &s.Distances)}
 }
 
 // Affinities are rows of P, partial or whole. First is not stored: it follows from the block.
 type Affinities affinity.Rows
 
 func (s *Affinities) layout() (string, []column) {
-	return "affinities", []column{lists("columns", &s.Offsets, &s.Columns), lists("p", &s.Offsets, &s.Values)}
+	kind, packed := (*PackedAffinities)(s).layout()
+	return kind, []column{either(lists("columns", &s.Offsets, &s.Columns), packed[0]), either(lists("p", &s.Offsets, &s.Values), packed[1])}
 }
 
-// Edges are reverse edges on their way to their rows.
+// PackedAffinities write Affinities in fewer bytes, and in half if their values are bfloat16s.
+type PackedAffinities affinity.Rows
+
+func (s *PackedAffinities) layout() (string, []column) {
+	return "affinities", []column{
+		differences("columns", &s.Offsets, &s.Columns),
+		upperHalves(&s.Values, lists("p", &s.Offsets, &s.Values), func(v *[]uint16) column { return lists("p", &s.Offsets, v) }),
+	}
+}
+
+// Edges are reverse edges on their way to their rows. Rows and columns count from the start of their blocks.
 type Edges affinity.Entries
 
 func (s *Edges) layout() (string, []column) {
-	return "edges", []column{scalars("row", &s.Rows), scalars("column", &s.Columns), scalars("p", &s.Values)}
+	return "edges", []column{
+		smallIndices("row", &s.Rows), smallIndices("column", &s.Columns),
+		upperHalves(&s.Values, scalars("p", &s.Values), func(v *[]uint16) column { return scalars("p", v) }),
+	}
 }
 
 // Placed are new rows on a model's map: the label that each takes from its neighbours, that

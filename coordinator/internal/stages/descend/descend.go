@@ -4,13 +4,11 @@ package descend
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/stages/affinities"
 	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
-	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/numeric/descent"
 	"github.com/sneq/sneq/internal/numeric/objective"
@@ -24,8 +22,8 @@ type Start struct {
 	// Name and Needs go into the descent's key.
 	Name  string
 	Needs []graph.Ref
-	// Fill sets y, which is zero, in input order.
-	Fill func(ctx context.Context, env *graph.Env, y []float32) error
+	// Fill sets y, which is zero, with each input row at its place.
+	Fill func(ctx context.Context, env *graph.Env, y []float32, places []uint32) error
 	// AlignWith, if set, returns the map to align the result with, its rows moved to their places.
 	AlignWith func(places []uint32) *descent.Earlier
 }
@@ -99,7 +97,7 @@ func (s *Stage) Spec() graph.Spec {
 	l := s.Layout
 	disk := int64(l.Rows) * 4 * int64(l.Width()+l.Extra*l.Images)
 	spec := graph.Spec{
-		Name: "descent", Version: 2, Options: s.Options, Needs: slices.Clone(s.start.Needs),
+		Name: "descent", Version: 2, Options: s.Options,
 		Facts: &s.Facts, Disk: disk, ScratchDisk: 6 * disk, Interim: checkpointPrefix, Announce: s.announce,
 	}
 	// The mesh has a version of its own, so that other descents outlast a change to it.
@@ -109,6 +107,7 @@ func (s *Stage) Spec() graph.Spec {
 	for _, p := range s.affinities {
 		spec.Needs = append(spec.Needs, p)
 	}
+	spec.Needs = append(spec.Needs, s.start.Needs...)
 	return spec
 }
 
@@ -178,10 +177,10 @@ func (s *Stage) iterate(ctx context.Context, env *graph.Env, d *descent.Descent,
 // begin returns the state at the start, with a little jitter.
 func (s *Stage) begin(ctx context.Context, env *graph.Env, d *descent.Descent, places []uint32) (*descent.State, error) {
 	y := make([]float32, len(places)*s.Options.Dims)
-	if err := s.start.Fill(ctx, env, y); err != nil {
+	if err := s.start.Fill(ctx, env, y, places); err != nil {
 		return nil, err
 	}
-	state := descent.NewState(s.Layout.Expand(partition.Reorder(y, s.Options.Dims, places), s.Options.Seed))
+	state := descent.NewState(s.Layout.Expand(y, s.Options.Seed))
 	d.Jitter(state)
 	return state, nil
 }

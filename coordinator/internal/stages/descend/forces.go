@@ -27,7 +27,8 @@ type forces struct {
 }
 
 func (f *forces) Sum(ctx context.Context, dst *objective.Sums, round objective.Round, y []float32, meanwhile func()) error {
-	p, o, sums := f.affinities(round.Phase).P(), &f.stage.Options, &f.sums
+	a, o, sums := f.affinities(round.Phase), &f.stage.Options, &f.sums
+	p := a.P()
 	sums.Attraction, sums.Repulsion, sums.Z, sums.Cost = dst.Attraction, dst.Repulsion, dst.Z, dst.Cost
 	err := f.env.Forces(ctx, task.Forces{
 		P: p, End: p.Blocks(), Dims: f.stage.Layout.Axes(), Tail: o.TailWeight, Exact: o.Repulsion == "exact",
@@ -35,6 +36,10 @@ func (f *forces) Sum(ctx context.Context, dst *objective.Sums, round objective.R
 		Cost: round.Cost, Rounded: round.Rounded, Images: round.Images, Background: round.Background,
 	}, y, sums, meanwhile)
 	*dst = objective.Sums{Attraction: sums.Attraction, Repulsion: sums.Repulsion, Z: sums.Z, Cost: sums.Cost}
+	if err == nil && round.Cost && a.Thinned() {
+		dst.Cost = dst.Cost[:1]
+		dst.Cost[0], err = a.WholeCost(ctx, f.env, y, f.stage.Layout.Axes(), o.TailWeight)
+	}
 	return err
 }
 

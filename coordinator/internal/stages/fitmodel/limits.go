@@ -104,7 +104,10 @@ func (s *limits) limitCells(ctx context.Context, env *graph.Env, raw task.Raw) e
 
 // cluster runs k-means on the projected rows, and returns the table of each one's cluster.
 func (s *limits) cluster(ctx context.Context, env *graph.Env, clusters int) (task.Table, error) {
-	rows := s.project.Rows()
+	rows, err := s.project.Points(ctx, env)
+	if err != nil {
+		return rows, err
+	}
 	t := task.Assign{Rows: rows, Centres: env.Scratch("centres.arrow"), Out: rows.At(env.Scratch("nearest"))}
 	sample, err := rows.Pick(ctx, env.Store, env.Pool, random.Sample(7, rows.Rows, clusterRows))
 	if err != nil {

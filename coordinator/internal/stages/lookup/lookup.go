@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
-	"github.com/sneq/sneq/coordinator/internal/stages/project"
 	"github.com/sneq/sneq/internal/task"
 )
 
@@ -15,16 +14,22 @@ type Reference interface {
 	Index() (index task.Index, budget int)
 }
 
+// Queries are a stage with rows to look up.
+type Queries interface {
+	graph.Ref
+	Rows() task.Table
+}
+
 // A Stage has the nearest rows of a reference to each query.
 type Stage struct {
 	graph.Node
-	queries   *project.Source
+	queries   Queries
 	reference Reference
 	k         int
 }
 
 // New returns the stage for k neighbours a query.
-func New(queries *project.Source, reference Reference, k int) *Stage {
+func New(queries Queries, reference Reference, k int) *Stage {
 	return &Stage{queries: queries, reference: reference, k: k}
 }
 
@@ -32,7 +37,7 @@ func New(queries *project.Source, reference Reference, k int) *Stage {
 func (s *Stage) Spec() graph.Spec {
 	return graph.Spec{
 		Name: "lookup", Version: 1, Options: map[string]int{"neighbors": s.k}, Needs: []graph.Ref{s.queries, s.reference},
-		Disk: int64(s.queries.Count) * 8 * int64(s.k),
+		Disk: int64(s.queries.Rows().Rows) * 8 * int64(s.k),
 	}
 }
 
@@ -44,4 +49,4 @@ func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
 }
 
 // Lists returns the table of lists, in the order of the queries.
-func (s *Stage) Lists() task.Table { return s.Table("lists", s.queries.Count) }
+func (s *Stage) Lists() task.Table { return s.Table("lists", s.queries.Rows().Rows) }

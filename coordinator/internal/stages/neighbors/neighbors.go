@@ -61,7 +61,7 @@ type Facts struct {
 
 // New returns a stage that searches a partition. New lists are also long enough for another map that needs longest.
 func New(p *partition.Stage, o job.Options, longest int) *Stage {
-	rows := p.Source.Count
+	rows := p.Rows().Rows
 	s := &Stage{Rows: rows, Partition: p, options: options{Search: o.Search}}
 	s.wanted, s.fresh = o.Neighbors, min(StoredLength(o.Neighbors, longest), rows-1)
 	switch {
@@ -82,6 +82,9 @@ func (s *Stage) Spec() graph.Spec {
 	}
 	if s.Partition == nil {
 		spec.Needs = s.precomputed.stages()
+	}
+	if s.options.Search == job.Quick { // whose lists are packed
+		spec.Disk /= 2
 	}
 	if s.shorter > 0 {
 		spec.Reason = fmt.Sprintf("the stored lists have %d neighbours, and %d are needed", s.shorter, s.wanted)
@@ -120,6 +123,7 @@ func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
 		return s.choose(ctx, env)
 	}
 	index := s.Partition.Index()
+	index.Quick = s.options.Search == job.Quick
 	s.Budget, s.Recall = index.Rows.Rows, 1
 	if s.options.TunedAt > 0 {
 		if err := s.tune(ctx, env, index); err != nil {

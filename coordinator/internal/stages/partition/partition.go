@@ -4,38 +4,58 @@ package partition
 
 import (
 	"context"
-	"fmt"
+	"strings"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
-	"github.com/sneq/sneq/coordinator/internal/stages/project"
-	"github.com/sneq/sneq/internal/numeric/knn"
+	"github.com/sneq/sneq/internal/job"
 	"github.com/sneq/sneq/internal/storage/model"
 	"github.com/sneq/sneq/internal/storage/shard"
 	"github.com/sneq/sneq/internal/storage/store"
 	"github.com/sneq/sneq/internal/task"
 )
 
+// A Source is a stage that has rows to sort.
+type Source interface {
+	graph.Ref
+	Shape() (rows, mostColumns int)
+	// Points returns the rows, once the stage is ready. It may make them in env's scratch.
+	Points(ctx context.Context, env *graph.Env) (task.Table, error)
+}
+
 // A Stage has a source's rows in the new order.
 type Stage struct {
 	graph.Node
-	Source *project.Source
+	Source Source
+	split  bool
 }
 
-// New returns the stage for a source.
-func New(from *project.Source) *Stage { return &Stage{Source: from} }
+// New returns the stage for a source, and resolved options. For a quick search k-means has two levels:
+// a few large cells decide the blocks, and each block is split into small cells on its own.
+func New(from Source, o job.Options) *Stage {
+	return &Stage{Source: from, split: o.Search == job.Quick}
+}
 
 // Spec implements graph.Stage.
 func (s *Stage) Spec() graph.Spec {
-	disk := int64(s.Source.Count) * 4 * int64(s.Source.MaxWidth+1)
-	return graph.Spec{Name: "partition", Version: 1, Needs: []graph.Ref{s.Source}, Disk: disk, ScratchDisk: disk}
+	rows, width := s.Source.Shape()
+	disk := int64(rows) * 4 * int64(width+1)
+	spec := graph.Spec{Name: "partition", Version: 1, Needs: []graph.Ref{s.Source}, Disk: disk, ScratchDisk: disk}
+	if s.split {
+		spec.Options = map[string]bool{"split": true}
+	}
+	return spec
+}
+
+// Rows returns the sorted rows.
+func (s *Stage) Rows() task.Table {
+	rows, _ := s.Source.Shape()
+	return s.Table("rows", rows)
 }
 
 // Index returns the sorted rows and their cells.
-func (s *Stage) Index() task.Index {
-	return task.Index{Rows: s.Table("rows", s.Source.Count), Cells: s.Object(model.Cells)}
-}
+func (s *Stage) Index() task.Index { return task.Index{Rows: s.Rows(), Cells: s.Object(model.Cells)} }
 
-func (s *Stage) places() task.Table { return s.Table("places", s.Source.Count) }
+func (s *Stage) places() task.Table { return s.Rows().At(s.Object("places")) }
 
 // Places returns each input row's place in the new order.
 func (s *Stage) Places(ctx context.Context, from store.Store) ([]uint32, error) {
@@ -53,74 +73,58 @@ func Reorder[T any](rows []T, width int, places []uint32) []T {
 
 // Build implements graph.Stage.
 func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
-	rows := s.Source.Rows()
-	centres, err := s.train(ctx, env)
+	rows, err := s.Source.Points(ctx, env)
 	if err != nil {
 		return err
 	}
-	assign := task.Assign{Rows: rows, Centres: centres, Out: rows.At(env.Scratch("nearest"))}
-	if _, err := env.Each(ctx, "assigning", rows.Blocks(), &assign); err != nil {
-		return err
-	}
-	if err := s.sort(ctx, env, assign); err != nil {
-		return err
-	}
-	deal := task.Deal{Rows: rows, Places: s.places(), Out: rows.At(env.Scratch("dealt"))}
-	dealt, err := env.Each(ctx, "dealing", rows.Blocks(), &deal)
+	cells, places, err := s.cluster(ctx, env, rows)
 	if err != nil {
 		return err
 	}
-	return env.Gather(ctx, "regrouping", deal.Out, dealt, s.Index().Rows, func(_ int, batches task.Batches) task.Work {
-		return &task.Regroup{Dealt: batches, Out: s.Index().Rows}
-	})
-}
-
-// train runs k-means on a sample, and returns the name of the centres. Each round has scratch of its own,
-// since any task may run again later.
-func (s *Stage) train(ctx context.Context, env *graph.Env) (string, error) {
-	rows := s.Source.Rows()
-	train := task.Train{Rows: rows, Sample: env.Blocking.Sample(env.Scratch("sample"), rows)}
-	for round := 0; ; round++ {
-		train.Out, train.Last = env.Scratch(fmt.Sprintf("centres-%d.arrow", round)), round == knn.Rounds
-		if _, err := env.Each(ctx, fmt.Sprint("k-means: centres ", round), 1, &train); err != nil || train.Last {
-			return train.Out, err
+	var split *task.Split
+	if s.split {
+		split = &task.Split{Cells: rows.At(env.Scratch("cells")), Places: rows.At(env.Scratch("split"))}
+	}
+	if err := s.shuffle(ctx, env, rows, places, split); err != nil {
+		return err
+	}
+	if s.split {
+		cells, err = joinSplits(ctx, env.Store, *split, places)
+		if err != nil {
+			return err
 		}
-		train.After = &task.Assign{Rows: train.Sample, Centres: train.Out, Out: train.Sample.At(env.Scratch(fmt.Sprint("nearest-", round)))}
-		if _, err := env.Each(ctx, fmt.Sprint("k-means: round ", round+1), train.Sample.Blocks(), train.After); err != nil {
-			return "", err
-		}
-	}
-}
-
-// sort is a stable counting sort by cell. It writes the places and the cells.
-func (s *Stage) sort(ctx context.Context, env *graph.Env, assign task.Assign) error {
-	var centres shard.Points
-	if err := shard.Get(ctx, env.Store, assign.Centres, &centres); err != nil {
-		return err
-	}
-	places, err := readIndices(ctx, env.Store, assign.Out)
-	if err != nil {
-		return err
-	}
-	cells := shard.Cells{Width: centres.Width, Centres: centres.Values, Sizes: make([]int64, len(centres.Values)/centres.Width)}
-	for _, cell := range places {
-		cells.Sizes[cell]++
-	}
-	next := make([]uint32, len(cells.Sizes)+1)
-	for cell, size := range cells.Sizes {
-		next[cell+1] = next[cell] + uint32(size)
-	}
-	for row, cell := range places {
-		places[row] = next[cell]
-		next[cell]++
 	}
 	if err := shard.Put(ctx, env.Store, s.Index().Cells, &cells); err != nil {
 		return err
 	}
-	out := s.places()
+	return writeIndices(ctx, env.Store, s.places(), places)
+}
+
+// shuffle moves rows to their places, and then splits each block if it is told to.
+func (s *Stage) shuffle(ctx context.Context, env *graph.Env, rows task.Table, places []uint32, split *task.Split) error {
+	deal := task.Deal{Rows: rows, Places: rows.At(env.Scratch("places")), Out: rows.At(env.Scratch("dealt"))}
+	if err := writeIndices(ctx, env.Store, deal.Places, places); err != nil {
+		return err
+	}
+	dealt, err := env.Each(ctx, "dealing", rows.Blocks(), &deal)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(rows.Prefix, env.Scratch("")) {
+		env.Discard(ctx, rows.Prefix)
+	}
+	// What a split says of a block goes to scratch, so none is skipped.
+	_, err = env.Gather(ctx, "regrouping", deal.Out, dealt, s.Rows(), split == nil, func(_ int, batches task.Batches) task.Work {
+		return &task.Regroup{Dealt: batches, Out: s.Rows(), Split: split}
+	})
+	return err
+}
+
+// writeIndices writes a whole table of indices.
+func writeIndices(ctx context.Context, to store.Store, out task.Table, indices []uint32) error {
 	return graph.Concurrently(out.Blocks(), func(block int) error {
-		part := shard.Indices(places[out.First(block):out.First(block+1)])
-		return shard.Put(ctx, env.Store, out.Object(block), &part)
+		part := shard.Indices(indices[out.First(block):out.First(block+1)])
+		return shard.Put(ctx, to, out.Object(block), &part)
 	})
 }
 

@@ -96,7 +96,7 @@ func (p *Placer) run(ctx context.Context, r *graph.Runner, kernels string) (plac
 		return nil, err
 	}
 	p.projected = graph.Add(r, newProjectStage(p))
-	nearest := graph.Add(r, lookup.New(&p.projected.Source, p.imported, p.model.Neighbors))
+	nearest := graph.Add(r, lookup.New(p.projected, p.imported, p.model.Neighbors))
 	last := graph.Add(r, &placeStage{p: p, nearest: nearest})
 	err = r.WithRepair(ctx, func() error {
 		if err := r.Ensure(ctx, last); err != nil {

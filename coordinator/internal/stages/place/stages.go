@@ -43,7 +43,7 @@ func (s *importStage) Index() (task.Index, int) { return s.model.Index(s.Object(
 // The projectStage fits nothing, and takes the model's projection. The check of the
 // scale comes first in it, so an entry in the store has passed.
 type projectStage struct {
-	project.Source
+	graph.Node
 	p     *Placer
 	facts projectFacts
 }
@@ -55,10 +55,13 @@ type projectFacts struct {
 }
 
 func newProjectStage(p *Placer) *projectStage {
-	s := &projectStage{Source: project.Source{Count: p.table.Rows}, p: p}
+	s := &projectStage{p: p}
 	s.facts.Projection = p.model.Projection
 	return s
 }
+
+// Rows implements lookup.Queries.
+func (s *projectStage) Rows() task.Table { return s.Table("rows", s.p.table.Rows) }
 
 func (s *projectStage) Spec() graph.Spec {
 	p := s.p
@@ -79,7 +82,7 @@ func (s *projectStage) Build(ctx context.Context, env *graph.Env) error {
 	}
 	t := task.Project{
 		Input: p.input(), Frame: p.frame(), Axes: p.imported.Object(model.Axes), Reduce: p.model.Projection.Components > 0,
-		Leading: s.Leading(), Out: s.Rows(),
+		Out: s.Rows(),
 	}
 	if err := shard.Put(ctx, env.Store, t.Input.Selection, (*shard.Selection)(&p.match.Selection)); err != nil {
 		return err

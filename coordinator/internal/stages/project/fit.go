@@ -28,7 +28,7 @@ type fitting struct {
 func (s *fitting) sum(ctx context.Context, step, name string, t func(out task.Table) task.Work,
 	reduce func([]float64),
 ) (odd int, err error) {
-	out := graph.FewBlocks(s.Rows().At(s.env.Scratch(name)))
+	out := graph.FewBlocks(s.table.Blocks(s.env.Scratch(name)))
 	results, err := s.env.Each(ctx, step, out.Blocks(), t(out))
 	if err != nil {
 		return 0, err
@@ -67,10 +67,10 @@ func (s *fitting) fitFrame(ctx context.Context) error {
 	case err != nil:
 		return err
 	case moments.Reach() == 0 && !s.Normalise:
-		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.Count)
+		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.table.Rows)
 	case moments.Reach() < 1e-7 && s.Normalise: // what float32 input leaves of parallel rows
 		return invalid.Errorf("all %d rows are the same under the cosine metric, as they point the same way; try --metric euclidean",
-			s.Count)
+			s.table.Rows)
 	}
 	frame := moments.Frame()
 	s.Scale, s.ZeroRows = frame.Scale, max(s.ZeroRows, zeros)
@@ -101,10 +101,10 @@ func (s *fitting) scatter(ctx context.Context, pass int, directions []float64) (
 	return total, err
 }
 
-// FittedInput is the table as it went into PCA, under any recipe but counts.
+// FittedInput is the table as it went into PCA.
 func (s *Stage) FittedInput() task.Input {
 	in := task.Input{Values: s.table.Values(), Recipe: s.Recipe, Sparse: s.Sparse, Normalise: s.Normalise}
-	if s.Recipe.Kind == recipe.Scale {
+	if s.Recipe.Kind == recipe.Counts || s.Recipe.Kind == recipe.Scale {
 		in.Selection = s.Object(model.Selection)
 	}
 	return in

@@ -1,4 +1,5 @@
-// Package project is the stage that applies the recipe, centres and scales the rows, and reduces them by PCA.
+// Package project is the stage that fits the recipe, the centring and scaling, and the principal axes.
+// It stores no rows: the partition has them projected on their way to their places.
 package project
 
 import (
@@ -9,6 +10,7 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/pca"
 	"github.com/sneq/sneq/internal/numeric/recipe"
 	"github.com/sneq/sneq/internal/storage/model"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -16,32 +18,14 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-// A Source is a stage that stores rows to search, and their first three principal components.
-type Source struct {
-	graph.Node
-	Count int
-	// MaxWidth is the most columns that the rows may have.
-	MaxWidth int
-	// FirstSpread is the standard deviation of the first component, once the stage is ready.
-	FirstSpread *float64
-}
-
-// Rows returns the rows to search.
-func (s *Source) Rows() task.Table { return s.Table("rows", s.Count) }
-
-// Leading returns their first components.
-func (s *Source) Leading() task.Table { return s.Table("leading", s.Count) }
-
-// Disk estimates the bytes of both.
-func (s *Source) Disk() int64 { return int64(s.Count) * 4 * int64(s.MaxWidth+3) }
-
-// A Stage has a table's projected rows. With no reduction it still finds three components, which are the map's start.
+// A Stage has a table's projection. With no reduction it still finds three axes, for the map's start.
 type Stage struct {
-	Source
+	graph.Node
 	Facts
-	Options Options
-	table   *ingest.Stage
-	scratch int64
+	Options     Options
+	table       *ingest.Stage
+	mostColumns int
+	scratch     int64
 }
 
 // Options key the stage.
@@ -71,7 +55,7 @@ func New(table *ingest.Stage, o job.Options) *Stage {
 	case recipe.Arcsinh:
 		s.Options.Cofactor = o.Cofactor
 	}
-	s.Source = Source{Count: table.Rows, MaxWidth: cmp.Or(o.PCA, width), FirstSpread: &s.Spread}
+	s.mostColumns = cmp.Or(o.PCA, width)
 	return s
 }
 
@@ -79,7 +63,7 @@ func New(table *ingest.Stage, o job.Options) *Stage {
 func (s *Stage) Spec() graph.Spec {
 	return graph.Spec{
 		Name: "project", Version: 1, Options: s.Options, Needs: []graph.Ref{s.table},
-		Facts: &s.Facts, Disk: s.Disk(), ScratchDisk: s.scratch, Announce: s.announce,
+		Facts: &s.Facts, ScratchDisk: s.scratch, Announce: s.announce,
 	}
 }
 
@@ -132,18 +116,35 @@ func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
 	if err != nil {
 		return err
 	}
-	s.Spread = math.Sqrt(axes.Squares[0] / float64(s.Count))
+	s.Spread = math.Sqrt(axes.Squares[0] / float64(s.table.Rows))
 	s.Sparse = f.input.Sparse && s.Components > 0
-	t := task.Project{
-		Input: f.input, Frame: s.Frame(), Axes: s.Object(model.Axes), Reduce: s.Components > 0, Leading: s.Leading(), Out: s.Rows(),
+	return shard.Put(ctx, env.Store, s.Object(model.Axes), &shard.Numbers{Width: s.Width, Values: axes.Directions})
+}
+
+// Shape implements partition.Source.
+func (s *Stage) Shape() (rows, mostColumns int) { return s.table.Rows, s.mostColumns }
+
+// Points implements partition.Source.
+func (s *Stage) Points(ctx context.Context, env *graph.Env) (task.Table, error) {
+	out := s.table.Blocks(env.Scratch("projected"))
+	t := task.Project{Input: s.FittedInput(), Frame: s.Frame(), Axes: s.Object(model.Axes), Reduce: s.Components > 0, Out: out}
+	_, err := env.Each(ctx, "projecting", out.Blocks(), &t)
+	return out, err
+}
+
+// Leading returns a function from projected rows to rows that begin with their first three principal components.
+func (s *Stage) Leading(ctx context.Context, env *graph.Env) (func(shard.Points) shard.Points, error) {
+	if s.Components > 0 {
+		return func(rows shard.Points) shard.Points { return rows }, nil
 	}
-	t.Input.Sparse = s.Sparse
-	if err := shard.Put(ctx, env.Store, t.Axes, &shard.Numbers{Width: s.Width, Values: axes.Directions}); err != nil {
-		return err
+	var axes shard.Numbers
+	if err := shard.Get(ctx, env.Store, s.Object(model.Axes), &axes); err != nil {
+		return nil, err
 	}
-	// A block is done only if both of its shards are there, so none is skipped.
-	_, err = env.Each(ctx, "projecting", t.Out.Blocks(), &t)
-	return err
+	basis := pca.NewBasis(axes.Values, axes.Width)
+	return func(rows shard.Points) shard.Points {
+		return shard.Points{Width: len(axes.Values) / axes.Width, Values: basis.Project(env.Kernels, env.Pool, rows.Values)}
+	}, nil
 }
 
 // Selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,

@@ -34,7 +34,7 @@ func (s *fitting) standardise(ctx context.Context) error {
 	columns := shard.Selection(spread.Standardising())
 	s.Width = len(columns.Sources)
 	if s.Width == 0 {
-		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.Count)
+		return invalid.Errorf("all %d rows are the same, so there is nothing to map; check that the right columns were read", s.table.Rows)
 	}
 	s.input.Selection, s.input.Sparse = s.Object(model.Selection), s.input.Sparse && s.Width > pca.GramWidth
 	return shard.Put(ctx, s.env.Store, s.input.Selection, &columns)
@@ -49,13 +49,13 @@ func (s *fitting) chooseGenes(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	genes := shard.Selection(recipe.Variable(sums, s.Count, s.Options.Genes))
+	genes := shard.Selection(recipe.Variable(sums, s.table.Rows, s.Options.Genes))
 	s.Width = len(genes.Sources)
 	if s.Width == 0 {
 		return invalid.Errorf("all %d rows are the same once their totals are normalised, so there is nothing to map; try --recipe none",
-			s.Count)
+			s.table.Rows)
 	}
-	t := task.Prepare{Input: s.input, Out: s.Rows().At(s.env.Scratch("genes"))}
+	t := task.Prepare{Input: s.input, Out: s.table.Blocks(s.env.Scratch("genes"))}
 	t.Input.Selection, t.Input.Sparse, t.Out.BlockRows = s.Object(model.Selection), s.Width > pca.GramWidth, s.env.Blocking.BlockRows(0)
 	if err := shard.Put(ctx, s.env.Store, t.Input.Selection, &genes); err != nil {
 		return err

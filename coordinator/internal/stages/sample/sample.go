@@ -1,54 +1,45 @@
-// Package sample is the stage that copies an even sample of the projected rows, whose map can start that of them all.
+// Package sample is the stage that copies an even sample of a partition's rows, whose map can start that of them all.
 package sample
 
 import (
 	"context"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
-	"github.com/sneq/sneq/coordinator/internal/stages/project"
-	"github.com/sneq/sneq/internal/numeric/random"
-	"github.com/sneq/sneq/internal/storage/shard"
+	"github.com/sneq/sneq/coordinator/internal/stages/partition"
 	"github.com/sneq/sneq/internal/task"
 )
 
-// MaxRows is the size of a sample.
-const MaxRows = 25_000
-
-// Chosen returns the rows of a table that are in its sample, in order.
-func Chosen(rows int) []int { return random.Sample(3, rows, MaxRows) }
-
-// A Stage has the sampled rows.
+// A Stage has the sampled rows: one from each of as many even runs of the partition's order. So every cell has its share.
 type Stage struct {
-	project.Source
-	from *project.Source
+	graph.Node
+	from *partition.Stage
+	rows int
 }
 
-// New returns the stage for a source of more than MaxRows.
-func New(from *project.Source) *Stage {
-	return &Stage{Source: project.Source{Count: MaxRows, MaxWidth: from.MaxWidth, FirstSpread: from.FirstSpread}, from: from}
-}
+// New returns the stage for a sample of fewer rows than the partition has.
+func New(from *partition.Stage, rows int) *Stage { return &Stage{from: from, rows: rows} }
 
 // Spec implements graph.Stage.
 func (s *Stage) Spec() graph.Spec {
-	return graph.Spec{Name: "sample", Version: 1, Options: map[string]int{"rows": s.Count}, Needs: []graph.Ref{s.from}, Disk: s.Disk()}
+	rows, width := s.Shape()
+	return graph.Spec{
+		Name: "sample", Version: 2, Options: map[string]int{"rows": rows}, Needs: []graph.Ref{s.from}, Disk: 4 * int64(rows) * int64(width),
+	}
 }
 
 // Build implements graph.Stage.
 func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
-	if err := copyRows(ctx, env, s.Rows(), s.from.Rows()); err != nil {
-		return err
-	}
-	return copyRows(ctx, env, s.Leading(), s.from.Leading())
+	t := task.Sample{Rows: s.from.Rows(), Out: s.Table("rows", s.rows)}
+	return env.Fill(ctx, "sampling", t.Out, &t)
 }
 
-// copyRows writes the sampled rows of a table.
-func copyRows(ctx context.Context, env *graph.Env, to, from task.Table) error {
-	all, err := from.Pick(ctx, env.Store, env.Pool, Chosen(from.Rows))
-	if err != nil {
-		return err
-	}
-	return graph.Concurrently(to.Blocks(), func(block int) error {
-		part := shard.Points{Width: all.Width, Values: all.Values[to.First(block)*all.Width : to.First(block+1)*all.Width]}
-		return shard.Put(ctx, env.Store, to.Object(block), &part)
-	})
+// Shape implements partition.Source.
+func (s *Stage) Shape() (rows, mostColumns int) {
+	_, mostColumns = s.from.Source.Shape()
+	return s.rows, mostColumns
+}
+
+// Points implements partition.Source.
+func (s *Stage) Points(context.Context, *graph.Env) (task.Table, error) {
+	return s.Table("rows", s.rows), nil
 }

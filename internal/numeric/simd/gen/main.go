@@ -20,6 +20,7 @@ func main() {
 		return
 	}
 	tableKernels()
+	codeKernels()
 	listKernels()
 	forceKernels()
 	splineKernels()

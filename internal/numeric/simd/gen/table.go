@@ -14,6 +14,7 @@ func tableKernels() {
 	})
 	panelSums("products", func(sum, rows, query VecVirtual) { VFMADD231PS(rows, query, sum) })
 	keep()
+	retain()
 	count()
 	least()
 }
@@ -96,6 +97,25 @@ func keep() {
 		VMOVUPS(v, Mem{Base: kept, Index: n, Scale: 4})
 		VMOVUPS(order, Mem{Base: ids, Index: n, Scale: 4})
 		VPADDD(step, first, first)
+		POPCNTQ(mask, mask)
+		ADDQ(mask, n)
+	})
+	Store(n, ReturnIndex(0))
+	finish()
+}
+
+func retain() {
+	function("retain", "func(values []float32, ids []uint32, limit float32, lanes *[256][8]uint8) int")
+	kept, keptIDs, ids, lanes := base("values"), base("ids"), base("ids"), word("lanes")
+	limit, n := splat("limit"), zeroWord()
+	eachVector(func(v VecVirtual) {
+		mask, order := atMost(v, limit), YMM()
+		VPMOVZXBD(Mem{Base: lanes, Index: mask, Scale: 8}, order)
+		VPERMPS(v, order, v)
+		VPERMD(at(ids, 0), order, order)
+		VMOVUPS(v, Mem{Base: kept, Index: n, Scale: 4})
+		VMOVUPS(order, Mem{Base: keptIDs, Index: n, Scale: 4})
+		ADDQ(U8(32), ids)
 		POPCNTQ(mask, mask)
 		ADDQ(mask, n)
 	})

@@ -18,6 +18,7 @@ func wideKernels() {
 		VFMADD231PS(d, d, sum)
 	})
 	widePanelSums("products", func(sum, rows, query VecVirtual) { VFMADD231PS(rows, query, sum) })
+	wideCodeDistances()
 	wideKeep()
 	wideAttract(weightBias())
 	terms := exp2Series()

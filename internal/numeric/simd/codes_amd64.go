@@ -1,0 +1,30 @@
+package simd
+
+import "golang.org/x/sys/cpu"
+
+func (avx2) Encode(dst *Code, row, centre []float32) {
+	dst.Unit, dst.Squared = encodeAVX2(dst.Values[:len(row)], row, centre[:len(row)], codeLength, leastSquared)
+}
+
+type codeKernel func(dst []float32, queries *[]int16, panels []uint32, pairs, m int)
+
+func (k codeKernel) sum(dst []float32, queries *[Queries]Code, panels []uint32, pairs int) {
+	for q := range queries {
+		_ = queries[q].Values[2*pairs-1]
+	}
+	if m := len(panels) / CodePanel(pairs) * Panel; m > 0 {
+		k(dst[:Queries*m], &queries[0].Values, panels, pairs, m)
+	}
+}
+
+func (avx2) CodeDistances(dst []float32, queries *[Queries]Code, panels []uint32, pairs int) {
+	codeKernel(codeDistancesAVX2).sum(dst, queries, panels, pairs)
+}
+
+func (avx512) CodeDistances(dst []float32, queries *[Queries]Code, panels []uint32, pairs int) {
+	kernel := codeKernel(codeDistancesAVX2)
+	if cpu.X86.HasAVX512VNNI {
+		kernel = codeDistancesAVX512
+	}
+	kernel.sum(dst, queries, panels, pairs)
+}
