@@ -41,9 +41,11 @@ def parse_arguments() -> argparse.Namespace:
     add("input", type=existing, help="a .npy table of at most 50 columns")
     add("--labels", type=existing, help="a file with one label for each row, for label_error")
     add("--threads", type=positive, default=2, help="for every program (default: 2)")
-    add("--repeats", type=positive, default=1, help="runs of each program (default: 1)")
+    add("--repeats", type=positive, default=1, help="runs of sneq (default: 1)")
+    add("--peer-repeats", type=positive, default=1, help="runs of each peer, at most (default: 1)")
     add("--peers", type=peer_names, default="opentsne,onedal", help="'' for none (default: %(default)s)")
     add("--sneq", type=existing, help="a binary to time (default: build this checkout)")
+    add("--beside", type=existing, help="another sneq binary to time, such as the last release")
     add("--envs", type=Path, default=machine.WORK, help="where the environments live (default: bench/.work)")
     add("--out", type=Path, help="folder for maps and results.json (default: bench/.work/results/INPUT)")
     return parser.parse_args()
@@ -61,6 +63,7 @@ def summarise(name: str, runs: list[Run], scores: dict[str, Any]) -> dict[str, A
         "version": runs[-1].version,
         "seconds": statistics.median(run.seconds for run in runs),
         "peak_mb": max(run.peak_mb for run in runs),
+        "store_bytes_a_row": max(run.store_bytes_a_row or 0 for run in runs) or None,
         "reported_kl": runs[-1].report.get("kl"),
         **scores,
         "runs": [asdict(run) for run in runs],
@@ -74,6 +77,8 @@ def main() -> None:
 
     scorer = machine.python(args.envs, "peers")
     entrants: dict[str, programs.Program] = {"sneq": programs.Sneq(args.sneq or machine.build_sneq())}
+    if args.beside:
+        entrants["other-sneq"] = programs.Sneq(args.beside)
     for name in args.peers:
         entrants[name] = programs.Peer(name, machine.python(args.envs, programs.PEERS[name]))
 
@@ -82,6 +87,8 @@ def main() -> None:
     # Taking turns spreads any drift in the machine's speed over all the programs.
     for repeat in range(1, args.repeats + 1):
         for name, program in entrants.items():
+            if name in args.peers and repeat > args.peer_repeats:
+                continue
             maps[name].unlink(missing_ok=True)
             run = program.run(args.input, maps[name], args.threads)
             runs[name].append(run)

@@ -8,7 +8,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-NAMES = {"opentsne": "openTSNE", "onedal": "oneDAL", "sklearn": "scikit-learn"}
+NAMES = {"opentsne": "openTSNE", "onedal": "oneDAL", "sklearn": "scikit-learn", "umap": "umap-learn"}
 
 
 def main() -> None:
@@ -24,7 +24,8 @@ def main() -> None:
         settings.add("{threads} threads of {cpu}".format_map(results))
         rows = results["programs"][0]["runs"][0]["report"]["rows"]
         for program in results["programs"]:
-            times[program["program"]].append((rows, program["seconds"]))
+            if program["program"] != "other-sneq":
+                times[program["program"]].append((rows, program["seconds"]))
     if len(settings) > 1:
         parser.error(f"the results are from different settings: {'; '.join(sorted(settings))}")
 

@@ -7,8 +7,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +19,7 @@ WORK = BENCH / ".work"
 
 # Apart, so that each peer gets the maths libraries it prefers. The first also runs the scripts.
 ENVIRONMENTS = {
-    "peers": ["opentsne", "scikit-learn", "numba", "pillow", "matplotlib-base"],
+    "peers": ["opentsne", "scikit-learn", "numba", "pillow", "matplotlib-base", "umap-learn"],
     "onedal": ["scikit-learn-intelex"],
 }
 
@@ -78,6 +80,35 @@ def measure(command: Sequence[str | Path], threads: int) -> Measurement:
             raise subprocess.CalledProcessError(process.returncode, command, stderr=errors.read())
         units_per_mb = 2**20 if sys.platform == "darwin" else 2**10
         return Measurement(seconds, usage.ru_maxrss / units_per_mb, output.read())
+
+
+def folder_bytes(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # scratch comes and goes
+                total += Path(parent, name).stat().st_size
+    return total
+
+
+@contextmanager
+def watch_size(folder: Path) -> Iterator[list[int]]:
+    """List a folder's size at the end, and up to four times a second within 1% of a CPU."""
+    sizes: list[int] = []
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(max(0.25, 100 * time.thread_time() - time.monotonic() + began)):
+            sizes.append(folder_bytes(folder))
+
+    began, watcher = time.monotonic(), threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield sizes
+    finally:
+        ended.set()
+        watcher.join()
+    sizes.append(folder_bytes(folder))
 
 
 def cpu_name() -> str:

@@ -23,7 +23,7 @@ def sne_costs(x: Array, perplexity: float, y: Array) -> Figures:
     """Work out SNE's cost with dense P, and that of a uniform Q, without sneq."""
     n = len(x)
     others = np.array([np.delete(np.arange(n), i) for i in range(n)])
-    p = score.conditional(x.astype(np.float64), others, perplexity)
+    p = score.conditional(x, np.arange(len(x)), others, perplexity)
     log_q = -np.take_along_axis(cdist(y, y, "sqeuclidean"), others, 1)
     log_q -= logsumexp(log_q, axis=1, keepdims=True)
     entropy = -xlogy(p, p).sum()

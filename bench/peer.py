@@ -1,21 +1,23 @@
-"""Run a peer t-SNE at its own defaults (perplexity 30) and print its version and wall time as JSON.
+"""Run a peer at its own defaults, and print its version and wall time as JSON.
 
 The time covers neighbours, affinities and descent, and leaves out imports and files.
 """
 
 import argparse
-import importlib
 import json
+import pkgutil
 import time
 from importlib.metadata import version
 
 import numpy as np
 
-# The package, the module that holds its TSNE, and the method that returns the map.
+# The package, its class, the method that returns the map, and the seed.
+# umap-learn gets none, since with one it keeps to one thread.
 PEERS = {
-    "opentsne": ("openTSNE", "openTSNE", "fit"),
-    "onedal": ("scikit-learn-intelex", "sklearnex.manifold", "fit_transform"),
-    "sklearn": ("scikit-learn", "sklearn.manifold", "fit_transform"),
+    "opentsne": ("openTSNE", "openTSNE:TSNE", "fit", 0),
+    "onedal": ("scikit-learn-intelex", "sklearnex.manifold:TSNE", "fit_transform", 0),
+    "sklearn": ("scikit-learn", "sklearn.manifold:TSNE", "fit_transform", 0),
+    "umap": ("umap-learn", "umap:UMAP", "fit_transform", None),
 }
 
 
@@ -27,8 +29,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
 
-    package, module, method = PEERS[args.peer]
-    fit = getattr(importlib.import_module(module).TSNE(n_jobs=args.threads, random_state=0), method)
+    package, estimator, method, seed = PEERS[args.peer]
+    fit = getattr(pkgutil.resolve_name(estimator)(n_jobs=args.threads, random_state=seed), method)
     x = np.load(args.input).astype(np.float32)
     start = time.perf_counter()
     y = fit(x)

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import machine
 
 # The environment that holds each peer.
-PEERS = {"opentsne": "peers", "onedal": "onedal", "sklearn": "peers"}
+PEERS = {"opentsne": "peers", "onedal": "onedal", "sklearn": "peers", "umap": "peers"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Run:
     seconds: float
     peak_mb: float
     report: dict[str, Any] = field(default_factory=dict)
+    store_bytes_a_row: float | None = None
 
 
 class Program(Protocol):
@@ -37,8 +38,11 @@ class Sneq:
         with tempfile.TemporaryDirectory(prefix="sneq-bench-") as scratch:
             report = Path(scratch, "report.json")
             command: list[str | Path] = [self.binary, "embed", table, "-o", out, "--threads", str(threads)]
-            used = machine.measure([*command, "--store", Path(scratch, "store"), "--report", report], threads)
-            return Run(version, used.seconds, used.peak_mb, json.loads(report.read_text()))
+            store = Path(scratch, "store")
+            with machine.watch_size(store) as sizes:
+                used = machine.measure([*command, "--store", store, "--report", report], threads)
+            told = json.loads(report.read_text())
+            return Run(version, used.seconds, used.peak_mb, told, max(sizes) / told["rows"])
 
 
 @dataclass(frozen=True)
