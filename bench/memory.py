@@ -30,6 +30,7 @@ JOBS: list[tuple[int, int, float, str]] = [
     (200_000, 20, 0, "embed --iterations 10 --plot map.html"),
     (200_000, 20, 0, "embed --iterations 10 --threads 8"),
     (200_000, 20, 0, "embed --iterations 10 --nats"),
+    (600_000, 50, 0, "embed"),
 ]
 
 # This runs in a process of its own, since a child's peak size starts at its parent's.

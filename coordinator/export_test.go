@@ -39,11 +39,11 @@ func ObjectiveFor(ctx context.Context, c Config, j Job) (o descent.Objective, la
 	if err != nil {
 		return nil, last, err
 	}
-	p := s.plan(options[0])
+	p := s.planCold(s.plan(options[0]))
 	d := p.descents[0]
 	err = s.runner.Charge(d, func(env *graph.Env) error {
 		o = d.Objective(env)
-		return s.runner.Ensure(ctx, p.affinities[len(p.affinities)-1])
+		return s.runner.Ensure(ctx, p.whole.affinities[len(p.whole.affinities)-1])
 	})
 	return o, d.Options.Phases[len(d.Options.Phases)-1], err
 }
@@ -54,8 +54,8 @@ func CheckDiskFor(c Config, o job.Options, rows, columns int) error {
 	if err != nil {
 		return err
 	}
-	p := s.plan(o)
-	for _, stage := range []graph.Ref{p.project, p.neighbors.Partition, p.neighbors, p.affinities[0], p.descents[0]} {
+	p := s.planCold(s.plan(o))
+	for _, stage := range []graph.Ref{p.project, p.whole.neighbors.Partition, p.whole.neighbors, p.whole.affinities[0], p.descents[0]} {
 		s.runner.CheckDisk(stage)
 	}
 	return nil

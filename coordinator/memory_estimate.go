@@ -7,11 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
-	"github.com/sneq/sneq/coordinator/internal/initial"
 	"github.com/sneq/sneq/coordinator/internal/stages/descend"
 	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/coordinator/internal/stages/neighbors"
 	"github.com/sneq/sneq/internal/job"
+	"github.com/sneq/sneq/internal/numeric/force"
 	"github.com/sneq/sneq/internal/numeric/knn"
 	"github.com/sneq/sneq/internal/numeric/pca"
 	"github.com/sneq/sneq/internal/numeric/recipe"
@@ -51,11 +51,11 @@ func (b *memoryBudget) needs(o job.Options, threads int) map[string]need {
 	w.length = int64(min(neighbors.StoredLength(w.Neighbors, b.longest()), rows-1))
 	needs := map[string]need{"ingest": w.ingest(b.table), "project": w.project(b.table, int64(columns))}
 	needs["model"] = needs["project"] // whose work it repeats on part of the rows
+	needs["partition"] = needs["project"] // which projects the rows before it sorts them
 	workloads := []workload{w}
-	if o.Init == job.InitSample {
+	for _, level := range ladderOf(o, rows)[1:] {
 		small := w
-		small.rows, small.Options = min(w.rows, initial.SampleRows), initial.SampleOptions(o, min(rows, initial.SampleRows))
-		small.length = int64(neighbors.StoredLength(small.Neighbors))
+		small.rows, small.Options, small.length = int64(level.Rows), level.Options, int64(neighbors.StoredLength(level.Options.Neighbors))
 		workloads, needs["sample"], needs["lookup"] = append(workloads, small), w.partition(), w.neighbors()
 	}
 	for _, w := range workloads {
@@ -142,6 +142,9 @@ func (w workload) project(table *ingest.Stage, columns int64) need {
 }
 
 func (w workload) partition() need {
+	if w.Search == job.Quick { // whose sample is small, and whose blocks are sorted once more
+		return need{coordinator: 10 * w.rows, tasks: 18 * w.width * w.rowsAtOnce()}
+	}
 	return need{coordinator: 8 * w.rows, tasks: 14 * w.width * max(w.rowsAtOnce(), int64(knn.SampleRows(int(w.rows), knn.CellCount(int(w.rows)))))}
 }
 
@@ -149,9 +152,13 @@ func (w workload) neighbors() need {
 	if w.HasDistances() {
 		return need{tasks: 16*w.rowsAtOnce()*w.length + 24*w.tasks()*ingest.BlockValues}
 	}
-	// Each thread keeps candidates for 256 queries, and may have a block of rows that did not fit the cache.
-	searching := min(w.threads*256, w.rows)*16*(w.length+64) + 8*w.rowsAtOnce()*w.width
-	return need{tasks: w.rowsAtOnce()*(16*w.length+4*w.width) + searching, cache: 5 * w.rows * w.width}
+	// Each thread keeps candidates for 512 queries, and may have a block of rows that did not fit the cache.
+	searching := min(w.threads*512, w.rows)*24*(w.length+200) + 8*w.rowsAtOnce()*w.width
+	n := need{tasks: w.rowsAtOnce()*(16*w.length+4*w.width) + searching, cache: 5 * w.rows * w.width}
+	if w.Search == job.Quick { // which packs its lists, and holds its rows in 16 bits
+		n.tasks, n.cache = n.tasks+8*w.rowsAtOnce()*w.length, n.cache/2
+	}
+	return n
 }
 
 // edges returns how many P has in some rows. Most neighbours are not neighbours in turn.
@@ -161,6 +168,12 @@ func (w workload) affinities() need {
 	forward := w.rowsAtOnce() * int64(w.Neighbors)
 	calibrating := 8*w.rowsAtOnce()*w.length + 32*forward
 	merging := 28*forward + 16*w.edges(w.rowsAtOnce())
+	if w.Attraction == job.Rounded {
+		calibrating, merging = calibrating-16*forward, merging/2
+	}
+	if w.Search == job.Quick {
+		calibrating += 8 * w.rowsAtOnce() * w.length
+	}
 	return need{tasks: max(calibrating, merging)}
 }
 
@@ -199,9 +212,13 @@ func (w workload) descent(m Memory) need {
 	return n
 }
 
-// meshBytes goes by the span that maps commonly reach, which grows slowly with their rows and iterations.
+// meshBytes goes by the span that maps commonly reach: one that grows slowly with their rows and iterations,
+// or a few times the size that a level is grown to.
 func (w workload) meshBytes() int64 {
-	const bytesPerNode, spacing, mostNodes = 40, 0.4, 1 << 23
+	const bytesPerNode = 40
 	span := 30 * math.Pow(float64(w.rows), 0.2) * math.Pow(float64(w.Iterations)/500, 0.3)
-	return int64(bytesPerNode * min(span*span/(spacing*spacing*min(w.TailWeight, 1)), mostNodes))
+	if w.Levels > 1 || w.Init == job.InitCoarser {
+		span = 7 * w.GrownSize(int(w.rows))
+	}
+	return int64(bytesPerNode * force.MeshNodes(int(w.rows), span*span, w.TailWeight))
 }

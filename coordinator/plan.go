@@ -71,17 +71,24 @@ func (s *Session) planAffinities(l *level, o job.Options) {
 	l.affinities = append(l.affinities, graph.Add(s.runner, affinities.New(l.neighbors, o, methods[o.Method])))
 }
 
+// ladderOf returns the descents of a cold map, the whole table's first: its levels, or itself and the sample that starts it.
+func ladderOf(o job.Options, rows int) []job.Level {
+	if o.Init != job.InitSample {
+		return o.Ladder(rows)
+	}
+	sampled := min(rows, initial.SampleRows)
+	return []job.Level{{Rows: rows, Options: o}, {Rows: sampled, Options: initial.SampleOptions(o, sampled)}}
+}
+
 // planCold returns a copy of p with descents from the start that its options name.
 func (s *Session) planCold(p *mapPlan) *mapPlan {
 	p = new(*p)
-	o, ladder := p.options, p.options.Ladder(s.table.Rows)
+	o, ladder := p.options, ladderOf(p.options, s.table.Rows)
 	if o.Levels > 1 {
 		s.runner.Notes.Add(o.LevelsNote(s.table.Rows))
 	}
 	if o.Init == job.InitSample {
-		rows := min(s.table.Rows, initial.SampleRows)
-		ladder = append(ladder, job.Level{Rows: rows, Options: initial.SampleOptions(o, rows)})
-		s.runner.Notes.Addf("starting from a map of %d of the rows, at perplexity %v", rows, ladder[1].Options.Perplexity)
+		s.runner.Notes.Addf("starting from a map of %d of the rows, at perplexity %v", ladder[1].Rows, ladder[1].Options.Perplexity)
 	}
 	p.whole.options = ladder[0].Options
 	for finer, i := &p.whole, 1; i < len(ladder); finer, i = finer.sample, i+1 {

@@ -25,7 +25,7 @@ var settings = map[string][]any{
 	"Neighbors":         {0, 12, 160},
 	"Metric":            {"euclidean", "cosine"},
 	"PCA":               {0, 3, 4},
-	"Search":            {"exact", "lists"},
+	"Search":            {"exact", "lists", "quick"},
 	"Method":            {"tsne", "sne", "symmetric-sne", "uni-sne", "mixture-sne"},
 	"MinAffinity":       {0.0, 0.05},
 	"AnnealFrom":        {0.0, 10.0, 20.0},
@@ -37,10 +37,11 @@ var settings = map[string][]any{
 	"Jitter":            {0.0, 0.1},
 	"TailWeight":        {1.0, 0.5},
 	"Dims":              {1, 2},
-	"Attraction":        {"exact", "thinned"},
+	"Attraction":        {"exact", "thinned", "rounded"},
 	"Repulsion":         {"exact", "mesh", "tree"},
 	"Init":              {"pca", "random", "file", "warm"},
 	"Iterations":        {3, 6},
+	"Levels":            {1, 2},
 	"EarlyExaggeration": {4.0, 12.0},
 	"LateExaggeration":  {1.0, 2.0},
 	"Seed":              {int64(0), int64(1)},
@@ -54,7 +55,12 @@ func fitting(o job.Options, field string) job.Options {
 		"TailWeight": job.TSNE, "Attraction": job.TSNE, "Repulsion": job.TSNE, "Background": job.UniSNE,
 		"Images": job.MixtureSNE, "Proportions": job.MixtureSNE, "Spring": job.MixtureSNE,
 	}
-	o.Method = cmp.Or(owners[field], o.Method)
+	if field == "Levels" { // which go with few of the others
+		plain := quick(table{}, 14).Options
+		plain.Levels, plain.Recipe, plain.Init = o.Levels, o.Recipe, job.InitPCA
+		return plain
+	}
+	o.Levels, o.Method = 1, cmp.Or(owners[field], o.Method)
 	if o.Init == job.InitWarm {
 		o.Method, o.ExtraDims, o.AnnealFrom = job.TSNE, 0, 0
 	}
@@ -86,17 +92,18 @@ func TestNoChangeGetsAStaleResult(t *testing.T) {
 	t.Parallel()
 	fields := reflect.VisibleFields(reflect.TypeFor[job.Options]())
 	random, warm := rand.New(rand.NewPCG(7, 8)), threads(1)(t, t.TempDir())
-	input, start, o := counts(170, 12), blobs(170, 2), quick(table{}, 3).Options
-	input.Annotations = cells(170).Annotations
+	const rows = 200
+	input, start, o := counts(rows, 12), blobs(rows, 2), quick(table{}, 3).Options
+	input.Annotations = cells(rows).Annotations
 	check := func(change string) {
 		field, _, _ := strings.Cut(change, "=")
 		j := coordinator.Job{Input: input, Options: fitting(o, field)}
-		if o.Init == job.InitFile {
+		if j.Options.Init == job.InitFile {
 			j.Start = start
 		}
-		if o.Init == job.InitWarm {
-			j.Options.Init, j.Earlier = job.Auto, &dataset.Map{Dims: o.Dims, Annotations: cells(170).Annotations}
-			for _, v := range start.values[:170*o.Dims] {
+		if j.Options.Init == job.InitWarm {
+			j.Options.Init, j.Earlier = job.Auto, &dataset.Map{Dims: o.Dims, Annotations: cells(rows).Annotations}
+			for _, v := range start.values[:rows*o.Dims] {
 				j.Earlier.Y = append(j.Earlier.Y, float32(v))
 			}
 			j.Earlier.IDs[random.IntN(2)] = "gone"
@@ -142,9 +149,15 @@ func stageNamed(t *testing.T, r *coordinator.Result, name string) job.Stage {
 
 func TestOneSearchServesSmallerPerplexities(t *testing.T) {
 	t.Parallel()
+	for _, search := range []string{"lists", job.Quick} {
+		t.Run(search, func(t *testing.T) { searchOnce(t, search) })
+	}
+}
+
+func searchOnce(t *testing.T, search string) {
 	at := func(perplexity float64) coordinator.Job {
 		j := quick(blobs(2500, 12), 2)
-		j.Options.Perplexity, j.Options.Search = []float64{perplexity}, "lists"
+		j.Options.Perplexity, j.Options.Search = []float64{perplexity}, search
 		return j
 	}
 	c := threads(2)(t, t.TempDir())
@@ -177,6 +190,7 @@ func TestDryRunForetellsTheRunAndWritesNothing(t *testing.T) {
 		func(o *job.Options) { o.Perplexity = []float64{8} },
 		func(o *job.Options) { o.Metric = "cosine" },
 		func(o *job.Options) { o.Seed, o.Restarts = 0, 2 },
+		func(o *job.Options) { o.Restarts, o.Levels, j.Input = 1, 2, blobs(240, 5) },
 	} {
 		change(&j.Options)
 		before := contents(t, c.Store, "")
@@ -202,8 +216,8 @@ func TestPlanForTwentyMillionRowsDoesNotOverflow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The lists alone have 150 ids and distances a row.
-	if plan.DiskBytes < rows*150*8 || plan.DiskBytes > rows*10_000 || plan.MemoryBytes < rows*90*4 {
+	// The lists alone have 150 ids of 25 bits a row, and the search holds 50 codes of 2 bytes.
+	if plan.DiskBytes < rows*150*25/8 || plan.DiskBytes > rows*1600 || plan.MemoryBytes < rows*50*2 {
 		t.Errorf("the plan is %+v", plan)
 	}
 }

@@ -118,16 +118,16 @@ func (o Options) LevelsNote(rows int) string {
 	for _, l := range slices.Backward(o.Ladder(rows)) {
 		part := fmt.Sprintf("%d rows for %d iterations", l.Rows, l.Options.Iterations)
 		if l.Options.Init == InitCoarser {
-			part += fmt.Sprintf(", grown to size %.0f", l.Options.grownSize(l.Rows))
+			part += fmt.Sprintf(", grown to size %.0f", l.Options.GrownSize(l.Rows))
 		}
 		parts = append(parts, part)
 	}
 	return fmt.Sprintf("mapping in %d levels: %s; --levels 1 moves all the rows in every iteration", o.Levels, strings.Join(parts, "; "))
 }
 
-// grownSize is the mean magnitude of a coordinate that a level ends with. A map's cost goes on falling as it widens,
+// GrownSize is the mean magnitude of a coordinate that a level ends with. A map's cost goes on falling as it widens,
 // long after the usual schedule has ended. This size has most of that gain, and a mesh that grows more slowly than the rows.
-func (o Options) grownSize(rows int) float64 {
+func (o Options) GrownSize(rows int) float64 {
 	neighbourhoods := float64(rows) / slices.Min(o.Perplexity)
 	return math.Round(2 * elementary.Exp(0.8/float64(max(o.Dims, 2))*elementary.Log(neighbourhoods)))
 }
@@ -136,7 +136,7 @@ func (o Options) grownSize(rows int) float64 {
 // neighbours, and the types that the coarser level lacks together. The map is then scaled up a little in each iteration,
 // which its own repulsion would take thousands to do, and last it settles.
 func (o Options) refiningPhases(s schedule, rows int) (phases []descent.Phase) {
-	size, done := o.grownSize(rows), 0
+	size, done := o.GrownSize(rows), 0
 	for _, part := range []struct {
 		fifths               int
 		exaggeration, growTo float64

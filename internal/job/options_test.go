@@ -16,8 +16,9 @@ func TestResolveChoosesBySize(t *testing.T) {
 		{exactRepulsionRows, 50, 2, 0, "exact", "exact"},
 		{exactRepulsionRows + 1, 51, 2, 50, "exact", "mesh"},
 		{exactSearchRows + 1, 10, 3, 0, "lists", "tree"},
-		{20_000_000, 2000, 2, 50, "lists", "mesh"},
-		{math.MaxInt32, 2000, 1, 50, "lists", "mesh"},
+		{largeRows, 10, 2, 0, "lists", "mesh"},
+		{largeRows + 1, 2000, 2, 50, Quick, "mesh"},
+		{math.MaxInt32, 2000, 1, 50, Quick, "mesh"},
 	} {
 		o := Defaults(DefaultPreset)
 		o.Dims, o.Perplexity = c.dims, []float64{50, 5, 50}

@@ -31,15 +31,10 @@ type Env struct {
 
 // Progress reports how far a step of the stage has come.
 func (e *Env) Progress(step string, done, total int) {
-	e.progress(job.Progress{Stage: e.cost.Name, Step: step + ofSample(e.cost), Done: int64(done), Total: int64(total)})
-}
-
-// ofSample returns the words that tell a stage of a sample from that of the whole table.
-func ofSample(s *job.Stage) string {
-	if s.SampleRows == 0 {
-		return ""
+	if e.cost.SampleRows > 0 {
+		step += fmt.Sprintf(" (sample of %d)", e.cost.SampleRows)
 	}
-	return fmt.Sprintf(" of %d sampled rows", s.SampleRows)
+	e.progress(job.Progress{Stage: e.cost.Name, Step: step, Done: int64(done), Total: int64(total)})
 }
 
 // Notes are a job's automatic choices and warnings. Each is printed once, and kept for the report.

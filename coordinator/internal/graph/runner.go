@@ -120,13 +120,17 @@ func (r *Runner) ensure(ctx context.Context, n *Node) error {
 	if first {
 		r.complete = append(r.complete, n.entry)
 	}
+	log := r.config.Log
+	if cost.SampleRows > 0 {
+		log = log.With("sample_rows", cost.SampleRows)
+	}
 	switch {
 	case r.config.Quiet:
 	case !cost.Cached:
 		seconds := math.Round(1000*cost.Seconds) / 1000
-		r.config.Log.Info(spec.Name+ofSample(cost)+" done", "seconds", seconds, "store_bytes", cost.StoreBytes, "not_reused", cost.Reason)
+		log.Info(spec.Name+" done", "seconds", seconds, "store_bytes", cost.StoreBytes, "not_reused", cost.Reason)
 	case first:
-		r.config.Log.Info(spec.Name + ofSample(cost) + " reused from the store")
+		log.Info(spec.Name + " reused from the store")
 	}
 	if spec.Announce != nil {
 		spec.Announce(r.Notes)

@@ -214,3 +214,23 @@ func TestAFailedGradientLeavesTheState(t *testing.T) {
 		t.Errorf("got %v and the state %+v", err, s)
 	}
 }
+
+func TestAMapGrowsEvenlyToItsSizeAndIsNeverShrunk(t *testing.T) {
+	size := func(s *State) (mean float64) {
+		for _, v := range s.Y {
+			mean += math.Abs(float64(v)) / float64(len(s.Y))
+		}
+		return mean
+	}
+	still := func(int, float32, Phase) float32 { return 0 }
+	for _, factor := range []float64{16, 0.5} {
+		d, s := newDescent(simd.Available()[0], 2, 2, still, 8), start(2*chunk+10)
+		first := size(s)
+		d.Phases[0].GrowTo = factor * first
+		for _, done := range []int{2, 4, 8} {
+			if got, want := size(runTo(t, d, s, done))/first, math.Pow(max(factor, 1), float64(done)/8); math.Abs(got/want-1) > 0.01 {
+				t.Errorf("after %d of 8 iterations towards %g times its size, the map has %g times", done, factor, got)
+			}
+		}
+	}
+}

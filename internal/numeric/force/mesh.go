@@ -115,17 +115,29 @@ func (m *Mesh) potential(y []float32, b box) simd.Grid {
 	return grid
 }
 
-// spacingFor returns the spacing for a map of so many rows within a box.
-func (m *Mesh) spacingFor(rows int, b box) float64 {
-	if rows <= wideRows || tailOf(m.kernels) != 1 {
-		return m.spacing
+// widened returns the spacing for a map of so many rows, an area and a tail weight, given the usual one.
+func widened(usual float64, rows int, area, tail float64) float64 {
+	if rows <= wideRows || tail != 1 {
+		return usual
 	}
-	for _, spacing := range []float64{m.spacing, 1.5 * m.spacing} {
-		if b.side(0)*b.side(1) <= spacing*spacing*float64(max(wideNodes, rows)) {
+	for _, spacing := range []float64{usual, 1.5 * usual} {
+		if area <= spacing*spacing*float64(max(wideNodes, rows)) {
 			return spacing
 		}
 	}
-	return 2 * m.spacing
+	return 2 * usual
+}
+
+func (m *Mesh) spacingFor(rows int, b box) float64 {
+	return widened(m.spacing, rows, b.side(0)*b.side(1), tailOf(m.kernels))
+}
+
+func mostNodes(rows int) float64 { return max(maxNodes, mostNodesPerRow*float64(rows)) }
+
+// MeshNodes returns about how many nodes the mesh has for a map of so many rows, an area and a tail weight.
+func MeshNodes(rows int, area, tail float64) float64 {
+	spacing := widened(maxSpacing, rows, area, tail)
+	return min(area/(spacing*spacing*min(tail, 1)), mostNodes(rows))
 }
 
 // charge returns y's charges on a grid over a box, and the kernel that suits it. The spacing is in widths of w.
@@ -138,7 +150,7 @@ func (m *Mesh) charge(y []float32, b box, spacing float64) (simd.Grid, meshKerne
 	}
 	// One cell for rounding, and three for the stencil.
 	columns, rows := b.side(0)/h+5, b.side(1)/h+5
-	if !(columns*rows <= float64(max(maxNodes, mostNodesPerRow*len(y)/2)) && max(columns, rows) <= fft.MaxSize/2-margin) {
+	if !(columns*rows <= mostNodes(len(y)/2) && max(columns, rows) <= fft.MaxSize/2-margin) {
 		return simd.Grid{}, meshKernel{}
 	}
 	grid := simd.Grid{Width: par.Count(int(columns), fft.Strip) * fft.Strip, Height: int(rows), Origin: b.low, Scale: float32(1 / h)}

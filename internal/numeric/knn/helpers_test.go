@@ -59,7 +59,27 @@ func newTable(t *testing.T, k simd.Kernels, threads int, rows []float32, width, 
 	for block := range slices.Chunk(sorted, blockRows*width) {
 		blocks = append(blocks, c.Pack(len(blocks)*blockRows, block))
 	}
-	return table{&Index{k, pool, c, blockRows, func(block int) (*Block, error) { return blocks[block], nil }}, sorted}
+	load := func(block int) (*Block, error) { return blocks[block], nil }
+	return table{&Index{Kernels: k, Pool: pool, Cells: c, BlockRows: blockRows, Load: load}, sorted}
+}
+
+// quick returns the same table for a quick search.
+func (tb table) quick() table {
+	var blocks []*Block
+	for block := range slices.Chunk(tb.rows, tb.BlockRows*tb.Cells.width) {
+		blocks = append(blocks, tb.Cells.Encode(tb.Kernels, len(blocks)*tb.BlockRows, block))
+	}
+	ix := *tb.Index
+	ix.Quick, ix.Load = true, func(block int) (*Block, error) { return blocks[block], nil }
+	return table{&ix, tb.rows}
+}
+
+// shared returns the share of the exact neighbours that were found.
+func shared(found, exact Lists) (share float64) {
+	for e, id := range found.IDs {
+		share += float64(simd.Bit(slices.Contains(exact.IDs[e/exact.K*exact.K:][:exact.K], id)))
+	}
+	return share / float64(len(exact.IDs))
 }
 
 // own returns every step-th row from first as a query.

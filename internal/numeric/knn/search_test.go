@@ -47,12 +47,15 @@ func TestListsDependOnNeitherLengthNorThreads(t *testing.T) {
 		for _, step := range []float64{1e-6, 1} {
 			rows := append(blobs(1, 1000, 8, step), make([]float32, 8*400)...)
 			one, many := newTable(t, kernels, 1, rows, 8, 40, 256), newTable(t, kernels, 7, rows, 8, 40, 256)
-			const budget = 160
-			long := one.search(t, one.own(0, 2), 150, budget)
-			for _, k := range []int{150, 90, 16, 1} {
-				long = long.Cut(k)
-				if !equal(many.search(t, many.own(0, 2), k, budget), long) {
-					t.Errorf("step %v: %d neighbours on 7 threads are not the first of 150 on one", step, k)
+			for _, pair := range [][2]table{{one, many}, {one.quick(), many.quick()}} {
+				const budget = 160
+				one, many := pair[0], pair[1]
+				long := one.search(t, one.own(0, 2), 150, budget)
+				for _, k := range []int{150, 90, 16, 1} {
+					long = long.Cut(k)
+					if !equal(many.search(t, many.own(0, 2), k, budget), long) {
+						t.Errorf("step %v, quick %v: %d neighbours on 7 threads are not the first of 150 on one", step, one.Quick, k)
+					}
 				}
 			}
 		}
@@ -72,12 +75,7 @@ func TestTunedRecall(t *testing.T) {
 		reported := Recall(tb.search(t, check, k, budget), tb.search(t, check, k, n))
 		q := tb.own(2, n/250)
 		exact := bruteForce(tb.rows, width, q, k)
-		recall := func(budget int) (share float64) {
-			for e, id := range tb.search(t, q, k, budget).IDs {
-				share += float64(simd.Bit(slices.Contains(exact.IDs[e/k*k:][:k], id)))
-			}
-			return share / float64(len(exact.IDs))
-		}
+		recall := func(budget int) float64 { return shared(tb.search(t, q, k, budget), exact) }
 		got, halved := recall(budget), recall(budget/2)
 		t.Logf("%s: %d of %d candidates find %.3f (reported %.3f), and half as many %.3f", kernels.Name(), budget, n, got, reported, halved)
 		if got < 0.95 || math.Abs(got-reported) > 0.01 || halved >= 0.97 {

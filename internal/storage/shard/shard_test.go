@@ -55,7 +55,8 @@ func isDamaged(err error) bool {
 func TestEveryKindHasAnExample(t *testing.T) {
 	source, err := os.ReadFile("kinds.go")
 	must(t, err)
-	if kinds := bytes.Count(source, []byte(") layout() (")); kinds != len(shardtest.Examples()) {
+	kinds := bytes.Count(source, []byte(") layout() (")) - bytes.Count(source, []byte("\ntype Packed"))
+	if kinds != len(shardtest.Examples()) {
 		t.Errorf("there are %d kinds, and shardtest has %d", kinds, len(shardtest.Examples()))
 	}
 }

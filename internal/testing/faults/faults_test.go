@@ -64,9 +64,10 @@ type trial struct {
 	reports int64 // of progress
 }
 
-func calm(t *testing.T, search, attraction, repulsion string) *trial {
+func calm(t *testing.T, levels int, search, attraction, repulsion string) *trial {
 	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Attraction, o.Repulsion = []float64{4}, 16, 4, search, attraction, repulsion
+	o.Levels = levels
 	tr := &trial{job: coordinator.Job{Input: noise{}, Options: o}}
 	objects, err := store.Open(t.Context(), t.TempDir())
 	if err != nil {
@@ -93,33 +94,44 @@ func calm(t *testing.T, search, attraction, repulsion string) *trial {
 }
 
 func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
-	trials := []*trial{calm(t, "exact", "exact", "exact"), calm(t, "lists", job.Rounded, "tree")}
+	trials := []*trial{
+		calm(t, 1, "exact", "exact", "exact"), calm(t, 1, "lists", job.Rounded, "tree"), calm(t, 3, job.Quick, job.Rounded, "tree"),
+	}
 	first, last := uint64(1), *schedules
 	if *onlySeed > 0 {
 		first, last = *onlySeed, *onlySeed
 	} else if testing.Short() {
 		last /= 10
 	}
-	struck := map[fault]int{}
+	struck, descents := map[fault]int{}, map[string]int{}
 	for seed := first; seed <= last; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			// The NATS client pools timers, which may not pass between bubbles. Two collections empty a pool.
 			runtime.GC()
 			runtime.GC()
 			synctest.Test(t, func(t *testing.T) {
-				for f, n := range runSeed(t, seed, trials[seed%2]) {
+				s := runSeed(t, seed, trials[seed%3])
+				for f, n := range s.struck {
 					struck[f] += n
+				}
+				for _, at := range s.places {
+					if at.Stage == "descent" && s.trial.job.Options.Levels > 1 {
+						descents[at.Step]++
+					}
 				}
 			})
 		})
 	}
-	t.Log(struck)
+	t.Log(struck, descents)
+	if last-first >= 99 && len(descents) != 3 {
+		t.Errorf("of the three levels, faults struck only in %v", descents)
+	}
 	if kinds := len(rated) + len(events()); last-first >= 19 && len(struck) != kinds {
 		t.Errorf("only %d of the %d kinds of fault struck", len(struck), kinds)
 	}
 }
 
-func runSeed(t *testing.T, seed uint64, tr *trial) (struck map[fault]int) {
+func runSeed(t *testing.T, seed uint64, tr *trial) *schedule {
 	var log journal
 	s := &schedule{seed: seed, trial: tr, dir: t.TempDir(), log: slog.New(slog.NewTextHandler(&log, nil))}
 	s.check = func(got *coordinator.Result, err error) {
@@ -135,7 +147,7 @@ func runSeed(t *testing.T, seed uint64, tr *trial) (struck map[fault]int) {
 	if t.Failed() || *onlySeed > 0 {
 		t.Logf("%s\nreplay with: go test ./internal/testing/faults -seed %d -v", &log, seed)
 	}
-	return s.struck
+	return s
 }
 
 // A journal is a log that may be read while stragglers write to it.

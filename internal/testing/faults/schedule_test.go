@@ -81,6 +81,8 @@ type schedule struct {
 
 	mu     sync.Mutex
 	struck map[fault]int
+	// places has the point of the job at which each event came.
+	places []job.Progress
 }
 
 func (s *schedule) run(ctx context.Context) {
@@ -191,6 +193,7 @@ func (p *process) progress(at job.Progress) {
 		p.log.Info("fault", "fault", event.fault, "worker", planned[1], "at", at)
 		p.mu.Lock()
 		p.struck[event.fault]++
+		p.places = append(p.places, at)
 		p.mu.Unlock()
 		event.act(p.workers[planned[1]].Load(), p)
 	}

@@ -31,6 +31,16 @@ func Examples() map[string]shard.Shard {
 	}
 }
 
+// Packed returns the kinds that have a smaller form, in that form.
+func Packed() map[string]shard.Shard {
+	halves := []float32{0.5, 3}
+	return map[string]shard.Shard{
+		"neighbors":  &shard.PackedNeighbors{K: 3, IDs: []uint32{1, 2, 3, 0, 2, 4}, Distances: []float32{1, 2, 3, 0, 5, 5}},
+		"affinities": &shard.PackedAffinities{Offsets: []int64{0, 0, 2}, Columns: []uint32{0, 1 << 31}, Values: halves},
+		"edges":      &shard.Edges{Rows: []uint32{4, 5}, Columns: []uint32{0, 1<<16 - 1}, Values: halves},
+	}
+}
+
 // Empty returns a shard of the same kind as s, to read into.
 func Empty(s shard.Shard) shard.Shard {
 	return reflect.New(reflect.TypeOf(s).Elem()).Interface().(shard.Shard)

@@ -15,7 +15,7 @@ import (
 // With several, few rows are parted from their group by the end of a block.
 const groupsPerBlock = 4
 
-// Cells returns how many centres k-means finds for a whole table.
+// Cells returns how many centres k-means finds for a whole table, whose blocks may then be split.
 func Cells(rows task.Table, split bool) int {
 	if split {
 		return min(groupsPerBlock*rows.Blocks(), rows.Rows)

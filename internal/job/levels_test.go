@@ -1,0 +1,96 @@
+package job
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sneq/sneq/internal/invalid"
+	"github.com/sneq/sneq/internal/numeric/descent"
+)
+
+func resolved(t *testing.T, o Options, rows int) Options {
+	t.Helper()
+	o, _, err := o.Resolve(Table{Rows: rows, Columns: 10})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return o
+}
+
+func TestLevelsFollowFromTheRows(t *testing.T) {
+	for _, want := range [][]int{
+		{largeRows}, {largeRows + 1, 6250}, {640_000, 40_000}, {1_000_000, 62_500, 3906}, {25_000_000, 1_562_500, 97_656, 6103},
+		{math.MaxInt32, 134_217_727, 8_388_607, 524_287, 32_767},
+	} {
+		var got []int
+		for _, level := range resolved(t, Defaults(DefaultPreset), want[0]).Ladder(want[0]) {
+			got = append(got, level.Rows)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("the levels have %v rows, not %v", got, want)
+		}
+	}
+}
+
+func TestLevelsShareExactlyTheIterations(t *testing.T) {
+	o := Defaults(DefaultPreset)
+	for o.Levels = 2; o.Levels <= MaxLevels; o.Levels++ {
+		for _, rows := range []int{leastLevelRows << (o.Levels - 1), 5000, 3_000_000} {
+			for _, o.Iterations = range []int{0, 1, 6, 7, 29, 750} {
+				total := 0
+				for i, level := range resolved(t, o, rows).Ladder(rows) {
+					phases := level.Options.Phases(level.Rows, []string{"p"})
+					total += descent.Iterations(phases)
+					last, coarsest := phases[len(phases)-1], i == o.Levels-1
+					if level.Rows < leastLevelRows || level.Options.Neighbors >= level.Rows || last.Exaggeration != 1 || last.GrowTo != 0 ||
+						coarsest == (level.Options.Init == InitCoarser) {
+						t.Errorf("level %d of %d, on %d rows, is %+v", i, o.Levels, rows, level)
+					}
+				}
+				if total != o.Iterations {
+					t.Errorf("%d levels run %d of %d iterations", o.Levels, total, o.Iterations)
+				}
+			}
+		}
+	}
+}
+
+func TestIterationsThatAreAskedForMoveAllTheRows(t *testing.T) {
+	for want, given := range map[int]Options{3: {}, 1: {Iterations: 750}, 2: {Iterations: 300, Levels: 2}} {
+		o := Defaults(DefaultPreset)
+		o.Override(&given, nil)
+		if got := resolved(t, o, 1_000_000).Levels; got != want {
+			t.Errorf("%+v gives %d levels, not %d", given, got, want)
+		}
+	}
+}
+
+func TestSomeMapsHaveOneLevel(t *testing.T) {
+	with := func(set func(*Options)) Options {
+		o := Defaults(DefaultPreset)
+		set(&o)
+		return o
+	}
+	for why, o := range map[string]Options{
+		"--preset atlas":      Defaults("atlas"),
+		"--init sample":       with(func(o *Options) { o.Init = InitSample }),
+		"--tail-weight":       with(func(o *Options) { o.TailWeight = 0.5 }),
+		"--late-exaggeration": with(func(o *Options) { o.LateExaggeration = 2 }),
+	} {
+		table := Table{Rows: 200_000, Columns: 10}
+		got, notes, err := o.Resolve(table)
+		if err != nil || got.Levels != 1 || !strings.Contains(strings.Join(notes, "\n"), why) {
+			t.Errorf("%s gives %d levels, the notes %q and the error %v", why, got.Levels, notes, err)
+		}
+		o.Levels = 2
+		if _, _, err := o.Resolve(table); !errors.Is(err, invalid.Err) || !strings.Contains(err.Error(), why) {
+			t.Errorf("%s with two levels gives %v", why, err)
+		}
+	}
+	if _, _, err := with(func(o *Options) { o.Levels = 3 }).Resolve(Table{Rows: 399, Columns: 10}); !errors.Is(err, invalid.Err) {
+		t.Errorf("three levels of 399 rows give %v", err)
+	}
+}
