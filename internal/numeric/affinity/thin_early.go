@@ -31,21 +31,31 @@ func (t Thinning) Measured() int { return par.Count(t.Rows, int(t.stride())) }
 
 // stays reports whether an edge's p(to|from), which is half of its part in n × pᵢⱼ, is in the sample.
 func (t Thinning) stays(from, to uint32, p float32) bool {
-	u := random.Pair(from, to)
-	return p > 2*t.Level*[2]float32{u, 1 - u}[simd.Bit(from > to)]
+	return p > 2*t.Level*random.Directed(from, to)
+}
+
+// sample moves the edges of one row that Joint needs to the front, and returns how many they are.
+func (t Thinning) sample(from uint32, neighbours []uint32, p []float32) (kept int) {
+	mask := t.stride() - 1
+	if from&mask == 0 {
+		return len(p)
+	}
+	for e, to := range neighbours[:len(p)] {
+		v := p[e]
+		neighbours[kept], p[kept] = to, v
+		kept += simd.Bit(t.stays(from, to, v)) | simd.Bit(to&mask == 0)
+	}
+	return kept
 }
 
 // Conditional is the function of that name for only the edges that Joint needs.
 func (t Thinning) Conditional(kernels simd.Kernels, pool *par.Pool, first, k int, neighbours []uint32, p []float32) Rows {
 	simd.Round(p, p, nil)
-	r, used, mask := Rows{First: first, Offsets: make([]int64, len(p)/k+1)}, 0, t.stride()-1
+	r, used := Rows{First: first, Offsets: make([]int64, len(p)/k+1)}, 0
 	for i := range r.Len() {
-		from := uint32(first + i)
-		for e := i * k; e < (i+1)*k; e++ {
-			to, v := neighbours[e], p[e]
-			neighbours[used], p[used] = to, v
-			used += simd.Bit(t.stays(from, to, v)) | simd.Bit(from&mask == 0) | simd.Bit(to&mask == 0)
-		}
+		kept := t.sample(uint32(first+i), neighbours[i*k:][:k], p[i*k:][:k])
+		copy(neighbours[used:], neighbours[i*k:][:kept])
+		used += copy(p[used:], p[i*k:][:kept])
 		r.Offsets[i+1] = int64(used)
 	}
 	r.Columns, r.Values = neighbours[:used], p[:used]

@@ -1,9 +1,6 @@
 package knn
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // A budget is given in candidates for each neighbour. It is at least leastBudget. Up to dearBudget
 // it aims for goodRecall, and beyond that only for fairRecall, as each further point costs more
@@ -13,9 +10,9 @@ const (
 	goodRecall, fairRecall  = 0.98, 0.96
 )
 
-// A quick search aims for quickRecall, and stops at quickBudget. Past quickRows that grows as the fourth root of the rows.
+// A quick search aims for quickRecall, and stops at quickBudget, so that its cost for a row does not grow with the table.
 // A table that needs more is one whose next nearest rows are almost as near, and draw almost the same map.
-const quickRecall, quickBudget, quickRows = 0.9, 60, 1e6
+const quickRecall, quickBudget = 0.9, 50
 
 // Budget returns the least budget at which some queries find enough of their exact lists.
 func (ix *Index) Budget(q Queries, exact Lists) int {
@@ -23,7 +20,7 @@ func (ix *Index) Budget(q Queries, exact Lists) int {
 	if !ix.Quick {
 		return min(suffices(ix.needs(q, exact, rows), exact.K), rows)
 	}
-	most := min(int(float64(quickBudget*exact.K)*math.Sqrt(math.Sqrt(max(float64(rows)/quickRows, 1)))), rows)
+	most := min(quickBudget*exact.K, rows)
 	return min(max(leastBudget*exact.K, need(ix.needs(q, exact, most), quickRecall)), most)
 }
 

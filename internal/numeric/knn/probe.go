@@ -9,7 +9,7 @@ import (
 )
 
 // A shortlist has a cell for every shortlistRows of the budget, which is about 20 for each that is probed.
-const shortlistRows, leastShortlist = 12, 512
+const shortlistRows, leastShortlist = 12, 320
 
 // A prober chooses the cells that queries scan.
 type prober struct {

@@ -21,9 +21,14 @@ func bits(seed uint64, step, index int) uint64 {
 }
 
 // Pair returns a uniform number in [0, 1) that is the same for (a, b) as for (b, a).
-func Pair(a, b uint32) float32 {
-	return float32(mix(uint64(min(a, b))<<32|uint64(max(a, b)))>>40) / (1 << 24)
+func Pair(a, b uint32) float32 { return float32(int32(pairBits(a, b)>>40)) / (1 << 24) }
+
+// Directed is Pair if a is the lower, and else the same distance from the other end of the range.
+func Directed(a, b uint32) float32 {
+	return float32(int32((pairBits(a, b)^uint64((int64(b)-int64(a))>>63))>>40)) / (1 << 24)
 }
+
+func pairBits(a, b uint32) uint64 { return mix(uint64(min(a, b))<<32 | uint64(max(a, b))) }
 
 // Normal returns a standard normal number, by Marsaglia's polar method.
 func Normal(seed uint64, step, index int) float64 {

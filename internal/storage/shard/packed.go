@@ -106,6 +106,9 @@ func appendRises(dst []uint8, values []uint32) []uint8 {
 }
 
 // readRises does without binary.Uvarint, whose checks and branches for each value take three times as long.
+// Inlined, it would keep its sums on the stack.
+//
+//go:noinline
 func readRises(dst []uint32, bytes []uint8) (n int) {
 	var v, shift uint32
 	for _, b := range bytes {

@@ -13,7 +13,7 @@ import (
 
 // groupsPerBlock is how many cells k-means makes for each block, where those are split again.
 // With several, few rows are parted from their group by the end of a block.
-const groupsPerBlock = 4
+const groupsPerBlock = 2
 
 // Cells returns how many centres k-means finds for a whole table, whose blocks may then be split.
 func Cells(rows task.Table, split bool) int {
