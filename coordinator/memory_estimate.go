@@ -48,14 +48,14 @@ func (b *memoryBudget) needs(o job.Options, threads int) map[string]need {
 	}
 	w := workload{Options: b.annealing(o)[0], blocking: b.blocking, rows: int64(rows), threads: int64(threads)}
 	w.width = int64(min(cmp.Or(o.PCA, columns), columns))
-	w.length = int64(min(neighbors.StoredLength(w.Neighbors, b.longest()), rows-1))
+	w.length = int64(min(neighbors.StoredLength(w.Options, b.longest()), rows-1))
 	needs := map[string]need{"ingest": w.ingest(b.table), "project": w.project(b.table, int64(columns))}
-	needs["model"] = needs["project"] // whose work it repeats on part of the rows
+	needs["model"] = needs["project"]     // whose work it repeats on part of the rows
 	needs["partition"] = needs["project"] // which projects the rows before it sorts them
 	workloads := []workload{w}
 	for _, level := range ladderOf(o, rows)[1:] {
 		small := w
-		small.rows, small.Options, small.length = int64(level.Rows), level.Options, int64(neighbors.StoredLength(level.Options.Neighbors))
+		small.rows, small.Options, small.length = int64(level.Rows), level.Options, int64(neighbors.StoredLength(level.Options, 0))
 		workloads, needs["sample"], needs["lookup"] = append(workloads, small), w.partition(), w.neighbors()
 	}
 	for _, w := range workloads {

@@ -23,7 +23,7 @@ const (
 	// The ratio is lower if so many levels are asked for that the coarsest would have less than leastLevelRows.
 	leastLevelRows = 100
 	// Each level but the coarsest takes one in levelShare of the iterations.
-	levelShare = 7
+	levelShare = 8
 )
 
 // CoarserSize is the mean magnitude of a coordinate at which a level starts. Early exaggeration leaves a map at about

@@ -41,7 +41,7 @@ type Options struct {
 	Cofactor float64 `json:"cofactor"`
 	// Perplexity is empty for the default, which alone is lowered to suit a small table.
 	Perplexity []float64 `json:"perplexity"`
-	// Neighbors is the length of a row of p(j|i), or 0 for three times the largest perplexity.
+	// Neighbors is the length of a row of p(j|i), or 0 for the usual multiple of the largest perplexity.
 	Neighbors int    `json:"neighbors"`
 	Metric    string `json:"metric"`
 	// PCA is the most columns to keep, or 0 for all.
@@ -96,8 +96,8 @@ var Declarations = []Declaration{
 		Help: "reduce a wider table to this many principal components; 0 keeps every column"},
 	{Flag: "metric", Default: "euclidean", Choices: []string{"euclidean", "cosine", Precomputed, Graph},
 		Help: "the distance between rows, or the form of an input of distances"},
-	{Flag: "neighbors", High: MaxNeighbors, Help: "how many rows attract each row (default 3 × perplexity)",
-		Refusal: fmt.Sprintf("is out of range; give 1 to %d, or leave it out for three times the perplexity", MaxNeighbors)},
+	{Flag: "neighbors", High: MaxNeighbors, Help: "how many rows attract each row (default 3 × perplexity; as few as 2 × with a quick search)",
+		Refusal: fmt.Sprintf("is out of range; give 1 to %d, or leave it out to suit the perplexity", MaxNeighbors)},
 	{Flag: "search", Default: Auto, Choices: []string{Auto, "exact", "lists", Quick}, Help: "the neighbour search"},
 	{Flag: "method", Default: TSNE, Choices: []string{TSNE, SNE, SymmetricSNE, UniSNE, MixtureSNE}, Help: "the cost to minimise"},
 	{Flag: "tail-weight", Default: 1, Low: 0.1, High: 100, Help: "α of the map's kernel; below 1 splits clusters more finely"},

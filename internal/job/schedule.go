@@ -34,8 +34,9 @@ const (
 )
 
 // Thinning samples the edges that weigh less than this share of a row's mean p(j|i), which leaves about a
-// third of P. Short lists are cheap and easily cut apart, so their level stops at that of the default 90.
-const thinning, mostThinning = 0.9, 0.01
+// third of P. Short lists are cheap and easily cut apart, so their level stops at that of the default 90,
+// or of a quick search's 60.
+const thinning, mostThinning, mostQuickThinning = 0.9, 0.01, 0.015
 
 // Annealing returns the options of each P that a descent uses in turn. The last are o itself.
 // most is the most neighbours that a row can have.
@@ -43,7 +44,7 @@ func (o Options) Annealing(most int) (steps []Options) {
 	for i := 0; i < annealSteps && o.AnnealFrom > 0; i++ {
 		step, fall := o, elementary.Log(slices.Max(o.Perplexity)/o.AnnealFrom)
 		perplexity := math.Round(100*o.AnnealFrom*elementary.Exp(fall*float64(i)/annealSteps)) / 100
-		step.Perplexity, step.Neighbors = []float64{perplexity}, max(o.Neighbors, min(int(math.Round(3*perplexity)), most))
+		step.Perplexity, step.Neighbors = []float64{perplexity}, max(o.Neighbors, min(o.usualNeighbors(perplexity), most))
 		steps = append(steps, step)
 	}
 	return append(steps, o)
@@ -126,7 +127,12 @@ func (o Options) steadyPhase(s schedule, rows, iterations int, exaggeration floa
 }
 
 // ThinningLevel returns the n × pᵢⱼ below which only a sample of the edges attract, if the options thin.
-func (o Options) ThinningLevel() float64 { return min(thinning/float64(o.Neighbors), mostThinning) }
+func (o Options) ThinningLevel() float64 {
+	if o.Search == Quick {
+		return min(thinning/float64(o.Neighbors), mostQuickThinning)
+	}
+	return min(thinning/float64(o.Neighbors), mostThinning)
+}
 
 // gradual returns a phase with the settings for a share t of the run.
 func (o Options) gradual(phase descent.Phase, s schedule, t float64, rows int, affinities []string) descent.Phase {

@@ -33,7 +33,8 @@ type Options struct {
 	Perplexity float64
 	// Scales are further perplexities, to mix with Perplexity if that is set.
 	Scales []float64
-	// Neighbors is how many rows attract each row. The default is three times the largest perplexity.
+	// Neighbors is how many rows attract each row. The default is three times the largest perplexity,
+	// or as few as twice that perplexity for a table of more than 100,000 rows.
 	Neighbors int
 	// Metric is "euclidean", the default, or "cosine". With "precomputed" the matrix has the distance
 	// between every two rows. With "graph" it is square too, but a zero is no edge.

@@ -12,7 +12,7 @@ const (
 
 // A quick search aims for quickRecall, and stops at quickBudget, so that its cost for a row does not grow with the table.
 // A table that needs more is one whose next nearest rows are almost as near, and draw almost the same map.
-const quickRecall, quickBudget = 0.9, 50
+const quickRecall, quickBudget = 0.9, 60
 
 // Budget returns the least budget at which some queries find enough of their exact lists.
 func (ix *Index) Budget(q Queries, exact Lists) int {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strconv"
 
 	"github.com/sneq/sneq/coordinator/internal/graph"
@@ -17,20 +16,29 @@ import (
 	"github.com/sneq/sneq/internal/task"
 )
 
-const (
-	// leastLength is the shortest that lists are stored, which serves perplexities up to 50.
-	leastLength = 150
-	// Up to sharedLength, the budget is tuned at tunedLength whatever the length asked for.
+// lengths are those of a search's lists.
+type lengths struct {
+	// least is the shortest that is stored, which serves perplexities up to 50.
+	least int
+	// Up to shared, the budget is chosen at tuned whatever the length asked for.
 	// The candidates are then the same, so a short list is an exact prefix of a long one.
-	sharedLength = 300
-	tunedLength  = 90
-)
+	shared, tuned int
+}
+
+func lengthsOf(o job.Options) lengths {
+	if o.Search == job.Quick { // whose maps take two thirds of the neighbours
+		return lengths{least: 100, shared: 200, tuned: 60}
+	}
+	return lengths{least: 150, shared: 300, tuned: 90}
+}
 
 // Shares reports whether a map's search can serve other maps that share theirs, if its lists are long enough.
-func Shares(o job.Options) bool { return o.Neighbors <= sharedLength || o.Search == "exact" }
+func Shares(o job.Options) bool { return o.Neighbors <= lengthsOf(o).shared || o.Search == "exact" }
 
-// StoredLength returns how long new lists are made, so that they serve each of some numbers of neighbours.
-func StoredLength(wanted ...int) int { return max(slices.Max(wanted), leastLength) }
+// StoredLength returns how long a map's new lists are made, so that they also serve another that needs longest.
+func StoredLength(o job.Options, longest int) int {
+	return max(o.Neighbors, longest, lengthsOf(o).least)
+}
 
 // A Stage has each row's nearest rows. Its key leaves out the lists' length, which is
 // in the entry's name, so that any entry with lists long enough will do.
@@ -63,13 +71,13 @@ type Facts struct {
 func New(p *partition.Stage, o job.Options, longest int) *Stage {
 	rows := p.Rows().Rows
 	s := &Stage{Rows: rows, Partition: p, options: options{Search: o.Search}}
-	s.wanted, s.fresh = o.Neighbors, min(StoredLength(o.Neighbors, longest), rows-1)
+	s.wanted, s.fresh = o.Neighbors, min(StoredLength(o, longest), rows-1)
 	switch {
 	case o.Search == "exact":
-	case o.Neighbors > sharedLength:
-		s.options.TunedAt = o.Neighbors
+	case Shares(o):
+		s.options.TunedAt = lengthsOf(o).tuned
 	default:
-		s.options.TunedAt = tunedLength
+		s.options.TunedAt = o.Neighbors
 	}
 	return s
 }

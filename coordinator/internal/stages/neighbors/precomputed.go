@@ -100,7 +100,7 @@ func (p *Precomputed) stages() []graph.Ref {
 func FromPrecomputed(p Precomputed, o job.Options, longest int) *Stage {
 	return &Stage{
 		Rows: p.distances.Rows, precomputed: p, options: options{Search: o.Metric},
-		wanted: o.Neighbors, fresh: min(StoredLength(o.Neighbors, longest), p.PerRow),
+		wanted: o.Neighbors, fresh: min(StoredLength(o, longest), p.PerRow),
 	}
 }
 
