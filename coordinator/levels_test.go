@@ -20,7 +20,7 @@ func asLarge(j coordinator.Job, levels int) coordinator.Job {
 	return j
 }
 
-func TestLevelsGiveAsGoodAMapAsOne(t *testing.T) {
+func TestLevelsGiveNearlyTheWholeSchedulesMap(t *testing.T) {
 	t.Parallel()
 	c, j := threads(2)(t, t.TempDir()), cold(blobs(3200, 10))
 	j.Options.Attraction = "exact"
@@ -29,7 +29,7 @@ func TestLevelsGiveAsGoodAMapAsOne(t *testing.T) {
 		one := run(t, c, j)
 		j.Options.Levels = 2
 		two := run(t, c, j)
-		if purity(two) < 1 || two.Report.KL > 1.05*one.Report.KL || !noted(two, "200 rows for 643 iterations; 3200 rows for 107") {
+		if purity(two) < 1 || two.Report.KL > 1.05*one.Report.KL || !noted(two, "200 rows for 657 iterations; 3200 rows for 93") {
 			t.Errorf("the purity is %g, KL is %g against %g, and the notes are %q", purity(two), two.Report.KL, one.Report.KL, two.Report.Notes)
 		}
 	}

@@ -28,7 +28,7 @@ func TestCoordinatorReadsNoRowsListsOrAffinities(t *testing.T) {
 	j := oneBlock()
 	j.Options.Repulsion, j.Options.Search = "mesh", "lists"
 	run(t, c, j)
-	patterns := []string{"ingest/*/values-*", "project/*/rows-*", "partition/*/rows-*", "neighbors/*/lists-*", "affinities/*/p-*"}
+	patterns := []string{"ingest/*/values-*", "partition/*/rows-*", "neighbors/*/lists-*", "affinities/*/p-*"}
 	for _, pattern := range patterns {
 		found := false
 		for name := range contents(t, c.Store.(*tap).Store, "") {

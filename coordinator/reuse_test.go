@@ -149,12 +149,13 @@ func stageNamed(t *testing.T, r *coordinator.Result, name string) job.Stage {
 
 func TestOneSearchServesSmallerPerplexities(t *testing.T) {
 	t.Parallel()
-	for _, search := range []string{"lists", job.Quick} {
-		t.Run(search, func(t *testing.T) { searchOnce(t, search) })
+	for search, times := range map[string]int{"lists": 3, job.Quick: 2} {
+		t.Run(search, func(t *testing.T) { searchOnce(t, search, times) })
 	}
 }
 
-func searchOnce(t *testing.T, search string) {
+// searchOnce tests a search whose maps have so many times their perplexity of neighbours.
+func searchOnce(t *testing.T, search string, times int) {
 	at := func(perplexity float64) coordinator.Job {
 		j := quick(blobs(2500, 12), 2)
 		j.Options.Perplexity, j.Options.Search = []float64{perplexity}, search
@@ -166,8 +167,8 @@ func searchOnce(t *testing.T, search string) {
 		reason     string
 	}{
 		{30, "it follows partition, which is new"}, {50, ""}, {2, ""},
-		{100, "the stored lists have 150 neighbours, and 300 are needed"}, {51, ""},
-		{101, "the store has it with tuned_at 90, not 303"},
+		{100, fmt.Sprintf("the stored lists have %d neighbours, and %d are needed", 50*times, 100*times)}, {51, ""},
+		{101, fmt.Sprintf("the store has it with tuned_at %d, not %d", 30*times, 101*times)},
 	} {
 		got := run(t, c, at(step.perplexity))
 		if s := stageNamed(t, got, "neighbors"); s.Reason != step.reason || (s.Tasks == 0) != (step.reason == "") {

@@ -18,6 +18,7 @@ var handlers = []handler{
 	handle((*work).deal),
 	handle((*work).regroup),
 	handle((*work).sample),
+	handle((*work).leading),
 	handle((*work).tune),
 	handle((*work).search),
 	handle((*work).nearest),

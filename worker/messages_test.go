@@ -22,7 +22,7 @@ var (
 	readable = regexp.MustCompile(
 		`^(scratch/[\w-]+|ingest|project|sample|partition|neighbors|affinities|lookup|model)/[\w-]+/[\w-]+\.arrow$`,
 	)
-	writable = regexp.MustCompile(`^(scratch/[\w-]+|project|partition|neighbors|affinities|lookup|place)/[\w-]+/[\w-]+\.arrow$`)
+	writable = regexp.MustCompile(`^(scratch/[\w-]+|project|sample|partition|neighbors|affinities|lookup|place)/[\w-]+/[\w-]+\.arrow$`)
 )
 
 // A fence fails a test whose worker strays. It discards writes, so that each message meets the same store.

@@ -120,3 +120,25 @@ func (w *work) project(ctx context.Context, t *task.Project, block int) error {
 	}
 	return shard.Put(ctx, w.store, t.Out.Object(block), &out)
 }
+
+func (w *work) leading(ctx context.Context, t *task.Leading, block int) error {
+	var rows shard.Points
+	if err := t.Rows.Get(ctx, w.store, block, &rows); err != nil {
+		return err
+	}
+	if t.Axes != "" {
+		var axes shard.Numbers
+		if err := shard.Get(ctx, w.store, t.Axes, &axes); err != nil {
+			return err
+		}
+		if err := same(t.Axes, "columns", axes.Width, rows.Width); err != nil {
+			return err
+		}
+		rows = shard.Points{Width: shard.Len(&axes), Values: pca.NewBasis(axes.Values, axes.Width).Project(w.kernels, w.pool, rows.Values)}
+	}
+	out := shard.Points{Width: min(rows.Width, task.LeadingWidth)}
+	for row := range slices.Chunk(rows.Values, rows.Width) {
+		out.Values = append(out.Values, row[:out.Width]...)
+	}
+	return shard.Put(ctx, w.store, t.Out.Object(block), &out)
+}

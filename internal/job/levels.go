@@ -127,9 +127,10 @@ func (o Options) LevelsNote(rows int) string {
 
 // GrownSize is the mean magnitude of a coordinate that a level ends with. A map's cost goes on falling as it widens,
 // long after the usual schedule has ended. This size has most of that gain, and a mesh that grows more slowly than the rows.
+// It is never less than the usual schedule would reach, which is more where the neighbourhoods are few.
 func (o Options) GrownSize(rows int) float64 {
-	neighbourhoods := float64(rows) / slices.Min(o.Perplexity)
-	return math.Round(2 * elementary.Exp(0.8/float64(max(o.Dims, 2))*elementary.Log(neighbourhoods)))
+	growth := elementary.Exp(0.4 / float64(max(o.Dims, 2)) * elementary.Log(float64(rows)/slices.Min(o.Perplexity)))
+	return math.Round(max(2*growth*growth, 9*growth))
 }
 
 // refiningPhases are those of a level that starts from a coarser one. Exaggeration first brings each row to its

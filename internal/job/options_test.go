@@ -24,7 +24,7 @@ func TestResolveChoosesBySize(t *testing.T) {
 		o.Dims, o.Perplexity = c.dims, []float64{50, 5, 50}
 		got, notes, err := o.Resolve(Table{Rows: c.rows, Columns: c.columns})
 		if err != nil || len(notes) > 0 != got.Thins() || got.PCA != c.pca || got.Search != c.search || got.Repulsion != c.repulsion ||
-			got.Neighbors != 150 || len(got.Perplexity) != 2 || got.Kernels == Auto {
+			got.Neighbors != map[bool]int{false: 150, true: 100}[c.search == Quick] || len(got.Perplexity) != 2 || got.Kernels == Auto {
 			t.Errorf("%+v: got %+v, notes %q, error %v", c, got, notes, err)
 		}
 	}
@@ -59,6 +59,20 @@ func TestExactRepulsionHasALimit(t *testing.T) {
 	for rows, want := range map[int]error{MaxExactRows: nil, MaxExactRows + 1: invalid.Err} {
 		if _, _, err := o.Resolve(Table{Rows: rows, Columns: 10}); !errors.Is(err, want) {
 			t.Errorf("%d rows: got error %v, want %v", rows, err, want)
+		}
+	}
+}
+
+func TestAQuickSearchTakesFewerNeighbors(t *testing.T) {
+	for _, c := range []struct {
+		preset     string
+		perplexity float64
+		want       int
+	}{{DefaultPreset, 5, 15}, {DefaultPreset, 25, 60}, {DefaultPreset, 30, 60}, {DefaultPreset, 100, 200}, {"atlas", 30, 90}} {
+		o := Defaults(c.preset)
+		o.Perplexity = []float64{c.perplexity}
+		if got, _, err := o.Resolve(Table{Rows: largeRows + 1, Columns: 10}); err != nil || got.Neighbors != c.want {
+			t.Errorf("%+v: got %d neighbours, %v", c, got.Neighbors, err)
 		}
 	}
 }

@@ -145,3 +145,25 @@ func (t *Project) Validate(v *Validator) {
 	v.spansEveryRow(t.Out, t.Input)
 	v.require(t.Reduce || !t.Input.Sparse)
 }
+
+// Leading writes the first few principal components of sorted rows, from which a map starts.
+type Leading struct {
+	Rows Table `json:"rows"`
+	// Axes is empty if the rows are on their principal axes already.
+	Axes string `json:"axes,omitempty"`
+	Out  Table  `json:"out"`
+}
+
+// LeadingWidth is the most components that Leading writes.
+const LeadingWidth = 3
+
+// Name implements Work.
+func (*Leading) Name() string { return "leading" }
+
+// Validate implements Work.
+func (t *Leading) Validate(v *Validator) {
+	v.table("Leading.Rows", t.Rows, "partition/*/rows")
+	v.among("Leading.Axes", t.Axes, "", "project/*/axes.arrow")
+	v.table("Leading.Out", t.Out, attempt+"leading")
+	v.sameBlocks(t.Rows, t.Out)
+}

@@ -59,7 +59,7 @@ func (e *Env) unwritten(ctx context.Context, out task.Table, tasks []task.Task) 
 	return slices.DeleteFunc(tasks, func(t task.Task) bool { return written[out.Object(t.Block)] }), err
 }
 
-// Submit runs tasks, and calls finished for each, one call at a time.
+// Submit runs tasks, and calls finished for each, one call at a time. A step with no name reports no progress.
 func (e *Env) Submit(ctx context.Context, step string, tasks []task.Task, finished func(i int, result task.Result)) error {
 	if len(tasks) == 0 {
 		return nil
@@ -68,13 +68,18 @@ func (e *Env) Submit(ctx context.Context, step string, tasks []task.Task, finish
 		tasks[i].Kernels = e.Kernels.Name()
 	}
 	done := 0
-	e.Progress(step, done, len(tasks))
+	report := func() {
+		if step != "" {
+			e.Progress(step, done, len(tasks))
+		}
+	}
+	report()
 	return e.executor.Run(ctx, tasks, func(i int, result task.Result) {
 		finished(i, result)
 		e.meter(result.Traffic)
 		e.cost.Tasks++
 		done++
-		e.Progress(step, done, len(tasks))
+		report()
 	})
 }
 

@@ -32,17 +32,16 @@ func Random(o job.Options) descend.Start {
 // PCA starts each row at its first principal components, scaled down. The rows are those of a projection, or a sample of them.
 func PCA(p *project.Stage, sorted *partition.Stage, dims int) descend.Start {
 	fill := func(ctx context.Context, env *graph.Env, y []float32, _ []uint32) error {
-		leading, err := p.Leading(ctx, env)
+		table, err := p.Leading(ctx, env, sorted.Rows())
 		if err != nil {
 			return err
 		}
-		table, scale := sorted.Rows(), float32(objective.StartSpread/p.Spread)
+		scale := float32(objective.StartSpread / p.Spread)
 		return env.Pool.Try(table.Blocks(), func(block int) error {
 			var rows shard.Points
 			if err := table.Get(ctx, env.Store, block, &rows); err != nil {
 				return err
 			}
-			rows = leading(rows)
 			for i := range table.Len(block) {
 				for axis, v := range rows.Values[i*rows.Width:][:min(rows.Width, dims)] {
 					y[(table.First(block)+i)*dims+axis] = v * scale

@@ -10,8 +10,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 )
 
+// twoEdges has values that need all their 32 bits.
 func twoEdges() *Edges {
-	return &Edges{Rows: []uint32{1, 2}, Columns: []uint32{3, 4}, Values: []float32{5, 6}}
+	return &Edges{Rows: []uint32{1, 1 << 20}, Columns: []uint32{3, 1 << 21}, Values: []float32{5, 6.1}}
 }
 
 // written returns an Arrow file that is still to be sealed.

@@ -62,6 +62,8 @@ type trial struct {
 	job     coordinator.Job
 	want    *coordinator.Result
 	reports int64 // of progress
+	// iterations has the point at which each level's descent has taken its first step.
+	iterations []job.Progress
 }
 
 func calm(t *testing.T, levels int, search, attraction, repulsion string) *trial {
@@ -79,7 +81,12 @@ func calm(t *testing.T, levels int, search, attraction, repulsion string) *trial
 	local.Blocking = smallBlocks
 	config := coordinator.Config{
 		Store: objects, Executor: local, Blocking: smallBlocks, Pool: pool,
-		Log: slog.New(slog.DiscardHandler), Progress: func(job.Progress) { tr.reports++ },
+		Log: slog.New(slog.DiscardHandler), Progress: func(at job.Progress) {
+			tr.reports++
+			if at.Stage == "descent" && at.Done == 1 {
+				tr.iterations = append(tr.iterations, at)
+			}
+		},
 	}
 	tr.want, err = coordinator.Run(t.Context(), config, tr.job)
 	if err != nil {
@@ -94,9 +101,9 @@ func calm(t *testing.T, levels int, search, attraction, repulsion string) *trial
 }
 
 func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
-	trials := []*trial{
-		calm(t, 1, "exact", "exact", "exact"), calm(t, 1, "lists", job.Rounded, "tree"), calm(t, 3, job.Quick, job.Rounded, "tree"),
-	}
+	exact, rounded := calm(t, 1, "exact", "exact", "exact"), calm(t, 1, "lists", job.Rounded, "tree")
+	// A job in levels has several times the tasks.
+	trials := []*trial{exact, rounded, calm(t, 3, job.Quick, job.Rounded, "tree"), exact, rounded, exact, rounded}
 	first, last := uint64(1), *schedules
 	if *onlySeed > 0 {
 		first, last = *onlySeed, *onlySeed
@@ -110,7 +117,7 @@ func TestEveryScheduleGivesTheCalmBytes(t *testing.T) {
 			runtime.GC()
 			runtime.GC()
 			synctest.Test(t, func(t *testing.T) {
-				s := runSeed(t, seed, trials[seed%3])
+				s := runSeed(t, seed, trials[seed%uint64(len(trials))])
 				for f, n := range s.struck {
 					struck[f] += n
 				}

@@ -74,6 +74,8 @@ type schedule struct {
 	// plan has the events, and the worker for each, by the coordinators' count of progress reports.
 	plan    map[int64][2]int
 	reports atomic.Int64
+	// inDescent is one more event, for the first time that the job comes to one of its trial's iterations.
+	inDescent sync.Map
 
 	broker       atomic.Pointer[broker]
 	workers      [workers]atomic.Pointer[process]
@@ -91,9 +93,11 @@ func (s *schedule) run(ctx context.Context) {
 	for _, f := range rated {
 		s.rates[f] = []float64{0.002, 0.01, 0.03}[random.IntN(3)]
 	}
-	for range 3 + random.IntN(3) {
+	for range 2 + random.IntN(3) {
 		s.plan[1+random.Int64N(s.trial.reports)] = [2]int{random.IntN(len(events())), random.IntN(workers)}
 	}
+
+	s.inDescent.Store(s.trial.iterations[random.IntN(len(s.trial.iterations))], [2]int{random.IntN(len(events())), random.IntN(workers)})
 
 	var end func()
 	s.life, end = context.WithCancel(ctx)
@@ -188,7 +192,11 @@ func (p *process) embed() (*coordinator.Result, error) {
 }
 
 func (p *process) progress(at job.Progress) {
-	if planned, ok := p.plan[p.reports.Add(1)]; ok {
+	planned, ok := p.plan[p.reports.Add(1)]
+	if extra, first := p.inDescent.LoadAndDelete(at); first {
+		planned, ok = extra.([2]int), true
+	}
+	if ok {
 		event := events()[planned[0]]
 		p.log.Info("fault", "fault", event.fault, "worker", planned[1], "at", at)
 		p.mu.Lock()

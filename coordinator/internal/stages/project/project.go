@@ -10,7 +10,6 @@ import (
 	"github.com/sneq/sneq/coordinator/internal/graph"
 	"github.com/sneq/sneq/coordinator/internal/stages/ingest"
 	"github.com/sneq/sneq/internal/job"
-	"github.com/sneq/sneq/internal/numeric/pca"
 	"github.com/sneq/sneq/internal/numeric/recipe"
 	"github.com/sneq/sneq/internal/storage/model"
 	"github.com/sneq/sneq/internal/storage/shard"
@@ -25,7 +24,8 @@ type Stage struct {
 	Options     Options
 	table       *ingest.Stage
 	mostColumns int
-	scratch     int64
+	// disk is for the mean and the axes.
+	disk, scratch int64
 }
 
 // Options key the stage.
@@ -55,7 +55,7 @@ func New(table *ingest.Stage, o job.Options) *Stage {
 	case recipe.Arcsinh:
 		s.Options.Cofactor = o.Cofactor
 	}
-	s.mostColumns = cmp.Or(o.PCA, width)
+	s.mostColumns, s.disk = cmp.Or(o.PCA, width), 8*int64(width)*int64(1+cmp.Or(o.PCA, task.LeadingWidth))
 	return s
 }
 
@@ -63,7 +63,7 @@ func New(table *ingest.Stage, o job.Options) *Stage {
 func (s *Stage) Spec() graph.Spec {
 	return graph.Spec{
 		Name: "project", Version: 1, Options: s.Options, Needs: []graph.Ref{s.table},
-		Facts: &s.Facts, ScratchDisk: s.scratch, Announce: s.announce,
+		Facts: &s.Facts, Disk: s.disk, ScratchDisk: s.scratch, Announce: s.announce,
 	}
 }
 
@@ -112,7 +112,7 @@ func (s *Stage) Build(ctx context.Context, env *graph.Env) error {
 	if s.Options.PCA < s.Width {
 		s.Components = s.Options.PCA
 	}
-	axes, err := f.fitAxes(ctx, cmp.Or(s.Components, min(s.Width, 3)))
+	axes, err := f.fitAxes(ctx, cmp.Or(s.Components, min(s.Width, task.LeadingWidth)))
 	if err != nil {
 		return err
 	}
@@ -132,19 +132,14 @@ func (s *Stage) Points(ctx context.Context, env *graph.Env) (task.Table, error) 
 	return out, err
 }
 
-// Leading returns a function from projected rows to rows that begin with their first three principal components.
-func (s *Stage) Leading(ctx context.Context, env *graph.Env) (func(shard.Points) shard.Points, error) {
-	if s.Components > 0 {
-		return func(rows shard.Points) shard.Points { return rows }, nil
+// Leading has the first principal components of some projected rows written to env's scratch, and returns their table.
+func (s *Stage) Leading(ctx context.Context, env *graph.Env, rows task.Table) (task.Table, error) {
+	t := task.Leading{Rows: rows, Out: rows.At(env.Scratch("leading"))}
+	if s.Components == 0 {
+		t.Axes = s.Object(model.Axes)
 	}
-	var axes shard.Numbers
-	if err := shard.Get(ctx, env.Store, s.Object(model.Axes), &axes); err != nil {
-		return nil, err
-	}
-	basis := pca.NewBasis(axes.Values, axes.Width)
-	return func(rows shard.Points) shard.Points {
-		return shard.Points{Width: len(axes.Values) / axes.Width, Values: basis.Project(env.Kernels, env.Pool, rows.Values)}
-	}, nil
+	_, err := env.Each(ctx, "", rows.Blocks(), &t) // a descent's progress counts only its iterations
+	return t.Out, err
 }
 
 // Selection fills dst with the columns that went into PCA. A new table that lacks one gets its mean,
