@@ -67,7 +67,8 @@ type Block struct {
 }
 
 // A row is outlying if its squared distance from its centre is over outlyingRatio times its cell's mean.
-const outlyingRatio = 2
+// So is each row of a cell with under strayRows, which may hold only the strays of several types.
+const outlyingRatio, strayRows = 2, 16
 
 // Bytes returns the memory that b holds.
 func (b *Block) Bytes() int { return b.bytes }
@@ -115,7 +116,7 @@ func (c *Cells) Encode(kernels simd.Kernels, first int, rows []float32) *Block {
 			code.Store(buffer, j, c.pairs())
 		}
 		for _, own := range squared {
-			b.outlying = append(b.outlying, own > outlyingRatio*total/float32(n))
+			b.outlying = append(b.outlying, n < strayRows || own > outlyingRatio*total/float32(n))
 		}
 		used := par.Count(n, simd.Panel) * simd.CodePanel(c.pairs())
 		b.codes, buffer = append(b.codes, buffer[:used]), buffer[used:]

@@ -13,9 +13,6 @@ import (
 // Rounds is how many times k-means assigns its sample and moves its centres.
 const Rounds = 5
 
-// splitRounds is the same for Split, whose sample is all of its rows.
-const splitRounds = 3
-
 var infinity = float32(math.Inf(1))
 
 // CellCount returns how many cells suit a table. Cells of √n/4 rows keep the cost of choosing
@@ -26,27 +23,6 @@ func CellCount(rows int) int {
 
 // SampleRows returns how many of a table's rows k-means needs, for so many cells.
 func SampleRows(rows, cells int) int { return min(24*cells, rows) }
-
-// quickCellRows is the mean size of a quick search's cells. Smaller ones find more neighbours among as many
-// candidates, and lose that time again in being ranked.
-const quickCellRows = 256
-
-// Split groups a run of rows that lie near each other into cells for a quick search.
-// It returns the cells' centres, and the cell of each row.
-func Split(ctx context.Context, kernels simd.Kernels, pool *par.Pool, rows []float32, width int) ([]float32, []uint32, error) {
-	// With a centre to spare, a far outlier takes one for itself, and leaves the other rows' codes precise.
-	centres := Seed(rows, width, len(rows)/width/quickCellRows+2)
-	for range splitRounds {
-		nearest, err := Assign(ctx, kernels, pool, rows, centres, width)
-		if err != nil {
-			return nil, nil, err
-		}
-		Improve(centres, rows, width, nearest)
-	}
-	centres = Order(centres, width)
-	nearest, err := Assign(ctx, kernels, pool, rows, centres, width)
-	return centres, nearest, err
-}
 
 // SortByCell replaces each row's cell with its place in a stable order by cell. It returns the cells' sizes.
 func SortByCell(nearest []uint32, cells int) (sizes []int64) {

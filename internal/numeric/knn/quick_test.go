@@ -73,11 +73,47 @@ func TestOutlyingRowsSearchFurther(t *testing.T) {
 	}
 }
 
-func TestSplitGivesEachRowItsNearestCentre(t *testing.T) {
+func TestSplitGivesARareTypeACellOfItsOwn(t *testing.T) {
+	const n, width, types, each = 3000, 20, 6, 3
+	rows := blobs(1, n, width, 1e-6)
+	for kind := range types {
+		rare := slices.Clone(rows[kind*width:][:width])
+		rare[kind] += 12
+		for i := range each {
+			rare[width-1-i]++
+			rows = append(rows, rare...)
+		}
+	}
+	centres, nearest, err := Split(t.Context(), simd.Available()[0], par.NewPool(2), rows, width)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sizes := SortByCell(slices.Clone(nearest), len(centres)/width)
+	for cells := range slices.Chunk(nearest[n:], each) {
+		if slices.Min(cells) != slices.Max(cells) || sizes[cells[0]] != each {
+			t.Errorf("a rare type is in the cells %v, of which the first has %d rows", cells, sizes[cells[0]])
+		}
+	}
+}
+
+func TestSplitMakesEvenCellsAboutTheirMeans(t *testing.T) {
 	rows := blobs(1, 1500, 4, fine)
 	centres, nearest, err := Split(t.Context(), simd.Available()[0], par.NewPool(2), rows, 4)
-	if err != nil || !slices.Equal(nearest, bruteForce(centres, 4, Queries{Rows: rows}, 1).IDs) {
-		t.Fatalf("the cells differ from brute force's (error: %v)", err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	means := slices.Clone(centres)
+	Improve(means, rows, 4, nearest)
+	cost := func(cells []uint32) (sum float32) {
+		for i, v := range rows {
+			d := v - centres[int(cells[i/4])*4+i%4]
+			sum += d * d
+		}
+		return sum
+	}
+	own, least := cost(nearest), cost(bruteForce(centres, 4, Queries{Rows: rows}, 1).IDs)
+	if !slices.Equal(means, centres) || own > 1.1*least {
+		t.Errorf("the centres are not their cells' means, or the cells cost %g where the nearest would cost %g", own, least)
 	}
 	if largest := slices.Max(SortByCell(nearest, len(centres)/4)); largest > 2*quickCellRows {
 		t.Errorf("a cell has %d rows", largest)
