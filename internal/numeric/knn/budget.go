@@ -10,9 +10,9 @@ const (
 	goodRecall, fairRecall  = 0.98, 0.96
 )
 
-// A quick search aims for quickRecall, and stops at quickBudget, so that its cost for a row does not grow with the table.
+// A quick search aims for goodRecall too, but stops at quickBudget, so that its cost for a row does not grow with the table.
 // A table that needs more is one whose next nearest rows are almost as near, and draw almost the same map.
-const quickRecall, quickBudget = 0.9, 60
+const quickBudget = 60
 
 // Budget returns the least budget at which some queries find enough of their exact lists.
 func (ix *Index) Budget(q Queries, exact Lists) int {
@@ -21,7 +21,7 @@ func (ix *Index) Budget(q Queries, exact Lists) int {
 		return min(suffices(ix.needs(q, exact, rows), exact.K), rows)
 	}
 	most := min(quickBudget*exact.K, rows)
-	return min(max(leastBudget*exact.K, need(ix.needs(q, exact, most), quickRecall)), most)
+	return min(max(leastBudget*exact.K, need(ix.needs(q, exact, most), goodRecall)), most)
 }
 
 func suffices(needs []int, k int) int {

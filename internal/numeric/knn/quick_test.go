@@ -48,7 +48,7 @@ func TestQuickRecallWithAShortlist(t *testing.T) {
 	tb := newTable(t, simd.Available()[0], 2, blobs(1, n, width, 1e-6), width, 2*leastShortlist+200, 1024).quick()
 	trial, q := tb.own(0, 50), tb.own(1, 50)
 	budget := tb.Budget(trial, bruteForce(tb.rows, width, trial, k))
-	if got := shared(tb.search(t, q, k, budget), bruteForce(tb.rows, width, q, k)); got < quickRecall-0.02 || budget > quickBudget*k {
+	if got := shared(tb.search(t, q, k, budget), bruteForce(tb.rows, width, q, k)); got < goodRecall-0.02 || budget > quickBudget*k {
 		t.Errorf("%d candidates find %.3f of the neighbours", budget, got)
 	}
 }
