@@ -87,7 +87,8 @@ type Session struct {
 	began  time.Time
 	dry    bool
 	inputs
-	memory *memoryBudget
+	planner planner
+	memory  *memoryBudget
 }
 
 // Open returns a session, which must be closed.
@@ -102,6 +103,7 @@ func open(c Config, j Job, dry bool) *Session {
 		Store: c.Store, Executor: c.Executor, Blocking: c.Blocking, Pool: c.Pool, Log: c.Log, Progress: c.Progress,
 		Source: j.Source, Quiet: dry, BeforeBuild: s.memory.beforeBuild,
 	})
+	s.planner = planner{&s.inputs, c, s.runner}
 	return s
 }
 

@@ -27,11 +27,11 @@ func DryRun(ctx context.Context, c Config, j Job) (*job.Plan, error) {
 }
 
 func (s *Session) estimate(ctx context.Context, o job.Options) (*job.Plan, error) {
-	p := s.plan(o)
+	p := s.planner.plan(o)
 	if s.earlier == nil {
-		p = s.planCold(p)
+		p = s.planner.cold(p)
 	} else {
-		p = s.planWarm(p, s.earlier)
+		p = s.planner.warm(p, s.earlier)
 		noteWarm(s.runner.Notes, s.earlier, p.options)
 	}
 	plan := &job.Plan{Rows: s.table.Rows, Columns: s.table.Columns, Options: p.options}

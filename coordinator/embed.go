@@ -11,7 +11,7 @@ import (
 
 // embed returns the map for resolved options.
 func (s *Session) embed(ctx context.Context, o job.Options) (*Result, error) {
-	p, err := s.chooseStart(ctx, s.plan(o))
+	p, err := s.chooseStart(ctx, s.planner.plan(o))
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (s *Session) embed(ctx context.Context, o job.Options) (*Result, error) {
 // chooseStart returns a copy of p with its descents: warm ones if there is an earlier map that can be trusted.
 func (s *Session) chooseStart(ctx context.Context, p *mapPlan) (*mapPlan, error) {
 	if s.earlier == nil {
-		return s.planCold(p), nil
+		return s.planner.cold(p), nil
 	}
 	return warmCheck{s, p}.choose(ctx)
 }

@@ -39,7 +39,7 @@ func ObjectiveFor(ctx context.Context, c Config, j Job) (o descent.Objective, la
 	if err != nil {
 		return nil, last, err
 	}
-	p := s.planCold(s.plan(options[0]))
+	p := s.planner.cold(s.planner.plan(options[0]))
 	d := p.descents[0]
 	err = s.runner.Charge(d, func(env *graph.Env) error {
 		o = d.Objective(env)
@@ -54,7 +54,7 @@ func CheckDiskFor(c Config, o job.Options, rows, columns int) error {
 	if err != nil {
 		return err
 	}
-	p := s.planCold(s.plan(o))
+	p := s.planner.cold(s.planner.plan(o))
 	for _, stage := range []graph.Ref{p.project, p.whole.neighbors.Partition, p.whole.neighbors, p.whole.affinities[0], p.descents[0]} {
 		s.runner.CheckDisk(stage)
 	}

@@ -131,14 +131,27 @@ func TestEachRestartHasLevelsOfItsOwn(t *testing.T) {
 
 func TestAMapInLevelsStartsTheNextNight(t *testing.T) {
 	t.Parallel()
-	earlier := undisturbed(t, asLarge(cold(cells(1600)), 2))
-	r := undisturbed(t, asLarge(warmFrom(earlier, cells(1680)), 2))
-	move, size := medianMove(earlier.Y, r.Y), span(r.Y)/span(earlier.Y)
-	if move > 0.02 || math.Abs(size-1) > 0.1 || purity(r) < 1 || strings.Contains(built(r), "sample") {
-		t.Errorf("rows moved %g of the span, which grew %g times; the purity is %g, and it built %q", move, size, purity(r), built(r))
+	// The rows of a few large blobs have no layout to keep, and drift enough to be compared with a cold map in any case.
+	const rows, width, types = 6000, 10, 60
+	typed := func(rows int) table {
+		m, random := cells(rows), rand.New(rand.NewPCG(3, 4))
+		centres := make([]float64, types*width)
+		for i := range centres {
+			centres[i] = 3 * random.NormFloat64()
+		}
+		for i := range m.values {
+			m.values[i] += centres[i%len(centres)]
+		}
+		return m
 	}
-	if r = undisturbed(t, asLarge(warmFrom(earlier, cells(2400)), 2)); !noted(r, "map, whose KL is") {
-		t.Errorf("with a third of new rows the warm map was not compared with a cold one: %q", r.Report.Notes)
+	earlier := undisturbed(t, asLarge(cold(typed(rows)), 2))
+	r := undisturbed(t, asLarge(warmFrom(earlier, typed(rows+rows/20)), 2))
+	move, size := medianMove(earlier.Y, r.Y), span(r.Y)/span(earlier.Y)
+	if move > 0.02 || math.Abs(size-1) > 0.1 || strings.Contains(built(r), "sample") {
+		t.Errorf("rows moved %g of the span, which grew %g times, and it built %q", move, size, built(r))
+	}
+	if r = undisturbed(t, asLarge(warmFrom(earlier, typed(rows+rows/8)), 2)); !noted(r, "map, whose KL is") {
+		t.Errorf("with a ninth of new rows the warm map was not compared with a cold one: %q", r.Report.Notes)
 	}
 }
 

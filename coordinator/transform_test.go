@@ -93,6 +93,7 @@ func TestNewRowsJoinTheirBlobWhateverTheirBatch(t *testing.T) {
 		set   func(*job.Options)
 	}{
 		"defaults":         {blobs(1300, 20), func(o *job.Options) { o.Search = "lists" }},
+		"levels":           {blobs(1700, 20), func(o *job.Options) { o.Levels, o.Search, o.Iterations = 2, job.Quick, 750 }},
 		"cosine PCA":       {blobs(300, 20), func(o *job.Options) { o.Metric, o.PCA = "cosine", 6 }},
 		"scale":            {blobs(300, 20), func(o *job.Options) { o.Recipe, o.PCA = "scale", 6 }},
 		"1-D":              {blobs(300, 20), func(o *job.Options) { o.Dims = 1 }},

@@ -49,7 +49,7 @@ func (c warmCheck) choose(ctx context.Context) (*mapPlan, error) {
 	known, fitting := descent.Count(c.s.earlier.Known), descent.Count(from.Known)
 	if !initial.KnowsEnough(fitting, c.s.table.Rows) {
 		c.s.runner.Notes.Warnf("starting cold, since %s; check that an id still stands for the same row", c.misfits(from))
-		return c.s.planCold(c.bare), nil
+		return c.s.planner.cold(c.bare), nil
 	}
 	warm, err := c.drawWarm(ctx, from)
 	if err != nil {
@@ -65,7 +65,7 @@ func (c warmCheck) choose(ctx context.Context) (*mapPlan, error) {
 // compareWithCold draws the cold map too, and returns that one's plan unless a warm one is nearly as good.
 func (c warmCheck) compareWithCold(ctx context.Context, warm warmMap) (*mapPlan, error) {
 	c.s.config.Log.Info("the earlier map may not fit, so a cold map is drawn to compare")
-	cold := c.s.planCold(c.bare)
+	cold := c.s.planner.cold(c.bare)
 	y, err := c.draw(ctx, cold)
 	if err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (c warmCheck) draw(ctx context.Context, p *mapPlan) (y []float32, err error
 }
 
 func (c warmCheck) drawWarm(ctx context.Context, from *descent.Earlier) (warmMap, error) {
-	w := warmMap{mapPlan: c.s.planWarm(c.bare, from), from: from}
+	w := warmMap{mapPlan: c.s.planner.warm(c.bare, from), from: from}
 	y, err := c.draw(ctx, w.mapPlan)
 	if err != nil {
 		return w, err

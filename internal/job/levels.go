@@ -129,7 +129,7 @@ func (o Options) LevelsNote(rows int) string {
 // long after the usual schedule has ended. This size has most of that gain, and a mesh that grows more slowly than the rows.
 // It is never less than the usual schedule would reach, which is more where the neighbourhoods are few.
 func (o Options) GrownSize(rows int) float64 {
-	growth := elementary.Exp(0.4 / float64(max(o.Dims, 2)) * elementary.Log(float64(rows)/slices.Min(o.Perplexity)))
+	growth := elementary.Exp(0.2 * elementary.Log(float64(rows)/slices.Min(o.Perplexity)))
 	return math.Round(max(2*growth*growth, 9*growth))
 }
 

@@ -61,6 +61,14 @@ func TestRepulsionMatchesExactFromStartToFinish(t *testing.T) {
 	})
 }
 
+func TestAWideMapsCoarserMeshIsCloseToExact(t *testing.T) {
+	y, mesh := clustered(wideRows+1, 2, 900), NewMesh(simd.Available()[0], pool, 2)
+	method{mesh, "wide mesh", 2, 2 * meshError, 0.01}.check(t, "span 900", y)
+	if spacing := mesh.spacingFor(len(y)/2, mesh.bounds(y)); spacing != 2*maxSpacing {
+		t.Errorf("the spacing is %g, which is not the widest", spacing)
+	}
+}
+
 func TestSparseMaps(t *testing.T) {
 	eachSet(t, func(t *testing.T, k simd.Kernels) {
 		for _, m := range methods(k, pool) {
