@@ -61,9 +61,9 @@ def main() -> None:
     for name in args.only:
         table, path = TABLES[name], args.out / f"{name}.npy"
         labels = make(table, args.data, path, python)
-        flags = ["--labels", labels, "--peers", table.peers, "--repeats", str(table.repeats)]
-        places = ["--envs", args.envs, "--out", args.out / name]
-        subprocess.run([sys.executable, machine.BENCH / "compare.py", path, *flags, *places, *others], check=True)
+        command: list[str | Path] = [sys.executable, machine.BENCH / "compare.py", path, "--labels", labels]
+        command += ["--peers", table.peers, "--repeats", str(table.repeats), "--envs", args.envs]
+        subprocess.run([*command, "--out", args.out / name, *others], check=True)
     results = sorted(args.out.glob("*/results.json"))
     subprocess.run([python, machine.BENCH / "growth.py", args.out / "time-by-rows.png", *results], check=True)
 

@@ -31,7 +31,11 @@ func (s *Session) estimate(ctx context.Context, o job.Options) (*job.Plan, error
 	if s.earlier == nil {
 		p = s.planner.cold(p)
 	} else {
-		p = s.planner.warm(p, s.earlier)
+		bare := p
+		p = s.planner.warm(bare, s.earlier)
+		if crowded(o, s.earlier) {
+			s.planner.cold(bare)
+		}
 		noteWarm(s.runner.Notes, s.earlier, p.options)
 	}
 	plan := &job.Plan{Rows: s.table.Rows, Columns: s.table.Columns, Options: p.options}

@@ -79,6 +79,9 @@ func (s *Session) prepare(ctx context.Context, maps ...job.Options) (resolved []
 		shape.Neighbors = s.precomputed.PerRow
 	}
 	for _, asked := range maps {
+		if s.earlier != nil && asked.HasDistances() && asked.Init == job.Auto {
+			asked.Init = job.InitRandom // without the note, since that is only for a map that has to start cold
+		}
 		o, notes, err := asked.Resolve(shape)
 		if err == nil {
 			err = cmp.Or(s.table.CheckSound(asked, o), s.table.Suits(o.Recipe, s.runner.Notes))

@@ -150,8 +150,12 @@ func TestAMapInLevelsStartsTheNextNight(t *testing.T) {
 	if move > 0.02 || math.Abs(size-1) > 0.1 || strings.Contains(built(r), "sample") {
 		t.Errorf("rows moved %g of the span, which grew %g times, and it built %q", move, size, built(r))
 	}
-	if r = undisturbed(t, asLarge(warmFrom(earlier, typed(rows+rows/8)), 2)); !noted(r, "map, whose KL is") {
+	j := asLarge(warmFrom(earlier, typed(rows+rows/8)), 2)
+	if r = undisturbed(t, j); !noted(r, "map, whose KL is") {
 		t.Errorf("with a ninth of new rows the warm map was not compared with a cold one: %q", r.Report.Notes)
+	}
+	if plan, err := coordinator.DryRun(t.Context(), threads(2)(t, t.TempDir()), j); err != nil || len(plan.Stages) != len(r.Report.Stages) {
+		t.Errorf("the run built %q, and its plan is %+v (error: %v)", built(r), plan, err)
 	}
 }
 

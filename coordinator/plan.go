@@ -57,8 +57,12 @@ type planner struct {
 
 // plan keys the stages that every start of a map needs, for resolved options, in place of any earlier map's. It does no work.
 func (pl planner) plan(o job.Options) *mapPlan {
+	first := o
+	if pl.earlier != nil {
+		first = o.Warm(newShare(pl.earlier))
+	}
 	pl.config.Log.Info("planned", "perplexity", o.Perplexity, "neighbors", o.Neighbors, "metric", o.Metric, "pca", o.PCA, "search", o.Search,
-		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", o.Init, "levels", o.Levels, "seed", o.Seed, "kernels", o.Kernels,
+		"attraction", o.Attraction, "repulsion", o.Repulsion, "init", first.Init, "levels", first.Levels, "seed", o.Seed, "kernels", o.Kernels,
 		"threads", pl.config.Pool.Threads())
 	r, p, steps := pl.runner, &mapPlan{options: o}, pl.annealing(o)
 	r.NewMap()

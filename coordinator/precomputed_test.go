@@ -86,6 +86,22 @@ func TestDistancesGiveTheTablesOwnP(t *testing.T) {
 	})
 }
 
+func TestOnlyAColdMapOfDistancesSaysThatItStartsAtRandom(t *testing.T) {
+	const n = 100
+	points, all := cells(n), table{width: n}
+	for i := range n * n {
+		all.values = append(all.values, floats.Distance(points.values[i/n*10:][:10], points.values[i%n*10:][:10], 2))
+	}
+	all.IDs = points.IDs
+	j := quick(all, 300)
+	j.Options.Metric = job.Precomputed
+	first := undisturbed(t, j)
+	j.Earlier = warmFrom(first, all).Earlier
+	if second := undisturbed(t, j); !noted(first, "starts at random") || noted(second, "starts at random") {
+		t.Errorf("the cold map's notes are %q, and the warm one's %q", first.Report.Notes, second.Report.Notes)
+	}
+}
+
 func TestDistancesThatAreNotAreRefused(t *testing.T) {
 	square := func(values ...float64) table { return table{width: 3, values: values} }
 	for want, test := range map[string]struct {

@@ -149,16 +149,16 @@ func stageNamed(t *testing.T, r *coordinator.Result, name string) job.Stage {
 
 func TestOneSearchServesSmallerPerplexities(t *testing.T) {
 	t.Parallel()
-	for search, times := range map[string]int{"lists": 3, job.Quick: 2} {
-		t.Run(search, func(t *testing.T) { searchOnce(t, search, times) })
-	}
+	t.Run("lists", func(t *testing.T) { searchOnce(t, "lists", job.DefaultPreset, 3, 90) })
+	t.Run("quick", func(t *testing.T) { searchOnce(t, job.Quick, job.DefaultPreset, 2, 60) })
+	t.Run("quick, with a preset", func(t *testing.T) { searchOnce(t, job.Quick, "atlas", 3, 60) })
 }
 
 // searchOnce tests a search whose maps have so many times their perplexity of neighbours.
-func searchOnce(t *testing.T, search string, times int) {
+func searchOnce(t *testing.T, search, preset string, times, tuned int) {
 	at := func(perplexity float64) coordinator.Job {
 		j := quick(blobs(2500, 12), 2)
-		j.Options.Perplexity, j.Options.Search = []float64{perplexity}, search
+		j.Options.Perplexity, j.Options.Search, j.Options.Preset = []float64{perplexity}, search, preset
 		return j
 	}
 	c := threads(2)(t, t.TempDir())
@@ -168,7 +168,7 @@ func searchOnce(t *testing.T, search string, times int) {
 	}{
 		{30, "it follows partition, which is new"}, {50, ""}, {2, ""},
 		{100, fmt.Sprintf("the stored lists have %d neighbours, and %d are needed", 50*times, 100*times)}, {51, ""},
-		{101, fmt.Sprintf("the store has it with tuned_at %d, not %d", 30*times, 101*times)},
+		{101, fmt.Sprintf("the store has it with tuned_at %d, not %d", tuned, 101*times)},
 	} {
 		got := run(t, c, at(step.perplexity))
 		if s := stageNamed(t, got, "neighbors"); s.Reason != step.reason || (s.Tasks == 0) != (step.reason == "") {

@@ -55,8 +55,7 @@ func (c warmCheck) choose(ctx context.Context) (*mapPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	crowded := c.bare.options.Levels > 1 && newShare(from) > usualNewShare
-	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift && !crowded {
+	if float64(known-fitting) <= descent.UsualMisfits*float64(known) && warm.drift <= usualDrift && !crowded(c.bare.options, from) {
 		return c.keepWarm(warm), nil
 	}
 	return c.compareWithCold(ctx, warm)
@@ -154,6 +153,11 @@ func (c warmCheck) keepWarm(w warmMap) *mapPlan {
 func (c warmCheck) misfits(fitting *descent.Earlier) string {
 	known := descent.Count(c.s.earlier.Known)
 	return fmt.Sprintf("%d of the %d known rows no longer fit their places in the earlier map", known-descent.Count(fitting.Known), known)
+}
+
+// crowded reports whether a map has so many new rows that it is always compared with a cold one.
+func crowded(o job.Options, e *descent.Earlier) bool {
+	return o.Levels > 1 && newShare(e) > usualNewShare
 }
 
 // newShare returns the share of the rows that an earlier map does not know.

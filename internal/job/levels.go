@@ -24,6 +24,8 @@ const (
 	leastLevelRows = 100
 	// Each level but the coarsest takes one in levelShare of the iterations.
 	levelShare = 8
+	// leastIterations gives such a level one for each fifth of its schedule.
+	leastIterations = 5 * levelShare
 )
 
 // CoarserSize is the mean magnitude of a coordinate at which a level starts. Early exaggeration leaves a map at about
@@ -66,6 +68,9 @@ func (r *resolver) levels() error {
 		}
 	case r.Levels > 1 && why != "":
 		return invalid.Errorf("--levels %d does not go with %s; leave one of them out", r.Levels, why)
+	case r.Levels > 1 && r.Iterations < leastIterations:
+		return invalid.Errorf("--levels %d needs at least %d iterations to share, not %d; give more, or --levels 1",
+			r.Levels, leastIterations, r.Iterations)
 	case r.Levels > 1 && rows < leastLevelRows<<(r.Levels-1):
 		return invalid.Errorf("--levels %d needs at least %d rows, not %d; give fewer levels", r.Levels, leastLevelRows<<(r.Levels-1), rows)
 	}

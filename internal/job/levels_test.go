@@ -39,7 +39,7 @@ func TestLevelsShareExactlyTheIterations(t *testing.T) {
 	o := Defaults(DefaultPreset)
 	for o.Levels = 2; o.Levels <= MaxLevels; o.Levels++ {
 		for _, rows := range []int{leastLevelRows << (o.Levels - 1), 5000, 3_000_000} {
-			for _, o.Iterations = range []int{0, 1, 6, 7, 29, 750} {
+			for _, o.Iterations = range []int{leastIterations, 47, 129, 750} {
 				total := 0
 				for i, level := range resolved(t, o, rows).Ladder(rows) {
 					phases := level.Options.Phases(level.Rows, []string{"p"})
@@ -92,5 +92,9 @@ func TestSomeMapsHaveOneLevel(t *testing.T) {
 	}
 	if _, _, err := with(func(o *Options) { o.Levels = 3 }).Resolve(Table{Rows: 399, Columns: 10}); !errors.Is(err, invalid.Err) {
 		t.Errorf("three levels of 399 rows give %v", err)
+	}
+	short := with(func(o *Options) { o.Levels, o.Iterations = 2, leastIterations-1 })
+	if _, _, err := short.Resolve(Table{Rows: 5000, Columns: 10}); !errors.Is(err, invalid.Err) {
+		t.Errorf("levels with too few iterations to grow in give %v", err)
 	}
 }

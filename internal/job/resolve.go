@@ -162,9 +162,9 @@ func (r *resolver) annealing() error {
 	return nil
 }
 
-// usualNeighbors is three times a perplexity, as in the papers. A quick search takes as few as twice the perplexity,
+// UsualNeighbors is three times a perplexity, as in the papers. A quick search takes as few as twice the perplexity,
 // since the far third of a list is costly to find and does not show on a large map.
-func (o Options) usualNeighbors(perplexity float64) int {
+func (o Options) UsualNeighbors(perplexity float64) int {
 	const leastCut = 60
 	neighbors := 3 * perplexity
 	if o.Search == Quick && o.Preset == DefaultPreset {
@@ -207,7 +207,7 @@ func (r *resolver) perplexity() error {
 			asked, source, math.Floor(largest*100)/100)
 	}
 	if r.Neighbors == 0 {
-		r.Neighbors = min(r.usualNeighbors(asked), most)
+		r.Neighbors = min(r.UsualNeighbors(asked), most)
 		if p.dense {
 			r.Neighbors = most
 		}

@@ -44,7 +44,7 @@ func (o Options) Annealing(most int) (steps []Options) {
 	for i := 0; i < annealSteps && o.AnnealFrom > 0; i++ {
 		step, fall := o, elementary.Log(slices.Max(o.Perplexity)/o.AnnealFrom)
 		perplexity := math.Round(100*o.AnnealFrom*elementary.Exp(fall*float64(i)/annealSteps)) / 100
-		step.Perplexity, step.Neighbors = []float64{perplexity}, max(o.Neighbors, min(o.usualNeighbors(perplexity), most))
+		step.Perplexity, step.Neighbors = []float64{perplexity}, max(o.Neighbors, min(o.UsualNeighbors(perplexity), most))
 		steps = append(steps, step)
 	}
 	return append(steps, o)

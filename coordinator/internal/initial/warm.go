@@ -53,7 +53,7 @@ func inPlaces(e *descent.Earlier, places []uint32) *descent.Earlier {
 
 // placeNew puts each new row among its known neighbours, and returns those that have none.
 func placeNew(ctx context.Context, env *graph.Env, lists task.Table, k int, e *descent.Earlier) ([]descent.IsolatedRow, error) {
-	// A third of a list is about its perplexity: the neighbours that do the attracting.
+	// The nearest third of a list does most of the attracting.
 	near := (k + 2) / 3
 	isolated := make([][]descent.IsolatedRow, lists.Blocks())
 	err := graph.Concurrently(lists.Blocks(), func(block int) error {

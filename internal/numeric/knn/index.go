@@ -66,9 +66,8 @@ type Block struct {
 	bytes    int
 }
 
-// A row is outlying if its squared distance from its centre is over outlyingRatio times its cell's mean.
-// So is each row of a cell with under strayRows, which may hold only the strays of several types.
-const outlyingRatio, strayRows = 2, 16
+// Each row of a cell with under strayRows counts as outlying, since that may hold only the strays of several types.
+const strayRows = 16
 
 // Bytes returns the memory that b holds.
 func (b *Block) Bytes() int { return b.bytes }
@@ -103,20 +102,21 @@ func (c *Cells) Encode(kernels simd.Kernels, first int, rows []float32) *Block {
 	b, code := &Block{firstCell: firstCell, bytes: 4*len(buffer) + len(rows)/c.width}, simd.Code{Values: make([]int16, c.padded())}
 	var squared []float32
 	for i, part := range parts {
-		n, total := len(part)/c.width, float32(0)
+		n := len(part) / c.width
 		squared = squared[:0]
 		for j := range simd.Padded(n) {
 			if j < n {
 				copy(row, part[j*c.width:][:c.width])
 				kernels.Encode(&code, row, c.centre(firstCell+i))
-				squared, total = append(squared, code.Squared), total+code.Squared
+				squared = append(squared, code.Squared)
 			} else {
 				code.Squared = infinity
 			}
 			code.Store(buffer, j, c.pairs())
 		}
+		usual := spreadOf(squared)
 		for _, own := range squared {
-			b.outlying = append(b.outlying, n < strayRows || own > outlyingRatio*total/float32(n))
+			b.outlying = append(b.outlying, n < strayRows || usual.outlying(own))
 		}
 		used := par.Count(n, simd.Panel) * simd.CodePanel(c.pairs())
 		b.codes, buffer = append(b.codes, buffer[:used]), buffer[used:]

@@ -81,7 +81,13 @@ func moveToMeans(centres []float32, width int, nearest []uint32, row func(i int)
 
 // Assign returns the nearest centre of each row.
 func Assign(ctx context.Context, kernels simd.Kernels, pool *par.Pool, rows, centres []float32, width int) ([]uint32, error) {
-	m, n := simd.Padded(len(centres)/width), len(rows)/width
+	return assign(ctx, kernels, pool, rows, centres, make([]float32, len(rows)/width))
+}
+
+// assign is Assign that also sets each row's squared distance from that centre.
+func assign(ctx context.Context, kernels simd.Kernels, pool *par.Pool, rows, centres, squared []float32) ([]uint32, error) {
+	n, width := len(squared), len(rows)/len(squared)
+	m := simd.Padded(len(centres) / width)
 	panels := simd.Pack(make([]float32, m*width), centres, width, infinity)
 	nearest := make([]uint32, n)
 	const chunk = 256
@@ -95,7 +101,8 @@ func Assign(ctx context.Context, kernels simd.Kernels, pool *par.Pool, rows, cen
 			kernels.Distances(distances, &batch, panels)
 			for q := range min(simd.Queries, hi-lo) {
 				d := distances[q*m:][:m]
-				kernels.Keep(d, ids, d, 0, kernels.Min(d))
+				squared[lo+q] = kernels.Min(d)
+				kernels.Keep(d, ids, d, 0, squared[lo+q])
 				nearest[lo+q] = ids[0]
 			}
 		}

@@ -96,6 +96,27 @@ func TestSplitGivesARareTypeACellOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestWildRowsLeaveTheOtherRowsCellsSmallAndPrecise(t *testing.T) {
+	const n, width = 4000, 40
+	for _, wildEvery := range []int{1000, 50, 10} {
+		rows := blobs(1, n, width, 1e-6)
+		for i := 0; i < n; i += wildEvery {
+			rows[i*width+i/wildEvery%width] += float32(1e5 * (1 + i/wildEvery%7))
+		}
+		centres, nearest, err := Split(t.Context(), simd.Available()[0], par.NewPool(2), rows, width)
+		if err != nil {
+			t.Fatal(err)
+		}
+		far := 0
+		for i, cell := range nearest {
+			far += simd.Bit(i%wildEvery != 0 && slices.Max(centres[int(cell)*width:][:width]) > 100)
+		}
+		if largest := slices.Max(SortByCell(nearest, len(centres)/width)); far > 0 || largest > 4*quickCellRows {
+			t.Errorf("with one wild row in %d, %d others have a far centre, and a cell has %d rows", wildEvery, far, largest)
+		}
+	}
+}
+
 func TestSplitMakesEvenCellsAboutTheirMeans(t *testing.T) {
 	rows := blobs(1, 1500, 4, fine)
 	centres, nearest, err := Split(t.Context(), simd.Available()[0], par.NewPool(2), rows, 4)

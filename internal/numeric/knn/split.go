@@ -22,26 +22,36 @@ const (
 // Split groups a run of rows that lie near each other into cells for a quick search.
 // It returns the cells' centres, and the cell of each row.
 func Split(ctx context.Context, kernels simd.Kernels, pool *par.Pool, rows []float32, width int) ([]float32, []uint32, error) {
-	// With a centre to spare, a far outlier takes one for itself, and leaves the other rows' codes precise.
-	centres := Seed(rows, width, len(rows)/width/quickCellRows+2)
-	for round := range splitRounds {
-		nearest, err := Assign(ctx, kernels, pool, rows, centres, width)
+	centres, squared := Seed(rows, width, len(rows)/width/quickCellRows+2), make([]float32, len(rows)/width)
+	for round := 1; ; round++ {
+		nearest, err := assign(ctx, kernels, pool, rows, centres, squared)
 		if err != nil {
 			return nil, nil, err
 		}
-		Improve(centres, rows, width, nearest)
-		if round == splitRounds-1 {
-			centres = append(centres, rareCentres(kernels, outliers(rows, centres, width, nearest), len(centres)/width)...)
+		// The last round moves them too, since other rows find a cell by its centre.
+		moveToTameMeans(centres, rows, nearest, squared)
+		if round > splitRounds {
+			return centres, nearest, nil
+		}
+		if round == splitRounds {
+			rare := rareCentres(kernels, outliers(rows, centres, width, nearest), len(centres)/width)
+			centres = Order(append(centres, rare...), width)
 		}
 	}
-	centres = Order(centres, width)
-	nearest, err := Assign(ctx, kernels, pool, rows, centres, width)
-	if err != nil {
-		return nil, nil, err
+}
+
+// moveToTameMeans is Improve without the wild rows. Those would drag a centre away from all the others,
+// which would crowd into other cells, or have codes too coarse to tell them apart.
+func moveToTameMeans(centres, rows []float32, nearest []uint32, squared []float32) {
+	width := len(rows) / len(nearest)
+	spreads := spreadsOf(nearest, squared, len(centres)/width)
+	tame, cells := make([]int, 0, len(nearest)), make([]uint32, 0, len(nearest))
+	for i, cell := range nearest {
+		if squared[i] <= spreads[cell].limit {
+			tame, cells = append(tame, i), append(cells, cell)
+		}
 	}
-	// Other rows find a cell by its centre, so that must lie among the rows that it ends with.
-	Improve(centres, rows, width, nearest)
-	return centres, nearest, nil
+	moveToMeans(centres, width, cells, func(i int) []float32 { return rows[tame[i]*width:][:width] })
 }
 
 // An outlier is a row, and its squared distance from its cell's centre.
@@ -53,18 +63,16 @@ type outlier struct {
 // outliers returns the rows that are outlying in their cells, the furthest first.
 func outliers(rows, centres []float32, width int, nearest []uint32) (found []outlier) {
 	squared := make([]float32, len(nearest))
-	totals, counts := make([]float32, len(centres)/width), make([]float32, len(centres)/width)
 	for i, cell := range nearest {
 		centre, sum := centres[int(cell)*width:][:width], float32(0)
 		for c, v := range rows[i*width:][:width] {
 			sum += float32((v - centre[c]) * (v - centre[c]))
 		}
 		squared[i] = sum
-		totals[cell] += sum
-		counts[cell]++
 	}
+	spreads := spreadsOf(nearest, squared, len(centres)/width)
 	for i, cell := range nearest {
-		if squared[i] > outlyingRatio*totals[cell]/counts[cell] {
+		if spreads[cell].outlying(squared[i]) {
 			found = append(found, outlier{rows[i*width:][:width], squared[i]})
 		}
 	}

@@ -26,10 +26,11 @@ type lengths struct {
 }
 
 func lengthsOf(o job.Options) lengths {
-	if o.Search == job.Quick { // whose maps take two thirds of the neighbours
-		return lengths{least: 100, shared: 200, tuned: 60}
+	l := lengths{least: o.UsualNeighbors(50), shared: o.UsualNeighbors(100), tuned: 90}
+	if o.Search == job.Quick {
+		l.tuned = 60
 	}
-	return lengths{least: 150, shared: 300, tuned: 90}
+	return l
 }
 
 // Shares reports whether a map's search can serve other maps that share theirs, if its lists are long enough.
