@@ -56,7 +56,7 @@ func fitting(o job.Options, field string) job.Options {
 		"Images": job.MixtureSNE, "Proportions": job.MixtureSNE, "Spring": job.MixtureSNE,
 	}
 	if field == "Levels" { // which go with few of the others
-		plain := quick(table{}, 14).Options
+		plain := quick(table{}, 40).Options
 		plain.Levels, plain.Recipe, plain.Init = o.Levels, o.Recipe, job.InitPCA
 		return plain
 	}
@@ -191,7 +191,7 @@ func TestDryRunForetellsTheRunAndWritesNothing(t *testing.T) {
 		func(o *job.Options) { o.Perplexity = []float64{8} },
 		func(o *job.Options) { o.Metric = "cosine" },
 		func(o *job.Options) { o.Seed, o.Restarts = 0, 2 },
-		func(o *job.Options) { o.Restarts, o.Levels, j.Input = 1, 2, blobs(240, 5) },
+		func(o *job.Options) { o.Restarts, o.Levels, o.Iterations, j.Input = 1, 2, 40, blobs(240, 5) },
 	} {
 		change(&j.Options)
 		before := contents(t, c.Store, "")

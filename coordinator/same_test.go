@@ -29,7 +29,7 @@ func TestEveryExecutorStoresTheSameBytes(t *testing.T) {
 		}
 	}
 	leveled := threeBlocks()
-	leveled.Options.Levels, leveled.Options.Iterations, leveled.Options.Search, leveled.Options.Attraction = 3, 21, job.Quick, job.Rounded
+	leveled.Options.Levels, leveled.Options.Iterations, leveled.Options.Search, leveled.Options.Attraction = 3, 40, job.Quick, job.Rounded
 	jobs = append(jobs, leveled)
 	if !testing.Short() {
 		wide := quick(blobs(100, 1100), 3) // too wide for a Gram matrix

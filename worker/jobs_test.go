@@ -110,7 +110,7 @@ func record(tb testing.TB) (store.Store, [][]byte) {
 		quick(counts{30, 1030, 9, 20}, func(j *coordinator.Job) {
 			j.Options.PCA, j.Options.Dims, j.Options.Attraction, j.Options.Repulsion = 2, 3, job.Rounded, "tree"
 		}),
-		quick(counts{200, 3, 99, 1}, func(j *coordinator.Job) { j.Options.Levels, j.Options.Search = 2, job.Quick }),
+		quick(counts{200, 3, 99, 1}, func(j *coordinator.Job) { j.Options.Levels, j.Options.Iterations, j.Options.Search = 2, 40, job.Quick }),
 		quick(counts{20, 20, 99, 1}, func(j *coordinator.Job) { j.Options.Metric = job.Precomputed }),
 		quick(counts{24, 12, 99, 1}, func(j *coordinator.Job) { j.Options.Metric, j.NeighborIDs = job.Graph, counts{24, 12, 24, 1} }),
 	} {

@@ -69,7 +69,9 @@ type trial struct {
 func calm(t *testing.T, levels int, search, attraction, repulsion string) *trial {
 	o := job.Defaults(job.DefaultPreset)
 	o.Perplexity, o.Iterations, o.PCA, o.Search, o.Attraction, o.Repulsion = []float64{4}, 16, 4, search, attraction, repulsion
-	o.Levels = levels
+	if levels > 1 {
+		o.Levels, o.Iterations = levels, 40
+	}
 	tr := &trial{job: coordinator.Job{Input: noise{}, Options: o}}
 	objects, err := store.Open(t.Context(), t.TempDir())
 	if err != nil {
