@@ -51,7 +51,7 @@ const scanRows = 32 * simd.Panel
 
 const (
 	// More queries at a time share more of each cell's loading, until their candidates outgrow the cache.
-	batchQueries = 512
+	batchQueries = 256
 	// A query holds up to heldLists times its list's length of candidates before it drops the furthest.
 	heldLists = 3
 	// outlyingBudgets is how many budgets a quick search gives a row that lies far from its cell's centre.
