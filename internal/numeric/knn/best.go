@@ -13,7 +13,8 @@ type best struct {
 	distances []float32
 	ids       []uint32
 	n         int
-	limit     float32
+	// least is that of the first candidates. It only guides the choice of a limit.
+	least, limit float32
 }
 
 // reset empties b, and makes room for this many candidates.
@@ -34,14 +35,16 @@ func (b *best) tighten(kernels simd.Kernels, s *sorter, k int) {
 	}
 	distances, high := b.distances[:par.Count(b.n, simd.Lanes)*simd.Lanes], b.limit
 	if high == math.MaxFloat32 {
-		clear(distances[b.n:])
-		_, highs := kernels.Bounds(distances)
-		high = max(highs[0], highs[1])
+		for i := b.n; i < len(distances); i++ {
+			distances[i] = distances[0]
+		}
+		lows, highs := kernels.Bounds(distances)
+		b.least, high = min(lows[0], lows[1]), max(highs[0], highs[1])
 	}
 	for i := b.n; i < len(distances); i++ {
 		distances[i] = infinity
 	}
-	low, below, within := kernels.Min(distances), 0, b.n
+	low, below, within := b.least, 0, b.n
 	for try := range 24 {
 		// Candidates crowd towards the limit, so their number is taken to grow as a square. Halving makes up for any that do not.
 		share := float32(0.5)

@@ -100,7 +100,7 @@ func (s *search) rank(distances []float32, budget int, visit func(cell, seen int
 	limit := min(least+1.3*s.reach, math.MaxFloat32)
 	for wanted := 4 + 5*budget*s.Cells.count()/(4*s.Cells.rows()); seen < budget; wanted, limit = 2*wanted, math.MaxFloat32 {
 		s.ranked.reset(len(distances))
-		s.ranked.limit = limit
+		s.ranked.least, s.ranked.limit = least, limit
 		s.ranked.offer(s.Kernels, distances, 0)
 		s.ranked.tighten(s.Kernels, &s.sorter, wanted)
 		s.sorter.sort(s.Kernels, &s.ranked)
