@@ -72,6 +72,14 @@ const strayRows = 16
 // Bytes returns the memory that b holds.
 func (b *Block) Bytes() int { return b.bytes }
 
+// codesOf returns the codes of b's part of a cell, if it has any.
+func (b *Block) codesOf(cell int) []uint32 {
+	if part := cell - b.firstCell; part >= 0 && part < len(b.codes) {
+		return b.codes[part]
+	}
+	return nil
+}
+
 // parts returns the first cell of some reference rows, and those of the rows that are in each cell from there on.
 // It also returns how many panels these fill.
 func (c *Cells) parts(first int, rows []float32) (firstCell int, parts [][]float32, panels int) {

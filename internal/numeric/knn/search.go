@@ -69,7 +69,7 @@ func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, e
 		s := searches.Get()
 		defer searches.Put(s)
 		s.start(ix, q, i*batch, min((i+1)*batch, n), k, min(budget, ix.Cells.rows()))
-		defer func() { s.Index, s.queries, s.block, s.panels = nil, Queries{}, nil, nil }()
+		defer func() { s.Index, s.queries, s.block, s.panels, s.next = nil, Queries{}, nil, nil, nil }()
 		if err := s.run(ctx); err != nil {
 			return err
 		}
@@ -105,6 +105,8 @@ type search struct {
 	distances []float32
 	batch     [simd.Queries][]float32
 	codes     [simd.Queries]simd.Code
+	// next is what has yet to be fetched of the following cell's codes.
+	next []uint32
 }
 
 var searches par.Scratch[search]
@@ -178,8 +180,9 @@ func (s *search) run(ctx context.Context) error {
 	for i := range s.waves {
 		w := &s.waves[i]
 		slices.Sort(w.cells)
-		for _, cell := range w.cells {
-			if err := s.scanCell(ctx, int(cell), w.askersOf(int(cell))); err != nil {
+		for at, cell := range w.cells {
+			following := w.cells[min(at+1, len(w.cells)-1)]
+			if err := s.scanCell(ctx, int(cell), int(following), w.askersOf(int(cell))); err != nil {
 				return err
 			}
 		}
@@ -210,7 +213,7 @@ func (s *search) scanOtherCells(ctx context.Context) error {
 				askers = append(askers, query)
 			}
 		}
-		if err := s.scanCell(ctx, cell, askers); err != nil {
+		if err := s.scanCell(ctx, cell, cell+1, askers); err != nil {
 			return err
 		}
 	}
@@ -218,8 +221,8 @@ func (s *search) scanOtherCells(ctx context.Context) error {
 	return nil
 }
 
-// scanCell offers a cell's rows to each of the askers.
-func (s *search) scanCell(ctx context.Context, cell int, askers []uint16) error {
+// scanCell offers a cell's rows to each of the askers. Meanwhile it fetches the cell that follows, as few ask for each.
+func (s *search) scanCell(ctx context.Context, cell, following int, askers []uint16) error {
 	// The cap stops a huge cell, such as many copies of one row, from making the search quadratic.
 	lo := s.Cells.starts[cell]
 	for hi := lo + min(s.Cells.size(cell), s.budget); lo < hi && len(askers) > 0; {
@@ -227,6 +230,7 @@ func (s *search) scanCell(ctx context.Context, cell int, askers []uint16) error 
 			return err
 		}
 		end := min(hi, (s.loaded+1)*s.BlockRows)
+		s.next = s.block.codesOf(following)
 		for group := range slices.Chunk(askers, simd.Queries) {
 			s.scan(group, cell, lo, simd.Padded(end-lo))
 		}
@@ -245,7 +249,9 @@ func (s *search) scan(askers []uint16, cell, first, rows int) {
 	for lo := 0; lo < rows; lo += scanRows {
 		m := min(scanRows, rows-lo)
 		if size := simd.CodePanel(pairs); s.Quick {
-			s.Kernels.CodeDistances(s.distances, &s.codes, s.block.codes[part][lo/simd.Panel*size:][:m/simd.Panel*size], pairs)
+			panels := s.block.codes[part][lo/simd.Panel*size:][:m/simd.Panel*size]
+			s.Kernels.CodeDistances(s.distances, &s.codes, panels, s.next, pairs)
+			s.next = s.next[min(len(panels)/simd.NextShare, len(s.next)):]
 		} else {
 			s.Kernels.Distances(s.distances, &s.batch, s.block.values[part][lo*width:][:m*width])
 		}

@@ -358,14 +358,14 @@ narrow_end:
 	MOVSS X0, squared+84(FP)
 	RET
 
-// func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
-// Requires: AVX, AVX2, FMA3
-TEXT ·codeDistancesAVX2(SB), NOSPLIT, $0-72
+// func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int, next *uint32)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·codeDistancesAVX2(SB), NOSPLIT, $0-80
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  panels_base+32(FP), CX
 	MOVQ  queries+24(FP), DX
-	MOVQ  pairs+56(FP), BX
-	MOVQ  BX, SI
+	MOVQ  next+72(FP), BX
+	MOVQ  pairs+56(FP), SI
 	ADDQ  $0x02, SI
 	SHLQ  $0x06, SI
 	MOVQ  (DX), DI
@@ -387,11 +387,12 @@ panel:
 	VPXOR X6, X6, X6
 	VPXOR X7, X7, X7
 	XORQ  R12, R12
-	MOVQ  CX, R13
+	MOVQ  pairs+56(FP), R13
+	MOVQ  CX, R14
 
 pair:
-	VMOVUPS      (R13), Y8
-	VMOVUPS      32(R13), Y9
+	VMOVUPS      (R14), Y8
+	VMOVUPS      32(R14), Y9
 	VPBROADCASTD (DI)(R12*4), Y10
 	VPMADDWD     Y10, Y8, Y11
 	VPADDD       Y11, Y0, Y0
@@ -412,74 +413,76 @@ pair:
 	VPADDD       Y8, Y6, Y6
 	VPMADDWD     Y10, Y9, Y8
 	VPADDD       Y8, Y7, Y7
-	ADDQ         $0x40, R13
+	PREFETCHT1   (BX)
+	ADDQ         $0x10, BX
+	ADDQ         $0x40, R14
 	INCQ         R12
-	CMPQ         R12, BX
+	CMPQ         R12, R13
 	JB           pair
 	MOVQ         AX, R12
-	MOVQ         m+64(FP), R14
-	SHLQ         $0x02, R14
+	MOVQ         m+64(FP), R13
+	SHLQ         $0x02, R13
 	VPXOR        X12, X12, X12
 	VBROADCASTSS 24(DX), Y8
 	VBROADCASTSS 28(DX), Y9
-	VADDPS       64(R13), Y9, Y10
+	VADDPS       64(R14), Y9, Y10
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       Y8, Y0, Y0
-	VFMADD231PS  (R13), Y0, Y10
+	VFMADD231PS  (R14), Y0, Y10
 	VMAXPS       Y10, Y12, Y10
 	VMOVUPS      Y10, (R12)
-	VADDPS       96(R13), Y9, Y9
+	VADDPS       96(R14), Y9, Y9
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       Y8, Y1, Y1
-	VFMADD231PS  32(R13), Y1, Y9
+	VFMADD231PS  32(R14), Y1, Y9
 	VMAXPS       Y9, Y12, Y9
 	VMOVUPS      Y9, 32(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 56(DX), Y8
 	VBROADCASTSS 60(DX), Y9
-	VADDPS       64(R13), Y9, Y10
+	VADDPS       64(R14), Y9, Y10
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       Y8, Y2, Y2
-	VFMADD231PS  (R13), Y2, Y10
+	VFMADD231PS  (R14), Y2, Y10
 	VMAXPS       Y10, Y12, Y10
 	VMOVUPS      Y10, (R12)
-	VADDPS       96(R13), Y9, Y9
+	VADDPS       96(R14), Y9, Y9
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       Y8, Y3, Y3
-	VFMADD231PS  32(R13), Y3, Y9
+	VFMADD231PS  32(R14), Y3, Y9
 	VMAXPS       Y9, Y12, Y9
 	VMOVUPS      Y9, 32(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 88(DX), Y8
 	VBROADCASTSS 92(DX), Y9
-	VADDPS       64(R13), Y9, Y10
+	VADDPS       64(R14), Y9, Y10
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       Y8, Y4, Y4
-	VFMADD231PS  (R13), Y4, Y10
+	VFMADD231PS  (R14), Y4, Y10
 	VMAXPS       Y10, Y12, Y10
 	VMOVUPS      Y10, (R12)
-	VADDPS       96(R13), Y9, Y9
+	VADDPS       96(R14), Y9, Y9
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       Y8, Y5, Y5
-	VFMADD231PS  32(R13), Y5, Y9
+	VFMADD231PS  32(R14), Y5, Y9
 	VMAXPS       Y9, Y12, Y9
 	VMOVUPS      Y9, 32(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 120(DX), Y8
 	VBROADCASTSS 124(DX), Y9
-	VADDPS       64(R13), Y9, Y10
+	VADDPS       64(R14), Y9, Y10
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       Y8, Y6, Y6
-	VFMADD231PS  (R13), Y6, Y10
+	VFMADD231PS  (R14), Y6, Y10
 	VMAXPS       Y10, Y12, Y10
 	VMOVUPS      Y10, (R12)
-	VADDPS       96(R13), Y9, Y9
+	VADDPS       96(R14), Y9, Y9
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       Y8, Y7, Y7
-	VFMADD231PS  32(R13), Y7, Y9
+	VFMADD231PS  32(R14), Y7, Y9
 	VMAXPS       Y9, Y12, Y9
 	VMOVUPS      Y9, 32(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	ADDQ         $0x00000040, AX
 	ADDQ         SI, CX
 	DECQ         R11

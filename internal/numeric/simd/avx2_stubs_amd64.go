@@ -26,7 +26,7 @@ func minAVX2(values []float32) float32
 func encodeAVX2(codes []int16, values []float32, centre []float32, size float32, least float32) (unit float32, squared float32)
 
 //go:noescape
-func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
+func codeDistancesAVX2(dst []float32, queries *[]int16, panels []uint32, pairs int, m int, next *uint32)
 
 //go:noescape
 func rankAVX2(ranks *uint32, keys []uint32, runs int)

@@ -240,14 +240,14 @@ odd_end:
 	VZEROUPPER
 	RET
 
-// func codeDistancesAVX512(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
-// Requires: AVX, AVX512F, AVX512VNNI
-TEXT ·codeDistancesAVX512(SB), NOSPLIT, $0-72
+// func codeDistancesAVX512(dst []float32, queries *[]int16, panels []uint32, pairs int, m int, next *uint32)
+// Requires: AVX, AVX512F, AVX512VNNI, MMX+
+TEXT ·codeDistancesAVX512(SB), NOSPLIT, $0-80
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  panels_base+32(FP), CX
 	MOVQ  queries+24(FP), DX
-	MOVQ  pairs+56(FP), BX
-	MOVQ  BX, SI
+	MOVQ  next+72(FP), BX
+	MOVQ  pairs+56(FP), SI
 	ADDQ  $0x02, SI
 	SHLQ  $0x06, SI
 	MOVQ  (DX), DI
@@ -269,11 +269,12 @@ two:
 	VPXOR X6, X6, X6
 	VPXOR X7, X7, X7
 	XORQ  R12, R12
-	MOVQ  CX, R13
+	MOVQ  pairs+56(FP), R13
+	MOVQ  CX, R14
 
 pair2:
-	VMOVUPS      (R13), Z8
-	VMOVUPS      (R13)(SI*1), Z9
+	VMOVUPS      (R14), Z8
+	VMOVUPS      (R14)(SI*1), Z9
 	VPBROADCASTD (DI)(R12*4), Z10
 	VPDPWSSD     Z8, Z10, Z0
 	VPDPWSSD     Z9, Z10, Z1
@@ -286,74 +287,76 @@ pair2:
 	VPBROADCASTD (R10)(R12*4), Z10
 	VPDPWSSD     Z8, Z10, Z6
 	VPDPWSSD     Z9, Z10, Z7
-	ADDQ         $0x40, R13
+	PREFETCHT1   (BX)
+	ADDQ         $0x20, BX
+	ADDQ         $0x40, R14
 	INCQ         R12
-	CMPQ         R12, BX
+	CMPQ         R12, R13
 	JB           pair2
 	MOVQ         AX, R12
-	MOVQ         m+64(FP), R14
-	SHLQ         $0x02, R14
+	MOVQ         m+64(FP), R13
+	SHLQ         $0x02, R13
 	VPXOR        X11, X11, X11
 	VBROADCASTSS 24(DX), Z8
 	VBROADCASTSS 28(DX), Z9
-	VADDPS       64(R13), Z9, Z10
+	VADDPS       64(R14), Z9, Z10
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       Z8, Z0, Z0
-	VFMADD231PS  (R13), Z0, Z10
+	VFMADD231PS  (R14), Z0, Z10
 	VMAXPS       Z10, Z11, Z10
 	VMOVUPS      Z10, (R12)
-	VADDPS       64(R13)(SI*1), Z9, Z9
+	VADDPS       64(R14)(SI*1), Z9, Z9
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       Z8, Z1, Z1
-	VFMADD231PS  (R13)(SI*1), Z1, Z9
+	VFMADD231PS  (R14)(SI*1), Z1, Z9
 	VMAXPS       Z9, Z11, Z9
 	VMOVUPS      Z9, 64(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 56(DX), Z8
 	VBROADCASTSS 60(DX), Z9
-	VADDPS       64(R13), Z9, Z10
+	VADDPS       64(R14), Z9, Z10
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       Z8, Z2, Z2
-	VFMADD231PS  (R13), Z2, Z10
+	VFMADD231PS  (R14), Z2, Z10
 	VMAXPS       Z10, Z11, Z10
 	VMOVUPS      Z10, (R12)
-	VADDPS       64(R13)(SI*1), Z9, Z9
+	VADDPS       64(R14)(SI*1), Z9, Z9
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       Z8, Z3, Z3
-	VFMADD231PS  (R13)(SI*1), Z3, Z9
+	VFMADD231PS  (R14)(SI*1), Z3, Z9
 	VMAXPS       Z9, Z11, Z9
 	VMOVUPS      Z9, 64(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 88(DX), Z8
 	VBROADCASTSS 92(DX), Z9
-	VADDPS       64(R13), Z9, Z10
+	VADDPS       64(R14), Z9, Z10
 	VCVTDQ2PS    Z4, Z4
 	VMULPS       Z8, Z4, Z4
-	VFMADD231PS  (R13), Z4, Z10
+	VFMADD231PS  (R14), Z4, Z10
 	VMAXPS       Z10, Z11, Z10
 	VMOVUPS      Z10, (R12)
-	VADDPS       64(R13)(SI*1), Z9, Z9
+	VADDPS       64(R14)(SI*1), Z9, Z9
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       Z8, Z5, Z5
-	VFMADD231PS  (R13)(SI*1), Z5, Z9
+	VFMADD231PS  (R14)(SI*1), Z5, Z9
 	VMAXPS       Z9, Z11, Z9
 	VMOVUPS      Z9, 64(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	VBROADCASTSS 120(DX), Z8
 	VBROADCASTSS 124(DX), Z9
-	VADDPS       64(R13), Z9, Z10
+	VADDPS       64(R14), Z9, Z10
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       Z8, Z6, Z6
-	VFMADD231PS  (R13), Z6, Z10
+	VFMADD231PS  (R14), Z6, Z10
 	VMAXPS       Z10, Z11, Z10
 	VMOVUPS      Z10, (R12)
-	VADDPS       64(R13)(SI*1), Z9, Z9
+	VADDPS       64(R14)(SI*1), Z9, Z9
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       Z8, Z7, Z7
-	VFMADD231PS  (R13)(SI*1), Z7, Z9
+	VFMADD231PS  (R14)(SI*1), Z7, Z9
 	VMAXPS       Z9, Z11, Z9
 	VMOVUPS      Z9, 64(R12)
-	ADDQ         R14, R12
+	ADDQ         R13, R12
 	ADDQ         $0x00000080, AX
 	LEAQ         (CX)(SI*2), CX
 	DECQ         R11
@@ -372,10 +375,11 @@ odd:
 	VPXOR X13, X13, X13
 	VPXOR X14, X14, X14
 	XORQ  R11, R11
-	MOVQ  CX, R12
+	MOVQ  pairs+56(FP), R12
+	MOVQ  CX, R13
 
 pair1:
-	VMOVUPS      (R12), Z0
+	VMOVUPS      (R13), Z0
 	VPBROADCASTD (DI)(R11*4), Z1
 	VPDPWSSD     Z0, Z1, Z11
 	VPBROADCASTD (R8)(R11*4), Z1
@@ -384,50 +388,52 @@ pair1:
 	VPDPWSSD     Z0, Z1, Z13
 	VPBROADCASTD (R10)(R11*4), Z1
 	VPDPWSSD     Z0, Z1, Z14
-	ADDQ         $0x40, R12
+	PREFETCHT1   (BX)
+	ADDQ         $0x10, BX
+	ADDQ         $0x40, R13
 	INCQ         R11
-	CMPQ         R11, BX
+	CMPQ         R11, R12
 	JB           pair1
 	MOVQ         AX, R11
-	MOVQ         m+64(FP), R13
-	SHLQ         $0x02, R13
+	MOVQ         m+64(FP), R12
+	SHLQ         $0x02, R12
 	VPXOR        X15, X15, X15
 	VBROADCASTSS 24(DX), Z0
 	VBROADCASTSS 28(DX), Z1
-	VADDPS       64(R12), Z1, Z1
+	VADDPS       64(R13), Z1, Z1
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       Z0, Z11, Z11
-	VFMADD231PS  (R12), Z11, Z1
+	VFMADD231PS  (R13), Z11, Z1
 	VMAXPS       Z1, Z15, Z1
 	VMOVUPS      Z1, (R11)
-	ADDQ         R13, R11
+	ADDQ         R12, R11
 	VBROADCASTSS 56(DX), Z0
 	VBROADCASTSS 60(DX), Z1
-	VADDPS       64(R12), Z1, Z1
+	VADDPS       64(R13), Z1, Z1
 	VCVTDQ2PS    Z12, Z12
 	VMULPS       Z0, Z12, Z12
-	VFMADD231PS  (R12), Z12, Z1
+	VFMADD231PS  (R13), Z12, Z1
 	VMAXPS       Z1, Z15, Z1
 	VMOVUPS      Z1, (R11)
-	ADDQ         R13, R11
+	ADDQ         R12, R11
 	VBROADCASTSS 88(DX), Z0
 	VBROADCASTSS 92(DX), Z1
-	VADDPS       64(R12), Z1, Z1
+	VADDPS       64(R13), Z1, Z1
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       Z0, Z13, Z13
-	VFMADD231PS  (R12), Z13, Z1
+	VFMADD231PS  (R13), Z13, Z1
 	VMAXPS       Z1, Z15, Z1
 	VMOVUPS      Z1, (R11)
-	ADDQ         R13, R11
+	ADDQ         R12, R11
 	VBROADCASTSS 120(DX), Z0
 	VBROADCASTSS 124(DX), Z1
-	VADDPS       64(R12), Z1, Z1
+	VADDPS       64(R13), Z1, Z1
 	VCVTDQ2PS    Z14, Z14
 	VMULPS       Z0, Z14, Z14
-	VFMADD231PS  (R12), Z14, Z1
+	VFMADD231PS  (R13), Z14, Z1
 	VMAXPS       Z1, Z15, Z1
 	VMOVUPS      Z1, (R11)
-	ADDQ         R13, R11
+	ADDQ         R12, R11
 	ADDQ         $0x00000040, AX
 	DECQ         SI
 	JNZ          odd

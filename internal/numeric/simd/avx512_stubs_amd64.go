@@ -11,7 +11,7 @@ func distancesAVX512(dst []float32, queries *[4][]float32, panels []float32, m i
 func productsAVX512(dst []float32, queries *[4][]float32, panels []float32, m int)
 
 //go:noescape
-func codeDistancesAVX512(dst []float32, queries *[]int16, panels []uint32, pairs int, m int)
+func codeDistancesAVX512(dst []float32, queries *[]int16, panels []uint32, pairs int, m int, next *uint32)
 
 //go:noescape
 func keepAVX512(kept []float32, ids []uint32, values []float32, first uint32, limit float32) int

@@ -18,8 +18,12 @@ type CodeKernels interface {
 	Encode(dst *Code, row, centre []float32)
 	// CodeDistances is Distances for Codes from one centre, with the first 2 × pairs values of each.
 	// A distance is off by about 1 part in 40,000 of the product of the two lengths, and is never negative.
-	CodeDistances(dst []float32, queries *[Queries]Code, panels []uint32, pairs int)
+	// Meanwhile it may bring the start of next into the cache.
+	CodeDistances(dst []float32, queries *[Queries]Code, panels, next []uint32, pairs int)
 }
+
+// NextShare is how many values of its panels CodeDistances reads for each that it fetches of next. More would stall it.
+const NextShare = 4
 
 // CodePanel returns the length of a panel of Codes. It has a vector for each pair of columns,
 // then one of the rows' Unit times -2, and one of their Squared.
@@ -49,7 +53,7 @@ func (portable) Encode(dst *Code, row, centre []float32) {
 	dst.Unit, dst.Squared = 1/scale, squared
 }
 
-func (portable) CodeDistances(dst []float32, queries *[Queries]Code, panels []uint32, pairs int) {
+func (portable) CodeDistances(dst []float32, queries *[Queries]Code, panels, _ []uint32, pairs int) {
 	m := len(panels) / CodePanel(pairs) * Panel
 	for j := 0; j < m; j += 4 {
 		lanes := panels[j/Panel*CodePanel(pairs)+j%Panel:]

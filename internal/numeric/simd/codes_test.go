@@ -35,7 +35,7 @@ func TestCodeDistances(t *testing.T) {
 					copy(rows[width:], queries[:width])
 					asked, stored := codesOf(tr, queries, centre), codesOf(tr, rows, centre)
 					dst := tr.normals(Queries * m)
-					tr.CodeDistances(dst, (*[Queries]Code)(asked), codePanels(tr, stored, width/2), width/2)
+					tr.CodeDistances(dst, (*[Queries]Code)(asked), codePanels(tr, stored, width/2), guarded[uint32](tr, 1), width/2)
 					for i, got := range dst {
 						var want float64
 						for c, q := range widen(queries[i/m*width:][:width]) {
@@ -57,7 +57,7 @@ func BenchmarkCodeDistances(b *testing.B) {
 	for _, k := range Available() {
 		b.Run(k.Name(), func(b *testing.B) {
 			for b.Loop() {
-				k.CodeDistances(dst, &[Queries]Code{code, code, code, code}, panels, pairs)
+				k.CodeDistances(dst, &[Queries]Code{code, code, code, code}, panels, nil, pairs)
 			}
 		})
 	}

@@ -9,7 +9,10 @@ import (
 // The size of a Code, and the places of its Unit and Squared.
 const codeBytes, codeUnit, codeSquared = 32, 24, 28
 
-const codeSignature = "func(dst []float32, queries *[]int16, panels []uint32, pairs, m int)"
+// nextShare is simd.NextShare.
+const nextShare = 4
+
+const codeSignature = "func(dst []float32, queries *[]int16, panels []uint32, pairs, m int, next *uint32)"
 
 func codeKernels() {
 	encode()
@@ -76,14 +79,14 @@ type codeScan struct {
 	vectorBytes int
 	accumulate  func(sum, rows, query VecVirtual)
 
-	dst, panel, panelBytes, queries, pairs Register
-	values                                 [4]Register
+	dst, panel, panelBytes, queries, next Register
+	values                                [4]Register
 }
 
 func newCodeScan(vector func() VecVirtual, vectorBytes int, accumulate func(sum, rows, query VecVirtual)) *codeScan {
 	s := &codeScan{vector: vector, vectorBytes: vectorBytes, accumulate: accumulate}
-	s.dst, s.panel, s.queries, s.pairs = base("dst"), base("panels"), word("queries"), word("pairs")
-	s.panelBytes = copyOf(s.pairs)
+	s.dst, s.panel, s.queries, s.next = base("dst"), base("panels"), word("queries"), word("next")
+	s.panelBytes = word("pairs")
 	ADDQ(U8(2), s.panelBytes)
 	shifted(s.panelBytes, -6)
 	for q := range s.values {
@@ -113,7 +116,7 @@ func (s *codeScan) sum(label string, vectors ...Mem) {
 			sums[q] = append(sums[q], s.zero())
 		}
 	}
-	pair, cursor := zeroWord(), copyOf(s.panel)
+	pair, pairs, cursor := zeroWord(), word("pairs"), copyOf(s.panel)
 	for i := range vectors {
 		vectors[i].Base = cursor
 	}
@@ -128,9 +131,11 @@ func (s *codeScan) sum(label string, vectors ...Mem) {
 			s.accumulate(sums[q][i], rows[i], query)
 		}
 	}
+	PREFETCHT1(at(s.next, 0))
+	ADDQ(U8(len(vectors)*s.vectorBytes/nextShare), s.next)
 	ADDQ(U8(64), cursor)
 	INCQ(pair)
-	CMPQ(pair, s.pairs)
+	CMPQ(pair, pairs)
 	JB(LabelRef(label))
 
 	out, rowBytes, floor := copyOf(s.dst), shifted(word("m"), -2), s.zero()
