@@ -46,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", type=peer_names, default="opentsne,onedal", help="'' for none (default: %(default)s)")
     add("--sneq", type=existing, help="a binary to time (default: build this checkout)")
     add("--beside", type=existing, help="another sneq binary to time, such as the last release")
+    add("--also", action="append", default=[], metavar="FLAGS", help="time sneq with these flags too")
     add("--envs", type=Path, default=machine.WORK, help="where the environments live (default: bench/.work)")
     add("--out", type=Path, help="folder for maps and results.json (default: bench/.work/results/INPUT)")
     return parser.parse_args()
@@ -76,13 +77,16 @@ def main() -> None:
     out.mkdir(parents=True, exist_ok=True)
 
     scorer = machine.python(args.envs, "peers")
-    entrants: dict[str, programs.Program] = {"sneq": programs.Sneq(args.sneq or machine.build_sneq())}
+    sneq = args.sneq or machine.build_sneq()
+    entrants: dict[str, programs.Program] = {"sneq": programs.Sneq(sneq)}
+    for flags in args.also:
+        entrants[f"sneq {flags}"] = programs.Sneq(sneq, tuple(flags.split()))
     if args.beside:
         entrants["other-sneq"] = programs.Sneq(args.beside)
     for name in args.peers:
         entrants[name] = programs.Peer(name, machine.python(args.envs, programs.PEERS[name]))
 
-    maps = {name: out / f"{name}.npy" for name in entrants}
+    maps = {name: out / f"{name.replace(' ', '_')}.npy" for name in entrants}
     runs: dict[str, list[Run]] = {name: [] for name in entrants}
     # Taking turns spreads any drift in the machine's speed over all the programs.
     for repeat in range(1, args.repeats + 1):

@@ -8,7 +8,13 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-NAMES = {"opentsne": "openTSNE", "onedal": "oneDAL", "sklearn": "scikit-learn", "umap": "umap-learn"}
+NAMES = {
+    "sneq": "sneq",
+    "opentsne": "openTSNE",
+    "onedal": "oneDAL",
+    "sklearn": "scikit-learn",
+    "umap": "umap-learn",
+}
 
 
 def main() -> None:
@@ -24,7 +30,7 @@ def main() -> None:
         settings.add("{threads} threads of {cpu}".format_map(results))
         rows = results["programs"][0]["runs"][0]["report"]["rows"]
         for program in results["programs"]:
-            if program["program"] != "other-sneq":
+            if program["program"] in NAMES:
                 times[program["program"]].append((rows, program["seconds"]))
     if len(settings) > 1:
         parser.error(f"the results are from different settings: {'; '.join(sorted(settings))}")
@@ -32,7 +38,7 @@ def main() -> None:
     figure = Figure(figsize=(6.4, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, points in times.items():
-        axes.loglog(*zip(*sorted(points), strict=True), marker="o", label=NAMES.get(name, name))
+        axes.loglog(*zip(*sorted(points), strict=True), marker="o", label=NAMES[name])
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axis.set_minor_formatter(NullFormatter())

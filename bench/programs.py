@@ -32,6 +32,7 @@ class Sneq:
     """The time is that of the whole process, with nothing cached in its store."""
 
     binary: Path
+    flags: tuple[str, ...] = ()
 
     def run(self, table: Path, out: Path, threads: int) -> Run:
         version = subprocess.check_output([self.binary, "version"], text=True).partition("\n")[0]
@@ -40,7 +41,7 @@ class Sneq:
             command: list[str | Path] = [self.binary, "embed", table, "-o", out, "--threads", str(threads)]
             store = Path(scratch, "store")
             with machine.watch_size(store) as sizes:
-                used = machine.measure([*command, "--store", store, "--report", report], threads)
+                used = machine.measure([*command, "--store", store, "--report", report, *self.flags], threads)
             told = json.loads(report.read_text())
             return Run(version, used.seconds, used.peak_mb, told, max(sizes) / told["rows"])
 

@@ -18,15 +18,18 @@ class Table:
     recipe: str = ""
     peers: str = ""
     repeats: int = 3
+    # Flags to time sneq with, beside its defaults.
+    also: tuple[str, ...] = ()
 
 
 SMALL_PEERS = "opentsne,onedal,umap"
+SHORTCUTS = ("--search lists", "--levels 1", "--attraction thinned", "--attraction exact", "--workers 2")
 TABLES = {
     "covid10k": Table("covid10k", peers=SMALL_PEERS),
-    "mnist50": Table("mnist", "pca50.py", SMALL_PEERS),
+    "mnist50": Table("mnist", "pca50.py", SMALL_PEERS, also=("--attraction exact", "--kernels portable")),
     "cytof80k": Table("cytof80k", peers=SMALL_PEERS),
     "shifted": Table("mnist", "shift.py"),
-    "covid1m": Table("covid10k", "grow.py 1000000", "umap"),
+    "covid1m": Table("covid10k", "grow.py 1000000", "umap", also=SHORTCUTS),
     "covid10m": Table("covid10k", "grow.py 10000000", repeats=1),
     "covid25m": Table("covid10k", "grow.py 25000000", repeats=1),
 }
@@ -63,6 +66,7 @@ def main() -> None:
         labels = make(table, args.data, path, python)
         command: list[str | Path] = [sys.executable, machine.BENCH / "compare.py", path, "--labels", labels]
         command += ["--peers", table.peers, "--repeats", str(table.repeats), "--envs", args.envs]
+        command += [f"--also={flags}" for flags in table.also]
         subprocess.run([*command, "--out", args.out / name, *others], check=True)
     results = sorted(args.out.glob("*/results.json"))
     subprocess.run([python, machine.BENCH / "growth.py", args.out / "time-by-rows.png", *results], check=True)
