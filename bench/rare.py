@@ -8,10 +8,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import programs
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
+
+import programs
 
 SIZES = (15, 50, 200)
 GROUPS_OF_A_SIZE = 8
