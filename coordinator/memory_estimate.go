@@ -152,8 +152,8 @@ func (w workload) neighbors() need {
 	if w.HasDistances() {
 		return need{tasks: 16*w.rowsAtOnce()*w.length + 24*w.tasks()*ingest.BlockValues}
 	}
-	// Each thread keeps candidates for 256 queries, and may have a block of rows that did not fit the cache.
-	searching := min(w.threads*256, w.rows)*24*(w.length+200) + 8*w.rowsAtOnce()*w.width
+	// Each thread keeps candidates for 256 queries and probes for a run of them, and may have a block that did not fit the cache.
+	searching := min(w.threads*256, w.rows)*24*(w.length+200) + (400+8*w.width)*w.rowsAtOnce()
 	n := need{tasks: w.rowsAtOnce()*(16*w.length+4*w.width) + searching, cache: 5 * w.rows * w.width}
 	if w.Search == job.Quick { // which packs its lists, and holds its rows in 16 bits
 		n.tasks, n.cache = n.tasks+8*w.rowsAtOnce()*w.length, n.cache/2

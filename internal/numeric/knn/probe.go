@@ -1,6 +1,7 @@
 package knn
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -10,6 +11,13 @@ import (
 
 // A shortlist has a cell for every shortlistRows of the budget, which is about 20 for each that is probed.
 const shortlistRows, leastShortlist = 12, 320
+
+// outlyingBudgets is how many budgets a quick search gives a row that lies far from its cell's centre.
+// Such are the rows of a rare type, which may be dealt among cells that are not near each other.
+const outlyingBudgets = 4
+
+// A probe is a cell to scan, in the first wave or the second.
+type probe struct{ cell, wave uint32 }
 
 // A prober chooses the cells that queries scan.
 type prober struct {
@@ -25,6 +33,31 @@ type prober struct {
 	// reach is how far past its nearest cell the last query's last one lay. The next query tries a little
 	// more than that before it ranks every cell, which changes nothing but the time.
 	reach float32
+}
+
+// ask chooses the probes. An exact search takes every cell, and so ranks only those of the first wave.
+func (s *search) ask(ctx context.Context) error {
+	add := func(query, cell, seen int) {
+		s.probes[query] = append(s.probes[query], probe{uint32(cell), uint32(simd.Bit(seen > 2*s.k))})
+	}
+	switch {
+	case s.exact():
+		s.eachProbe(s.all, min(2*s.k+1, s.budget), false, add)
+	case !s.Quick || s.queries.Self == nil:
+		s.eachProbe(s.all, s.budget, false, add)
+	default:
+		var kinds [2][]uint16
+		for query, row := range s.queries.Self {
+			if err := s.load(ctx, row); err != nil {
+				return err
+			}
+			kind := &kinds[simd.Bit(s.block.outlying[row%s.BlockRows])]
+			*kind = append(*kind, uint16(query))
+		}
+		s.eachProbe(kinds[0], s.budget, true, add)
+		s.eachProbe(kinds[1], outlyingBudgets*s.budget, false, add)
+	}
+	return nil
 }
 
 // eachProbe visits each of some queries' cells, nearest first, until they hold a budget of rows. It tells visit how

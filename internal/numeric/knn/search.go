@@ -52,11 +52,10 @@ const scanRows = 32 * simd.Panel
 const (
 	// More queries at a time share more of each cell's loading, until their candidates outgrow the cache.
 	batchQueries = 256
+	// A run of several batches chooses its cells together, to share the passes over all the centres.
+	runQueries = 32 * batchQueries
 	// A query holds up to heldLists times its list's length of candidates before it drops the furthest.
 	heldLists = 3
-	// outlyingBudgets is how many budgets a quick search gives a row that lies far from its cell's centre.
-	// Such are the rows of a rare type, which may be dealt among cells that are not near each other.
-	outlyingBudgets = 4
 )
 
 // Search returns k neighbours for each query, from its budget nearest candidates by cell.
@@ -64,29 +63,34 @@ const (
 func (ix *Index) Search(ctx context.Context, q Queries, k, budget int) (Lists, error) {
 	n := len(q.Rows) / ix.Cells.width
 	lists := Lists{k, make([]uint32, n*k), make([]float32, n*k)}
-	batch := min(batchQueries, max(par.Count(n, 2*ix.Pool.Threads()), 16))
-	return lists, ix.Pool.Try(par.Count(n, batch), func(i int) error {
+	run := min(runQueries, max(par.Count(n, 2*ix.Pool.Threads()), 16))
+	return lists, ix.Pool.Try(par.Count(n, run), func(i int) error {
 		s := searches.Get()
 		defer searches.Put(s)
-		s.start(ix, q, i*batch, min((i+1)*batch, n), k, min(budget, ix.Cells.rows()))
+		s.start(ix, q, i*run, min((i+1)*run, n), k, min(budget, ix.Cells.rows()))
 		defer func() { s.Index, s.queries, s.block, s.panels, s.next = nil, Queries{}, nil, nil, nil }()
-		if err := s.run(ctx); err != nil {
+		if err := s.ask(ctx); err != nil {
 			return err
 		}
-		for j := range s.best {
-			b := &s.best[j]
-			if b.n < k {
-				return fmt.Errorf("query %d has only %d of %d neighbours at a finite distance", i*batch+j, b.n, k)
+		for batch := range slices.Chunk(s.all, batchQueries) {
+			if err := s.scanBatch(ctx, batch); err != nil {
+				return err
 			}
-			s.sorter.sort(s.Kernels, b)
-			copy(lists.IDs[(i*batch+j)*k:], b.ids[:k])
-			copy(lists.Distances[(i*batch+j)*k:], b.distances[:k])
+			for j := range s.best {
+				b, query := &s.best[j], i*run+int(batch[j])
+				if b.n < k {
+					return fmt.Errorf("query %d has only %d of %d neighbours at a finite distance", query, b.n, k)
+				}
+				s.sorter.sort(s.Kernels, b)
+				copy(lists.IDs[query*k:], b.ids[:k])
+				copy(lists.Distances[query*k:], b.distances[:k])
+			}
 		}
 		return nil
 	})
 }
 
-// A search is the state of one batch of queries.
+// A search is the state of one run of queries.
 type search struct {
 	*Index
 	prober
@@ -94,7 +98,10 @@ type search struct {
 	queries   Queries
 	padded    []float32
 	k, budget int
-	best      []best
+	// probes has the cells that each query scans.
+	probes [][]probe
+	// best and waves are for the batch in hand.
+	best []best
 	// The first wave has each query's very nearest cells, whose rows set a limit that turns most of the second wave's away.
 	waves [2]wave
 	// all numbers the queries.
@@ -118,13 +125,9 @@ func (s *search) start(ix *Index, q Queries, lo, hi, k, budget int) {
 	if q.Self != nil {
 		s.queries.Self = q.Self[lo:hi]
 	}
-	s.best, s.all = par.Resize(s.best, hi-lo), par.Resize(s.all, hi-lo)
-	for i := range s.best {
-		s.all[i] = uint16(i)
-		s.best[i].reset(heldLists*k + 2 + scanRows)
-	}
-	for i := range s.waves {
-		s.waves[i].reset(ix.Cells.count())
+	s.probes, s.all = par.Resize(s.probes, hi-lo), par.Resize(s.all, hi-lo)
+	for i := range s.all {
+		s.probes[i], s.all[i] = s.probes[i][:0], uint16(i)
 	}
 	for q := range s.codes {
 		s.codes[q].Values = par.Resize(s.codes[q].Values, ix.Cells.padded())
@@ -149,33 +152,19 @@ func (s *search) load(ctx context.Context, row int) (err error) {
 	return err
 }
 
-// ask fills the waves. An exact search takes every cell, and so ranks only those of the first wave.
-func (s *search) ask(ctx context.Context, exact bool) error {
-	add := func(query, cell, seen int) { s.waves[simd.Bit(seen > 2*s.k)].add(cell, query) }
-	switch {
-	case exact:
-		s.eachProbe(s.all, min(2*s.k+1, s.budget), false, add)
-	case !s.Quick || s.queries.Self == nil:
-		s.eachProbe(s.all, s.budget, false, add)
-	default:
-		var kinds [2][]uint16
-		for query, row := range s.queries.Self {
-			if err := s.load(ctx, row); err != nil {
-				return err
-			}
-			kind := &kinds[simd.Bit(s.block.outlying[row%s.BlockRows])]
-			*kind = append(*kind, uint16(query))
-		}
-		s.eachProbe(kinds[0], s.budget, true, add)
-		s.eachProbe(kinds[1], outlyingBudgets*s.budget, false, add)
-	}
-	return nil
-}
+func (s *search) exact() bool { return s.budget == s.Cells.rows() }
 
-func (s *search) run(ctx context.Context) error {
-	exact := s.budget == s.Cells.rows()
-	if err := s.ask(ctx, exact); err != nil {
-		return err
+// scanBatch finds the best candidates of a batch of the queries.
+func (s *search) scanBatch(ctx context.Context, batch []uint16) error {
+	for i := range s.waves {
+		s.waves[i].reset(s.Cells.count())
+	}
+	s.best = par.Resize(s.best, len(batch))
+	for i, query := range batch {
+		s.best[i].reset(heldLists*s.k + 2 + scanRows)
+		for _, p := range s.probes[query] {
+			s.waves[p.wave].add(int(p.cell), int(query))
+		}
 	}
 	for i := range s.waves {
 		w := &s.waves[i]
@@ -188,8 +177,8 @@ func (s *search) run(ctx context.Context) error {
 		}
 		s.tighten()
 	}
-	if exact {
-		return s.scanOtherCells(ctx)
+	if s.exact() {
+		return s.scanOtherCells(ctx, batch)
 	}
 	return nil
 }
@@ -201,12 +190,12 @@ func (s *search) tighten() {
 }
 
 // scanOtherCells offers each query the cells that it did not probe in the first wave.
-func (s *search) scanOtherCells(ctx context.Context) error {
+func (s *search) scanOtherCells(ctx context.Context, batch []uint16) error {
 	askers := make([]uint16, 0, len(s.best))
 	for cell := range s.Cells.count() {
 		done := s.waves[0].askersOf(cell)
 		askers = askers[:0]
-		for _, query := range s.all {
+		for _, query := range batch {
 			if len(done) > 0 && done[0] == query {
 				done = done[1:]
 			} else {
@@ -268,7 +257,7 @@ func (s *search) offer(query int, distances []float32, first int) {
 			distances[self] = infinity
 		}
 	}
-	b := &s.best[query]
+	b := &s.best[query%batchQueries]
 	b.offer(s.Kernels, distances, first)
 	if b.n > heldLists*s.k+2 {
 		b.tighten(s.Kernels, &s.sorter, s.k)
