@@ -32,6 +32,10 @@ const (
 // this size, where a row is still drawn to its neighbours from across the map.
 const CoarserSize = 1.5
 
+// mostMagnifiedStep bounds a step under exaggeration, times the size that the map will be grown to. A row that many others
+// draw overshoots, and the growth would carry it too far from them to return.
+const mostMagnifiedStep = 650
+
 // A Level is one descent of a map in levels.
 type Level struct {
 	Rows    int
@@ -151,6 +155,9 @@ func (o Options) refiningPhases(s schedule, rows int) (phases []descent.Phase) {
 		if end > done || part.fifths == 5 {
 			phase := o.steadyPhase(s, rows, end-done, max(part.exaggeration, 1))
 			phase.GrowTo = part.growTo
+			if part.fifths <= 2 {
+				phase.Optimiser.MaxStep = min(s.maxStep, mostMagnifiedStep/size)
+			}
 			phases, done = append(phases, phase), end
 		}
 	}

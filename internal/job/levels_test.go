@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"math"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,17 @@ func TestLevelsFollowFromTheRows(t *testing.T) {
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("the levels have %v rows, not %v", got, want)
+		}
+	}
+}
+
+func TestALargerLevelTakesShorterStepsUnderExaggeration(t *testing.T) {
+	for rows, want := range map[int]float64{1_000_000: 5, 10_000_000: 2, 25_000_000: 1.4} {
+		finest := resolved(t, Defaults(DefaultPreset), rows).Ladder(rows)[0].Options
+		phases := finest.Phases(rows, []string{"p"})
+		early, late := phases[0].Optimiser.MaxStep, phases[len(phases)-1].Optimiser.MaxStep
+		if math.Abs(early-want) > 0.05 || late != 5 {
+			t.Errorf("%d rows take steps of %g and then %g, not %g and then 5", rows, early, late, want)
 		}
 	}
 }
