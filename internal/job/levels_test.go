@@ -3,7 +3,6 @@ package job
 import (
 	"errors"
 	"math"
-	"math"
 	"slices"
 	"strings"
 	"testing"
