@@ -71,7 +71,7 @@ func (n *node) healthy() bool {
 // killEachNode kills the three nodes in turn during stage tasks, and again during the descent.
 // Each stays dead until the job has got to the next point without it.
 func (s *site) killEachNode(nodes []*node, job string) {
-	points := []string{"PUT .*/project/.*/rows-", "PUT .*/partition/.*/rows-", searching, checkpoint(2), checkpoint(5), checkpoint(8)}
+	points := []string{projecting, "PUT .*/partition/.*/rows-", searching, checkpoint(2), checkpoint(5), checkpoint(8)}
 	var traps []trap
 	for i, point := range points {
 		traps = append(traps, at([]string{point}, func(*process) {

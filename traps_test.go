@@ -15,13 +15,13 @@ import (
 	"github.com/sneq/sneq/internal/storage/store"
 )
 
-const searching = "PUT .*/neighbors/.*/lists-"
+const projecting, searching = "PUT .*/scratch/.*/projected-", "PUT .*/neighbors/.*/lists-"
 
 func checkpoint(iteration int) string { return fmt.Sprintf("PUT .*/checkpoint-%07d", iteration) }
 
 // everyStage has a request from the midst of each stage. The descent has one as P is loaded, and one later.
 var everyStage = []string{
-	"PUT .*/ingest/.*/values-", "PUT .*/project/.*/rows-", "PUT .*/partition/.*/rows-", searching,
+	"PUT .*/ingest/.*/values-", "PUT .*/scratch/.*/scatter-", projecting, "PUT .*/partition/.*/rows-", searching,
 	"PUT .*/affinities/.*/p-", "GET .*/affinities/.*/p-", checkpoint(5),
 }
 
@@ -100,8 +100,8 @@ func (s *site) spoilShards(job string, harm func(objects store.Store, name strin
 	}
 	var traps []trap
 	want := "(?s)"
-	for _, shard := range []string{"ingest/.*/values-", "project/.*/rows-", "partition/.*/rows-", "neighbors/.*/lists-",
-		"affinities/.*/p-"} {
+	for _, shard := range []string{"ingest/.*/values-", "project/.*/axes", "scratch/.*/projected-", "partition/.*/rows-",
+		"neighbors/.*/lists-", "affinities/.*/p-"} {
 		want += "making a store object again[^\n]*" + shard + ".*"
 		traps = append(traps, trap{"GET .*/" + shard, func(_ *process, r *http.Request) handler {
 			if err := harm(objects, strings.TrimPrefix("s3:/"+r.URL.Path, s.store+"/")); err != nil {
