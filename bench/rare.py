@@ -55,9 +55,10 @@ def main() -> None:
         together = (owner[tree.query(own, 11)[1][:, 1:]] == i).mean()
         within = np.count_nonzero(owner[tree.query_ball_point(centre, radius)] != i)
         print(f"| {len(own)} | {together:.1%} | {within} |")
-        axes.scatter(*y[tree.query_ball_point(centre, 4 * radius + 10)].T, s=1, c="silver")
-        axes.scatter(*own.T, s=2, c="crimson")
-        axes.set(xticks=[], yticks=[], aspect="equal", adjustable="datalim", title=f"{len(own)} rows")
+        reach = 4 * radius + 10
+        axes.scatter(*(y[tree.query_ball_point(centre, reach, p=np.inf)] - centre).T, s=1, c="silver")
+        axes.scatter(*(own - centre).T, s=2, c="crimson")
+        axes.set(xticks=[], yticks=[], xlim=(-reach, reach), ylim=(-reach, reach), title=f"{len(own)} rows")
     figure.savefig(args.picture, dpi=100)
 
 

@@ -17,7 +17,10 @@ import (
 )
 
 // SampleRows is the most rows in the sample, and Anchors is how many of them each other row starts among.
-const SampleRows, Anchors = 25_000, 10
+const (
+	SampleRows = 25_000
+	Anchors    = 10
+)
 
 // SampleOptions returns those of the map of a sample with so many rows. It mixes the usual perplexity
 // with a hundredth of its rows, which arranges the clusters.
